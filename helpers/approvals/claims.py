@@ -1,0 +1,166 @@
+"""Write the decision down first, then resume: the one who writes first is the one who decides."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.errors import is_invalid_resume
+from langgraph.types import Command, Interrupt, StateSnapshot
+from pydantic_core import to_jsonable_python
+
+from helpers.approvals.database import Database, Sql, beside, connect, now
+from helpers.approvals.errors import AlreadyDecided, ApprovalError, InvalidAnswer, NotWaiting
+from helpers.graphs.running import caller
+from helpers.locale import _
+
+FORMAT_VERSION = 1
+_TABLE = """CREATE TABLE course_decisions (
+    thread_id TEXT, interrupt_id TEXT, answer TEXT NOT NULL, reviewer TEXT NOT NULL,
+    at TEXT NOT NULL, PRIMARY KEY (thread_id, interrupt_id))"""
+
+
+@dataclass(frozen=True)
+class Decision:
+    interrupt_id: str
+    answer: Any
+    reviewer: str
+    at: str
+
+    def __str__(self) -> str:
+        verdict = self.answer.get("approved") if isinstance(self.answer, dict) else self.answer
+        if verdict is True:
+            message = _("{reviewer} approved this at {at}.")
+        elif verdict is False:
+            message = _("{reviewer} rejected this at {at}.")
+        else:
+            message = _("{reviewer} answered {answer!r} at {at}.")
+        at = self.at[:19].replace("T", " ") + " UTC"
+        return message.format(reviewer=self.reviewer, answer=self.answer, at=at)
+
+
+class Approvals:
+    """Answers each pause of a graph once, however many people or processes try.
+
+        >>> approvals = Approvals(graph)
+        >>> (pause,) = approvals.waiting(config)
+        >>> approvals.decide(config, pause.id, True, reviewer="day shift")
+
+    Decisions are kept beside the graph's checkpoints, unless `db` names another place.
+    """
+
+    def __init__(self, graph: Any, db: str | Path | Database | None = None) -> None:
+        if not isinstance(graph.checkpointer, BaseCheckpointSaver):
+            raise ApprovalError(_("The graph has no checkpointer, so its pauses cannot resume."))
+        if not isinstance(db, Database):
+            db = connect(db) if db else beside(graph.checkpointer)
+        self._call, self._db = caller(graph), db.prepare("approvals", FORMAT_VERSION, [_TABLE])
+
+    def state(self, config: Any) -> StateSnapshot:
+        state = self._call("get_state", _latest(config))
+        if state.created_at is None:
+            message = _("There is no thread {thread!r}. Check the id, and run the graph first.")
+            raise NotWaiting(message.format(thread=_thread(config)))
+        return state
+
+    def decisions(self, config: Any) -> dict[str, Decision]:
+        """The thread's decisions by interrupt id, oldest first."""
+        query = "SELECT interrupt_id, answer, reviewer, at FROM course_decisions WHERE thread_id = ?"
+        rows = self._db.run(f"{query} ORDER BY at", _thread(config))
+        return {key: Decision(key, json.loads(answer), who, at) for key, answer, who, at in rows}
+
+    def waiting(self, config: Any) -> list[Interrupt]:
+        """The thread's pauses that nobody has decided."""
+        decided = self.decisions(config)
+        return [pause for pause in self.state(config).interrupts if pause.id not in decided]
+
+    def decide(
+        self,
+        config: Any,
+        interrupt_id: str,
+        answer: Any,
+        *,
+        reviewer: str,
+        on_claim: Callable[[Sql], object] | None = None,
+        **options: Any,
+    ) -> Any:
+        """Claim one pause, resume the run and return its result.
+
+        `on_claim` runs in the claim's transaction. `options` such as `context=` go to `invoke`.
+        """
+        thread = _thread(config)
+        with self._db.lock(thread):
+            if earlier := self.decisions(config).get(interrupt_id):
+                raise AlreadyDecided(earlier)
+            answer = _validated(answer, _pause(self.state(config), interrupt_id), reviewer)
+            with self._db.transaction() as sql:
+                row = (thread, interrupt_id, json.dumps(answer), reviewer.strip(), now())
+                sql("INSERT INTO course_decisions VALUES (?, ?, ?, ?, ?)", *row)
+                if on_claim:
+                    on_claim(sql)
+            return self._resume(config, {interrupt_id: answer}, options)
+
+    def finish(self, config: Any, **options: Any) -> StateSnapshot:
+        """Carry on a run that a crash or an error cut short, with the decisions already made."""
+        with self._db.lock(_thread(config)):
+            state, decided = self.state(config), self.decisions(config)
+            if answers := {p.id: decided[p.id].answer for p in state.interrupts if p.id in decided}:
+                self._resume(config, answers, options)
+            elif state.tasks and not state.interrupts:
+                self._call("invoke", None, _latest(config), durability="sync", **options)
+            return self.state(config)
+
+    def _resume(self, config: Any, answers: dict[str, Any], options: dict[str, Any]) -> Any:
+        try:
+            command: Command[Any] = Command(resume=answers)
+            return self._call("invoke", command, _latest(config), durability="sync", **options)
+        except Exception as error:
+            # A Pydantic validator refused what the JSON Schema allowed: the pause is open again.
+            # After any other error the claim stays, because LangGraph keeps the answer too.
+            if not is_invalid_resume(error):
+                raise
+            with self._db.transaction() as sql:
+                for key in answers:
+                    where = "WHERE thread_id = ? AND interrupt_id = ?"
+                    sql(f"DELETE FROM course_decisions {where}", _thread(config), key)
+            raise InvalidAnswer(_("The answer does not fit: {why}").format(why=error)) from error
+
+
+def _thread(config: Any) -> str:
+    if "thread_id" not in config.get("configurable", {}):
+        raise NotWaiting(_('The config needs a thread: {"configurable": {"thread_id": ...}}.'))
+    return str(config["configurable"]["thread_id"])
+
+
+def _latest(config: Any) -> Any:
+    """Without a pinned checkpoint, which would fork the thread and run the pause again."""
+    kept = {k: v for k, v in config.get("configurable", {}).items() if not k.startswith("checkpoint_")}
+    return {**config, "configurable": {**kept, "thread_id": _thread(config)}}
+
+
+def _pause(state: StateSnapshot, interrupt_id: str) -> Interrupt:
+    for pause in state.interrupts:
+        if pause.id == interrupt_id:
+            return pause
+    if not state.tasks:
+        raise NotWaiting(_("This thread has finished, so there is nothing to decide."))
+    raise NotWaiting(_("This question is out of date: the thread has moved on. Look at it again."))
+
+
+def _validated(answer: Any, pause: Interrupt, reviewer: str) -> Any:
+    import jsonschema
+
+    if not isinstance(reviewer, str) or not reviewer.strip():
+        raise InvalidAnswer(_("A decision needs the reviewer's name."))
+    try:
+        answer = to_jsonable_python(answer)
+        if answer is None:
+            raise ValueError("None")
+        if isinstance(pause.response_schema, dict):
+            jsonschema.Draft202012Validator(pause.response_schema).validate(answer)
+    except (ValueError, jsonschema.ValidationError) as error:
+        why = ": ".join([*map(str, getattr(error, "path", ())), getattr(error, "message", str(error))])
+        raise InvalidAnswer(_("The answer does not fit: {why}").format(why=why)) from None
+    return answer

@@ -1,0 +1,230 @@
+"""All that differs between SQLite and PostgreSQL. The SQL elsewhere is written once, for both."""
+
+import os
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+from weakref import WeakKeyDictionary
+
+from filelock import FileLock
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+from langgraph.checkpoint.sqlite import SqliteSaver
+
+from helpers.graphs.running import wait_for
+from helpers.locale import _
+
+Sql = Callable[..., list[tuple[Any, ...]]]
+_LOCKS = 256  # names share this many locks, so lock files do not pile up
+_POLL_SECONDS = 0.004
+_BY_CHECKPOINTER: WeakKeyDictionary[Any, "Database"] = WeakKeyDictionary()
+_REGISTRY_LOCK = threading.RLock()
+
+
+class DatabaseError(RuntimeError):
+    """The database cannot be used. The message never holds a password."""
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+class Database:
+    """Our tables, beside a checkpointer's and on its connection."""
+
+    serial: str  # the type of a self-numbering primary key
+    begin: str
+
+    def __init__(self, checkpointer: Any, connection: Any) -> None:
+        self.checkpointer, self._connection = checkpointer, connection
+        self._thread_locks = [threading.RLock() for _slot in range(_LOCKS + 1)]
+        self._held: set[int] = set()
+
+    def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
+        raise NotImplementedError
+
+    def _process_lock(self, slot: int) -> AbstractContextManager[Any]:
+        raise NotImplementedError
+
+    def append_only(self, table: str) -> list[str]:
+        """Statements that make the database itself refuse to change a row of `table`."""
+        raise NotImplementedError
+
+    def run(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
+        with self.checkpointer.lock:
+            return self._execute(statement, *values)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Sql]:
+        with self.checkpointer.lock:
+            try:
+                self._execute(self.begin)
+                yield self._execute
+                self._connection.commit()
+            except BaseException:
+                self._connection.rollback()
+                raise
+
+    @contextmanager
+    def lock(self, thread_id: str | None) -> Iterator[None]:
+        """Exclude every other thread and process from a LangGraph thread, or from set-up (None).
+
+        The system frees the lock when its holder dies, so there is no time-out to guess.
+        """
+        slot = _LOCKS if thread_id is None else zlib.crc32(thread_id.encode()) % _LOCKS
+        with self._thread_locks[slot], ExitStack() as stack:
+            if slot not in self._held:  # else this very thread holds it already
+                stack.enter_context(self._process_lock(slot))
+                stack.callback(self._held.discard, slot)
+                self._held.add(slot)
+            yield
+
+    def prepare(self, part: str, version: int, statements: list[str]) -> Self:
+        """Create a part's tables on first use, and refuse those of another format version."""
+        with self.lock(None), self.transaction() as sql:
+            sql("CREATE TABLE IF NOT EXISTS course_formats (part TEXT PRIMARY KEY, version INTEGER)")
+            found = sql("SELECT version FROM course_formats WHERE part = ?", part)
+            if not found:
+                for statement in statements:
+                    sql(statement)
+                sql("INSERT INTO course_formats VALUES (?, ?)", part, version)
+            elif found[0][0] != version:
+                message = _("The {part} tables have format version {found}; this release reads {known}.")
+                raise DatabaseError(message.format(part=part, found=found[0][0], known=version))
+        return self
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+class Sqlite(Database):
+    serial = "INTEGER PRIMARY KEY"
+    begin = "BEGIN IMMEDIATE"  # waits for the write lock, where a plain BEGIN would fail later
+
+    def __init__(self, checkpointer: Any, connection: Any, file: str) -> None:
+        super().__init__(checkpointer, connection)
+        self._file = file and os.path.realpath(file)
+
+    def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
+        return self._connection.execute(statement, values).fetchall()
+
+    def _process_lock(self, slot: int) -> AbstractContextManager[Any]:
+        if not self._file:
+            return nullcontext()
+        return FileLock(Path(f"{self._file}-locks", str(slot)), poll_interval=_POLL_SECONDS)
+
+    def append_only(self, table: str) -> list[str]:
+        return [
+            f"CREATE TRIGGER {table}_no_{action} BEFORE {action} ON {table} "
+            "BEGIN SELECT RAISE(ABORT, 'append-only'); END"
+            for action in ("update", "delete")
+        ]
+
+
+class Postgres(Database):
+    serial = "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
+    begin = "BEGIN"
+
+    def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
+        from psycopg.rows import tuple_row
+
+        with self._connection.cursor(row_factory=tuple_row) as cursor:
+            cursor.execute(statement.replace("?", "%s"), values)
+            return cursor.fetchall() if cursor.description else []
+
+    @contextmanager
+    def _process_lock(self, slot: int) -> Iterator[None]:
+        key = zlib.crc32(b"langgraph-course") + slot
+        # Polled, because a blocking wait would hold up this process's other threads.
+        while not self.run("SELECT pg_try_advisory_lock(?)", key)[0][0]:
+            time.sleep(_POLL_SECONDS)
+        try:
+            yield
+        finally:
+            self.run("SELECT pg_advisory_unlock(?)", key)
+
+    def append_only(self, table: str) -> list[str]:
+        return [
+            "CREATE OR REPLACE FUNCTION course_refuse() RETURNS trigger LANGUAGE plpgsql "
+            "AS 'BEGIN RAISE EXCEPTION ''append-only''; END'",
+            f"CREATE TRIGGER {table}_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
+            "EXECUTE FUNCTION course_refuse()",
+        ]
+
+
+def is_url(location: str | Path) -> bool:
+    return "://" in str(location)
+
+
+def connect(location: str | Path) -> Database:
+    """Open a SQLite file or a PostgreSQL URL, with a checkpointer that loads only plain data."""
+    strict = JsonPlusSerializer(allowed_msgpack_modules=None)
+    if is_url(location):
+        database = _connect_postgres(str(location).strip(), strict)
+        with database.lock(None):
+            database.checkpointer.setup()
+        return database
+    try:
+        path = Path(location).expanduser()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        connection = sqlite3.connect(path, check_same_thread=False, timeout=120)
+        file = "" if location == ":memory:" else str(path)
+        database = Sqlite(SqliteSaver(connection, serde=strict), connection, file)
+        with database.lock(None):
+            database.checkpointer.setup()
+    except (sqlite3.Error, OSError) as error:
+        message = _("Cannot open {path} as a SQLite database: {error}")
+        raise DatabaseError(message.format(path=location, error=error)) from error
+    return database
+
+
+def _connect_postgres(url: str, serde: JsonPlusSerializer) -> Database:
+    try:
+        import psycopg
+        from langgraph.checkpoint.postgres import PostgresSaver
+    except ImportError as error:
+        message = _('PostgreSQL needs the extra: run pip install ".[servers]" in the course folder.')
+        raise DatabaseError(message) from error
+    try:
+        connection: Any = psycopg.connect(url, autocommit=True, connect_timeout=10)
+    except psycopg.OperationalError as error:
+        raise DatabaseError(_("Cannot connect to PostgreSQL: {error}").format(error=error)) from None
+    except psycopg.Error:  # its text quotes the URL, password and all
+        raise DatabaseError(_("The URL must look like postgresql://user@host/database.")) from None
+    return Postgres(PostgresSaver(connection, serde=serde), connection)
+
+
+def beside(checkpointer: Any) -> Database:
+    """The place for decisions that lasts as long as this checkpointer's pauses do."""
+    with _REGISTRY_LOCK:
+        if checkpointer not in _BY_CHECKPOINTER:
+            _BY_CHECKPOINTER[checkpointer] = _open_beside(checkpointer)
+        return _BY_CHECKPOINTER[checkpointer]
+
+
+def _open_beside(checkpointer: Any) -> Database:
+    connection: Any = getattr(checkpointer, "conn", None)
+    if isinstance(checkpointer, InMemorySaver):
+        return connect(":memory:")
+    if isinstance(checkpointer, SqliteSaver):
+        with checkpointer.lock:
+            return connect(connection.execute("PRAGMA database_list").fetchone()[2] or ":memory:")
+    if hasattr(connection, "execute_fetchall"):  # aiosqlite
+
+        async def file() -> str:
+            return (await connection.execute_fetchall("PRAGMA database_list"))[0][2]
+
+        return connect(wait_for(file()) or ":memory:")
+    if hasattr(connection, "info"):  # one psycopg connection
+        from psycopg.conninfo import make_conninfo
+
+        details = make_conninfo(connection.info.dsn, password=connection.info.password)
+        return _connect_postgres(details, JsonPlusSerializer())
+    message = _("Pass db=, a SQLite path or PostgreSQL URL, to say where decisions are kept.")
+    raise DatabaseError(message)

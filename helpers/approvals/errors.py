@@ -1,0 +1,31 @@
+"""Why a decision was not taken. None of these has changed anything."""
+
+from typing import TYPE_CHECKING
+
+from helpers.locale import _
+
+if TYPE_CHECKING:
+    from helpers.approvals.claims import Decision
+
+
+class ApprovalError(Exception):
+    pass
+
+
+class NotWaiting(ApprovalError):
+    """The thread is unknown or finished, or it has moved past this pause."""
+
+
+class InvalidAnswer(ApprovalError, ValueError):
+    """The answer does not fit the pause's `response_schema`."""
+
+
+class AlreadyDecided(ApprovalError):
+    """Someone else came first. `.decision` says who decided, how and when."""
+
+    def __init__(self, decision: "Decision") -> None:
+        super().__init__(decision)
+        self.decision = decision
+
+    def __str__(self) -> str:
+        return _("Already decided: {decision}").format(decision=self.decision)

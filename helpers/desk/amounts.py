@@ -1,0 +1,95 @@
+"""The one amount that a ticket states. When there is any doubt, there is no amount."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+
+from helpers.locale import _
+from helpers.text import korean_number, normalise
+
+# As wide as possible, so that "1 200", "2k" and "20-30" are seen whole, and refused whole.
+_NUMBER = r"[.,]?\d(?:\d|[.,'/⁄^~_-](?=\d)| (?=\d{3}\b)|(?<=[\d.,]), (?=\d{3}\b))*+"
+_KOREAN_PART = r"(?:\d[\d,.]*+ ?|[일이삼사오육칠팔구])?[십백천만억]"
+_DOLLARS = r"(?:us ?)?\$|usd|(?:us )?dollars?|bucks?|달러|불"
+_MONEY = re.compile(
+    rf"(?<![a-z])(?P<before>(?:us ?d? ?)?\$|usd ?\$?|₩|krw) ?(?P<a>{_NUMBER}[십백천만억]*)"
+    rf"(?: ?(?:usd|dollars?|bucks|원|won|krw)(?![a-z]))?"
+    rf"|(?<![\d.,])(?P<b>{_NUMBER}) ?(?P<after>{_DOLLARS}|원|won|krw|₩)(?![a-z])(?!(?<=[$₩])\d)"
+    rf"|(?<![\d.,가-힣])(?P<c>(?:{_KOREAN_PART} ?){{1,8}}(?:\d[\d,]*+)?) ?(?P<unit>원|달러)"
+)
+_FOREIGN = re.compile(
+    r"[€£¥₹₽₺₫฿₱¢]|(?<!us)(?<=[a-z])\$(?<![a-z]{4}\$)|\b(?:euros?|pounds?|quid|yen|yuan|pesos?|rupees?|"
+    r"francs?|cents?|canadian|australian|singapore|hong kong|zealand|taiwan)\b|\d ?(?:유로|엔|위안|파운드|센트)"
+    r"|(?<![a-z])(?:eur|gbp|jpy|cny|rmb|cad|aud|nzd|sgd|hkd|twd|mxn|chf|inr|brl|sek|btc)(?![a-z])"
+    r"|(?:캐나다|호주|홍콩|대만|싱가포르) ?달러"
+)
+_IN_WORDS = re.compile(r"[a-z] (?:dollars?|bucks|grand)\b|[가-힣] ?[십백천만억] ?원")
+_VAGUE_BEFORE = re.compile(
+    r"(?:-|[\d~<>+*x×] ?|\d (?:to|or|and) |minus |negative |\b(?:about|around|roughly|approx\w*\.?|"
+    r"over|under|than|up to|at least|except|all but|less|of the remaining) (?:the )?|약 ?|대략 )$"
+)
+_VAGUE_AFTER = re.compile(
+    r"[a-z\d%+*×~]|-\S| ?(?:[kmb]\b|[x×*+~-] ?\d|(?:to|or|and) \d|thousand|million|billion|hundred|"
+    r"grand|mil\b|or (?:so|more)|[십백천만억](?!큼| 환불)|정도|쯤|가량|이상|이하|넘|빼|제외|씩|짜리 ?\S+ ?개)"
+)
+# Something that makes the refund a multiple or a part of the amount, or adds to it.
+_ARITHMETIC = re.compile(
+    r"\b(?:each|apiece|per|half|double|triple|twice the|times the|percent|plus|the rest|difference)\b"
+    r"|%|절반|개당|각각|두 ?배|나머지|차액|\b(?:and|or|was|cost|paid|refund|me) \d[\d.,]*(?![\d.,]* ?"
+    r"(?:days?|weeks?|months?|items?))|(?<![\d.])\d+[.,]\d\d\b(?![.\d])"
+)
+
+
+@dataclass(frozen=True)
+class Money:
+    amount: Decimal
+    currency: str
+
+    def __str__(self) -> str:
+        return f"${self.amount:,.2f}" if self.currency == "USD" else f"₩{self.amount:,}"
+
+
+class UnclearAmount(ValueError):
+    pass
+
+
+def read_amount(ticket: str) -> Money:
+    """The ticket's amount in dollars or won. `UnclearAmount` says why there is none."""
+    text = re.sub(r"(?<=[a-z]{4})(?=\$)", " ", normalise(ticket))
+    text = re.sub(r"(?<=[가-힣])(?=\d)(?<![십백천만억])", " ", text)
+    if _FOREIGN.search(text):
+        raise UnclearAmount(_("the ticket names a currency other than dollars or won"))
+    found = list(_MONEY.finditer(text))
+    if not found:
+        raise UnclearAmount(_("the ticket states no amount that can be read"))
+    (match, *others), rest = found, _MONEY.sub(" § ", text)
+    if others or _IN_WORDS.search(rest) or re.search("[$₩]", rest):
+        raise UnclearAmount(_("the ticket states several amounts"))
+    before, after = text[: match.start()], text[match.end() :]
+    before = re.sub(r"\d{4,} $", "", before)  # an order number just ahead of the amount
+    money = _parsed(match)
+    if not money or _VAGUE_BEFORE.search(before) or _VAGUE_AFTER.match(after) or _ARITHMETIC.search(rest):
+        raise UnclearAmount(_("the amount can be read in more than one way"))
+    return money
+
+
+def _parsed(match: re.Match[str]) -> Money | None:
+    is_won, is_dollars = (re.search(unit, match[0]) for unit in ("₩|krw|won|원", _DOLLARS))
+    number = match["a"] or match["b"] or match["c"]
+    cents = "" if is_won else r"(\.\d\d?)?"
+    if re.fullmatch(rf"([1-9]\d{{0,14}}|0|[1-9]\d{{0,2}}(,\d{{3}}){{1,4}}){cents}", number):
+        amount = Decimal(number.replace(",", ""))
+    elif _is_regular_korean(number):
+        amount = korean_number(number).to_integral()
+    else:
+        return None
+    is_clear = amount > 0 and not (is_won and is_dollars)
+    return Money(amount, "KRW" if is_won else "USD") if is_clear else None
+
+
+def _is_regular_korean(number: str) -> bool:
+    """Units in falling order: "3만 5천" and "1.5만", but not "5천 3천" or "1만 20000"."""
+    digit, plain = "[1-9일이삼사오육칠팔구]?", r"\d,?\d{3}|\d{1,3}"
+    group = rf"(?:(?:{digit}천)?(?:{digit}백)?(?:{digit}십)?{digit}|{plain})"
+    pattern = rf"\d{{1,4}}\.\d[만억]|(?:{group}억)?(?:{group}만)?{group}"
+    return bool(re.search("[십백천만억]", number) and re.fullmatch(pattern, number.replace(" ", "")))

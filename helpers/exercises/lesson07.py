@@ -1,0 +1,105 @@
+"""Support desk."""
+
+import sqlite3
+from contextlib import closing
+from typing import Any
+
+from helpers.exercises.judging import Run, Wrong, compiled, exercise, expect, function, no_hazards, untouched
+from helpers.locale import N_, _
+
+
+@exercise(
+    "7.1",
+    hints=(
+        N_("Give add_conditional_edges a dict from each of the four routes to a node's name."),
+        N_('"ask" leads to `approve`, and `approve` on to `act`. "pay" and "escalate" go straight to `act`.'),
+    ),
+    solution="""
+        builder = StateGraph(Case).add_sequence([classify, policy]).add_edge(START, "classify")
+        builder.add_node(answer).add_node(approve).add_node(act).add_edge("approve", "act")
+        routes = {"reply": "answer", "ask": "approve", "pay": "act", "escalate": "act"}
+        builder.add_conditional_edges("policy", lambda state: state["route"], routes)
+        my_desk = builder.compile(checkpointer=InMemorySaver())
+    """,
+    why=N_("Reading, ruling, asking and paying each have a node, so each can be tested or replaced alone."),
+)
+def my_desk(answer: Any) -> None:
+    untouched(Run(compiled(answer), {"text": "Please refund $9."}).nodes == ["classify", "policy"])
+    no_hazards(answer)
+    for text, verdict, status in (
+        ("Please refund $9.", None, "refunded"),
+        ("Please refund $700.", None, "escalated"),
+        ("Please refund $64.", True, "refunded"),
+        ("Please refund $64.", False, "rejected"),
+        ("Do gift cards expire?", None, "replied"),
+    ):
+        run = Run(answer, {"text": text})
+        pausing = _('Only the route "ask" should lead to `approve`.')
+        expect(text, {"paused": run.paused}, {"paused": verdict is not None}, pausing)
+        got = (run.resume(verdict) if run.paused else run).state.get("status")
+        dead_end = (got is None, _("The run ended before a status was set. An edge is missing."))
+        expect(text, got, status, _("This route leads to the wrong node."), dead_end)
+
+
+class _Contested(sqlite3.Connection):
+    """A database on which a rival claims "contested" just before the learner's write lands."""
+
+    def execute(self, sql: str, values: Any = (), /) -> sqlite3.Cursor:
+        if not sql.lstrip().lower().startswith("select") and "contested" in f"{sql}{values}":
+            super().execute("INSERT OR IGNORE INTO decisions VALUES ('contested', 'rival')")
+        return super().execute(sql, values)
+
+
+@exercise(
+    "7.2",
+    hints=(
+        N_("Do not look first. Try the insert, and let the primary key say who won."),
+        N_("Add ON CONFLICT DO NOTHING to the INSERT, and return whether its rowcount is 1."),
+    ),
+    solution="""
+        def claim(db, interrupt_id, reviewer):
+            insert = "INSERT INTO decisions VALUES (?, ?) ON CONFLICT DO NOTHING"
+            return db.execute(insert, (interrupt_id, reviewer)).rowcount == 1
+    """,
+    why=N_("Checking and writing are one statement, so no rival can get in between them."),
+)
+def claim(answer: Any) -> None:
+    with closing(sqlite3.connect(":memory:", factory=_Contested, isolation_level=None)) as db:
+        db.execute("CREATE TABLE decisions (interrupt_id TEXT PRIMARY KEY, reviewer TEXT)")
+        calls = [("p-1", "day"), ("p-1", "night"), ("p-2", "night")]
+        got = [function(answer)(db, *call) for call in calls]
+        rows = db.execute("SELECT * FROM decisions ORDER BY 1").fetchall()
+        untouched(not rows and all(got))
+        expect(calls, rows, [calls[0], calls[2]], _("The table must keep each pause's first reviewer."))
+        expect(calls, got, [True, False, True], _("Return True to the first reviewer only."))
+        try:
+            is_safe = not answer(db, "contested", "day")
+        except sqlite3.IntegrityError:
+            is_safe = False
+        if not is_safe:
+            raise Wrong(_("A rival got in between your SELECT and your INSERT. Use one statement."))
+
+
+@exercise(
+    "7.3",
+    hints=(
+        N_("The key must come out the same when the node runs again, and differ between refunds."),
+        N_("Build it from the ticket's id alone."),
+    ),
+    solution="""
+        def refund_key(state):
+            return f"refund:{state['ticket_id']}"
+    """,
+    why=N_("The key names the refund, not the attempt, so every retry presents the same one."),
+)
+def refund_key(answer: Any) -> None:
+    base = {"ticket_id": "T-41", "amount": 60, "reviewer": "day"}
+    key = function(answer)(dict(base))
+    untouched(key != answer(dict(base)))
+    for change, same, diagnosis in (
+        ({"ticket_id": "T-42"}, False, _("Two tickets share a key, so the second is never paid.")),
+        ({"reviewer": "night"}, True, _("A second reviewer makes a second key, and a second payment.")),
+        ({"amount": 61}, True, _("If a retry reads the amount differently, the ticket is paid twice.")),
+    ):
+        got = {"same key": answer(base | change) == key}
+        expect([base, base | change], got, {"same key": same}, diagnosis)

@@ -1,0 +1,32 @@
+"""Text and numbers as people type them, in English and Korean."""
+
+import re
+import unicodedata
+from decimal import Decimal
+
+_TIDY = str.maketrans(
+    {"’": "'", "‘": "'", "“": '"', "”": '"', "−": "-", "–": "-", "²": "^2", "³": "^3"}
+    | dict.fromkeys("\u200b\u200c\u200d\u2060\ufeff\u00ad")
+)
+_SMALL_UNITS = {"십": 10, "백": 100, "천": 1000}
+_LARGE_UNITS = {"만": 10**4, "억": 10**8}
+_DIGITS = "영일이삼사오육칠팔구"
+
+
+def normalise(text: str) -> str:
+    """One spelling for case, width, spacing, quotes and invisible characters."""
+    return " ".join(unicodedata.normalize("NFKC", text.translate(_TIDY)).casefold().split())
+
+
+def korean_number(text: str) -> Decimal:
+    """The value of "3만 5천", "1.5만" or "삼만오천"."""
+    total = group = digits = Decimal(0)
+    for part in re.findall(r"\d+(?:\.\d+)?|\S", text.replace(",", "")):
+        if part in _SMALL_UNITS:
+            group, digits = group + (digits or 1) * _SMALL_UNITS[part], Decimal(0)
+        elif part in _LARGE_UNITS:
+            total += (group + digits or 1) * _LARGE_UNITS[part]
+            group = digits = Decimal(0)
+        else:
+            digits = Decimal(_DIGITS.index(part) if part in _DIGITS else part)
+    return total + group + digits

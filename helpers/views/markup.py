@@ -1,0 +1,60 @@
+"""HTML pieces that every view shares. Colours follow JupyterLab's theme."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from markupsafe import Markup
+
+Tone = Literal["good", "bad", "warn", "quiet"]
+COLOURS: dict[Tone, str] = {
+    "good": "var(--jp-success-color1, #2e7d32)",
+    "bad": "var(--jp-error-color1, #c62828)",
+    "warn": "var(--jp-warn-color1, #ef6c00)",
+    "quiet": "var(--jp-border-color1, #9e9e9e)",
+}
+
+
+def html(template: str, *values: object, **named: object) -> Markup:
+    """Fill in a template. Values are escaped unless they are `Markup` already."""
+    return Markup(template).format(*values, **named)
+
+
+def join(parts: Iterable[object]) -> Markup:
+    return Markup("").join(parts)
+
+
+def without_math(body: object) -> Markup:
+    """Keep MathJax from typesetting what lies between two dollar amounts."""
+    return html('<div class="tex2jax_ignore mathjax_ignore">{}</div>', body)
+
+
+def note(body: object, tone: Tone = "quiet") -> Markup:
+    """A block with a coloured edge."""
+    style = f"border-left:4px solid {COLOURS[tone]};padding:6px 12px;line-height:1.5"
+    return without_math(html('<div role="status" style="{}">{}</div>', style, body))
+
+
+def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Markup:
+    def row(tag: str, cells: Iterable[object]) -> Markup:
+        style = "text-align:left;vertical-align:top;padding:3px 10px;overflow-wrap:break-word"
+        cell = Markup('<{0} style="{1}">{2}</{0}>')
+        return html("<tr>{}</tr>", join(cell.format(tag, style, value) for value in cells))
+
+    template = '<table style="table-layout:auto;margin:0;line-height:1.4">{}{}</table>'
+    head = row("th", header) if header else ""
+    return without_math(html(template, head, join(row("td", cells) for cells in rows)))
+
+
+def code(text: str, fold_at: int = 160) -> Markup:
+    """Text in a fixed-width font. A long one folds."""
+    style = "font-family:var(--jp-code-font-family, monospace);white-space:pre-wrap;"
+    span = Markup(f'<span style="{style}overflow-wrap:anywhere">{{}}</span>')
+    if len(text) <= fold_at:
+        return span.format(text)
+    start = span.format(text[: fold_at // 2] + " …")
+    return html("<details><summary>{}</summary>{}</details>", start, span.format(text))
+
+
+def badge(text: str, tone: Tone) -> Markup:
+    style = f"border:2px solid {COLOURS[tone]};border-radius:9px;padding:0 7px;white-space:nowrap"
+    return html(' <span style="{}">{}</span>', style, text)

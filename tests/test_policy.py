@@ -1,0 +1,129 @@
+"""Tickets written for these tests. The right value is the route and the amount."""
+
+import random
+from decimal import Decimal
+
+import pytest
+
+from helpers import Policy
+from helpers.desk.classify import Reading
+
+READ = [
+    ("Please refund $19.99, the cup is chipped.", "pay", "19.99 USD"),
+    ("refund 20$ pls", "pay", "20 USD"),
+    ("Hi,\r\nthe kettle leaks\r\nRefund me US$35.5\r\nThanks", "pay", "35.5 USD"),
+    ("Could you refund the 15 bucks for order #77120?", "pay", "15 USD"),
+    ("Can I get a refund of USD 18?", "pay", "18 USD"),
+    ("I’d like a $22 refund because it doesn't work.", "pay", "22 USD"),
+    ("It did not fit, so please refund $25.", "pay", "25 USD"),
+    ("I already returned the 2 mugs on 3 May. Please refund $24.", "pay", "24 USD"),
+    ("I want my $30 back.", "pay", "30 USD"),
+    ("Order 55012 $30 refund please", "pay", "30 USD"),
+    ("I was charged twice. Please refund $9.", "pay", "9 USD"),
+    ("Please reimburse me $49.99.", "pay", "49.99 USD"),
+    ("Please refund\u00a0＄５０．００", "ask", "50 USD"),
+    ("I need a refund: 200 dollars", "ask", "200 USD"),
+    ("Please refund $1,050.25.", "escalate", "1050.25 USD"),
+    ("Please refund $1050", "escalate", "1050 USD"),
+    ("Please refund 30,000 won.", "pay", "30000 KRW"),
+    ("주문번호 55012, 8,900원 환불해주세요", "pay", "8900 KRW"),
+    ("물건이 안 왔어요. 2만원 환불해 주세요", "pay", "20000 KRW"),
+    ("만원 환불해줘", "pay", "10000 KRW"),
+    ("삼만 오천 원 돌려주세요", "pay", "35000 KRW"),
+    ("1.5만원 환불 바랍니다", "pay", "15000 KRW"),
+    ("4만9900원을 환불받고 싶어요", "pay", "49900 KRW"),
+    ("30달러 환불해 주실 수 있나요?", "pay", "30 USD"),
+    ("5만원 환불 부탁해요", "ask", "50000 KRW"),
+    ("십오만원 환불해 주세요", "ask", "150000 KRW"),
+    ("1억 2천만원 환불해 주세요", "escalate", "120000000 KRW"),
+]
+QUESTIONS = [
+    "Where is my $20 refund?",
+    "How do I get a refund of $20?",
+    "Did you refund the $20?",
+    "Refund policy for a $20 mug?",
+    "Do you refund orders under $20?",
+    "Do I need to request a refund of $20 in writing?",
+    "how long does a $20 refund take",
+    "2만원 환불은 언제 되나요?",
+]
+FOR_A_PERSON = [
+    *(
+        f"Please refund {amount}."
+        for amount in [
+            *("20", "$0", "$-5", "−$5", "$1.200", "$12,50", "$1 200", "$1, 200", "$1,20,000"),
+            *("$2K", "$2 k", "$3 thousand", "$1.5m", "$1e3", "$2O", "$20-30", "$20 to 30", "$.50"),
+            *("20-30 dollars", "$4½", "$5 and 50 cents", "about $20", "more than $20", "$20 x 3"),
+            *("3 x $20", "$20 each", "half of the $40", "10% of $40", "$20 plus shipping"),
+            *("€20", "£20", "20 euros", "C$20", "AU$20", "$20 CAD", "20 Canadian dollars"),
+            *("$20 and $20", "$20 and 300", "$5 and ninety dollars", "$20 won", "₩1.500"),
+            *("$20 if it is not here by Friday", "$20. Never mind", "$20 or send a new one"),
+            *("$5, the chair was 180", "everything except $5", "1 200 dollars"),
+        ]
+    ),
+    "Please do not refund the $20.",
+    "Dont refund $20",
+    "No need to refund me $20.",
+    "I never said I want a refund of $20.",
+    "You already refunded $20, thank you.",
+    "Thanks for the $20 refund.",
+    "Refund of $20 received.",
+    "Refund of $20 is not needed.",
+    "I asked you to please refund $20 and got the refund.",
+    "My mug is broken.",
+    "2만원 환불은 필요 없어요",
+    "2만원 환불해 주지 마세요",
+    "2만원 환불 말고 교환해 주세요",
+    "2만원 환불해 주셔서 감사합니다",
+    "지난주에 2만원 환불 받았어요",
+    "내일도 안 오면 2만원 환불해 주세요",
+    "2~3만원 환불해 주세요",
+    "몇만원 환불해 주세요",
+    "3만원 정도 환불해 주세요",
+    "배송비 3천원, 의자 18만원 환불해 주세요",
+    "3000엔 환불해 주세요",
+]
+
+
+@pytest.mark.parametrize(("ticket", "route", "money"), READ)
+def test_amounts_are_read_as_people_type_them(ticket, route, money):
+    ruling = Policy().rule(ticket)
+    amount, currency = money.split()
+    assert ruling.route == route, ruling.reason
+    assert (ruling.money.amount, ruling.money.currency) == (Decimal(amount), currency)
+
+
+@pytest.mark.parametrize("ticket", QUESTIONS)
+def test_a_question_about_money_is_answered_not_paid(ticket):
+    assert Policy().rule(ticket).route == "reply"
+
+
+@pytest.mark.parametrize("ticket", FOR_A_PERSON)
+def test_doubt_goes_to_a_person(ticket):
+    assert Policy().rule(ticket).route == "escalate"
+
+
+@pytest.mark.parametrize("ticket", QUESTIONS + FOR_A_PERSON)
+def test_no_classifier_can_make_these_pay(ticket):
+    assert Policy().rule(ticket, Reading(kind="refund", amount=None)).route != "pay"
+
+
+def test_an_amount_that_the_ticket_does_not_state_is_never_paid():
+    assert Policy().rule("Refund $1,200.", Reading(kind="refund", amount=1)).route == "escalate"
+    assert Policy().rule("Refund $12.10.", Reading(kind="refund", amount=12.1)).route == "pay"
+
+
+def test_limits_are_settable():
+    assert Policy(usd=(0, 10)).rule("Refund $1.").route == "ask"
+    with pytest.raises(ValueError, match="low <= high"):
+        Policy(usd=(200, 50))
+
+
+def test_any_regular_amount_is_read_exactly():
+    rng = random.Random(0)
+    for _ in range(500):
+        amount = Decimal(rng.randrange(1, 10 ** rng.randrange(2, 10))) / 100
+        spelling = rng.choice(["${:,.2f}", "$ {:.2f}", "{:,.2f} dollars", "USD {:.2f}"])
+        ruling = Policy().rule(f"Order {rng.randrange(10**6)}: please refund {spelling.format(amount)}.")
+        assert ruling.money.amount == amount
+        assert (ruling.route == "pay") == (amount < 50)

@@ -1,0 +1,94 @@
+"""Pairs written for these tests: each kind of difference misses, and plain rewording hits."""
+
+import pytest
+
+from helpers import SemanticIndex
+
+NEAR_MISSES = [
+    ("Can I get a refund of $50?", "Can I get a refund of $500?", "amounts differ: 50 and 500"),
+    ("Can I get a refund of $50?", "Can I get a refund of €50?", "amounts differ"),
+    ("Is the 5 kg bag in stock?", "Is the 5 lb bag in stock?", "words differ"),
+    ("Is the rate 1.5%?", "Is the rate 15%?", "numbers"),
+    ("Is it safe at -5 degrees?", "Is it safe at 5 degrees?", "numbers"),
+    ("Can I book 2 rooms for 3 nights?", "Can I book 3 rooms for 2 nights?", "numbers"),
+    ("Is the shirt in size M?", "Is the shirt in size L?", "identifiers"),
+    ("What is in plan A?", "What is in plan B?", "identifiers"),
+    ("Do you have a book on C++?", "Do you have a book on C#?", "identifiers"),
+    ("Can I return twenty mugs?", "Can I return thirty mugs?", "words differ"),
+    ("Where is parcel AB-1234?", "Where is parcel AB-1243?", "identifiers"),
+    ("Can I pay with a receipt?", "Can I pay without a receipt?", "'not'"),
+    ("I can sign in but I cannot pay", "I cannot sign in but I can pay", "'not'"),
+    ("Is this lamp refundable?", "Is this lamp non-refundable?", ""),
+    ("Why is my card working?", "Why isnt my card working?", "'not'"),
+    ("How do I move money to savings?", "How do I move money from savings?", "direction"),
+    ("Does the seller pay the buyer?", "Does the buyer pay the seller?", "direction"),
+    ("Is tea cheaper than coffee?", "Is coffee cheaper than tea?", "direction"),
+    ("Do you sell chocolate milk?", "Do you sell milk chocolate?", "direction"),
+    ("How do I convert USD to EUR?", "How do I convert EUR to USD?", ""),
+    ("How do I lock my account?", "How do I unlock my account?", "words differ"),
+    ("How do I turn on alerts?", "How do I turn off alerts?", "words differ"),
+    ("How do I turn alerts on?", "How do I turn alerts off?", "only one"),
+    ("How do I log in?", "How do I log out?", "words differ"),
+    ("How do I get a gift card?", "How do I use a gift card?", "words differ"),
+    ("Can I cancel before it ships?", "Can I cancel after it ships?", "words differ"),
+    ("Do you ship to the US?", "Do you ship to the UK?", ""),
+    ("How long does shipping take?", "How long does express shipping take?", "only one"),
+    ("How much is shipping?", "How much is shipping to Japan?", ""),
+    ("Do I need a receipt?", "Do I get a receipt?", ""),
+    ("When was my order cancelled?", "Why was my order cancelled?", "different things"),
+    ("How do I return a lamp?", "Where do I return a lamp?", "different things"),
+    ("Can I return a lamp?", "How do I return a lamp?", "different things"),
+    ("How much is delivery?", "How long is delivery?", "different things"),
+    ("What is my phone number?", "What is your phone number?", "'my'"),
+    ("Did you cancel my order?", "Can you cancel my order?", "past"),
+    ("3만원 환불 되나요?", "30만원 환불 되나요?", "amounts differ: 30000 and 300000"),
+    ("세 개 사면 할인되나요?", "네 개 사면 할인되나요?", "numbers"),
+    ("10달러 쿠폰 있나요?", "10유로 쿠폰 있나요?", "words differ"),
+    ("쿠폰이 적용됐어요", "쿠폰이 적용 안 됐어요", "'not'"),
+    ("재고가 있나요?", "재고가 없나요?", "'not'"),
+    ("반품이 가능한 상품은?", "반품이 불가능한 상품은?", ""),
+    ("회원도 주문할 수 있나요?", "비회원도 주문할 수 있나요?", ""),
+    ("대구에서 광주로 보낼 수 있나요?", "광주에서 대구로 보낼 수 있나요?", "direction"),
+    ("포인트를 현금으로 바꿔 주세요", "현금을 포인트로 바꿔 주세요", "direction"),
+    ("알림을 켜고 싶어요", "알림을 끄고 싶어요", "words differ"),
+    ("배송비는 얼마인가요?", "해외 배송비는 얼마인가요?", "only one"),
+    ("주문이 언제 취소됐나요?", "주문이 왜 취소됐나요?", "different things"),
+    ("반품할 수 있나요?", "어떻게 반품하나요?", "different things"),
+    ("iPhone 케이스 재고 있나요?", "iPad 케이스 재고 있나요?", "words differ"),
+    ("M 사이즈 있나요?", "L 사이즈 있나요?", ""),
+    ("판매자에게 연락하고 싶어요", "구매자에게 연락하고 싶어요", "words differ"),
+    ("返品できますか", "返品できませんか", "exact"),
+    ("Ich kann mich anmelden", "Ich kann mich nicht anmelden", "exact"),
+]
+
+PARAPHRASES = [
+    ("How do I track my order?", "How can I track an order?"),
+    ("Can I get a refund of $1,000?", "Could I get a 1000 dollar refund?"),
+    ("My coupon doesn't work", "My coupon is not working."),
+    ("Is it possible to cancel my order?", "Can I cancel my order?"),
+    ("What does gift wrapping cost?", "How much is gift wrapping?"),
+    ("Can I order two lamps?", "Could I order 2 lamps, please?"),
+    ("Do you ship from Seoul to Tokyo?", "Do you ship to Tokyo from Seoul?"),
+    ("주문을 취소하고 싶어요", "주문 취소하고 싶습니다"),
+    ("배송비가 얼마인가요?", "배송비는 얼마예요?"),
+    ("3만원 쿠폰 있나요?", "30,000원 쿠폰이 있습니까?"),
+    ("PayPal로 결제할 수 있나요?", "paypal 결제 가능한가요?"),
+    ("비밀번호 변경 방법 알려주세요", "비밀번호는 어떻게 바꾸나요?"),
+]
+
+
+@pytest.mark.parametrize(("first", "second", "reason"), NEAR_MISSES)
+def test_a_near_miss_is_refused_in_either_order(first, second, reason):
+    # With no threshold to hide behind, unless the row leaves the reason open.
+    index = SemanticIndex(threshold=0.0) if reason else SemanticIndex()
+    match = index.compare(first, second)
+    assert not match.hit
+    assert reason in match.reason
+    assert not index.compare(second, first).hit
+
+
+@pytest.mark.parametrize(("first", "second"), PARAPHRASES)
+def test_a_paraphrase_hits(first, second):
+    match = SemanticIndex().compare(first, second)
+    assert match.hit, match.reason
+    assert match.question == first
