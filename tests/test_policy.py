@@ -124,6 +124,8 @@ def test_any_regular_amount_is_read_exactly():
     for _ in range(500):
         amount = Decimal(rng.randrange(1, 10 ** rng.randrange(2, 10))) / 100
         spelling = rng.choice(["${:,.2f}", "$ {:.2f}", "{:,.2f} dollars", "USD {:.2f}"])
-        ruling = Policy().rule(f"Order {rng.randrange(10**6)}: please refund {spelling.format(amount)}.")
+        ruling = Policy().rule(
+            f"Order {rng.randrange(10**6)}: please refund {spelling.format(amount)}."
+        )
         assert ruling.money.amount == amount
         assert (ruling.route == "pay") == (amount < 50)

@@ -37,7 +37,7 @@ def test_the_slider_shows_each_state_and_runs_nothing():
         changed.append(viewer.children[-1].value.count(">changed<"))
     assert changed == [0, 1, 3]  # the start sets count, text and the empty log
     assert runs == [1]
-    assert viewer.values == {"count": 2, "text": "same"}
+    assert viewer.values == {"count": 2, "text": "same", "log": []}
 
 
 def test_a_cache_hit_has_a_badge():

@@ -67,7 +67,9 @@ class Approvals:
 
     def decisions(self, config: Any) -> dict[str, Decision]:
         """The thread's decisions by interrupt id, oldest first."""
-        query = "SELECT interrupt_id, answer, reviewer, at FROM course_decisions WHERE thread_id = ?"
+        query = (
+            "SELECT interrupt_id, answer, reviewer, at FROM course_decisions WHERE thread_id = ?"
+        )
         rows = self._db.run(f"{query} ORDER BY at", _thread(config))
         return {key: Decision(key, json.loads(answer), who, at) for key, answer, who, at in rows}
 
@@ -136,7 +138,9 @@ def _thread(config: Any) -> str:
 
 def _latest(config: Any) -> Any:
     """Without a pinned checkpoint, which would fork the thread and run the pause again."""
-    kept = {k: v for k, v in config.get("configurable", {}).items() if not k.startswith("checkpoint_")}
+    kept = {
+        k: v for k, v in config.get("configurable", {}).items() if not k.startswith("checkpoint_")
+    }
     return {**config, "configurable": {**kept, "thread_id": _thread(config)}}
 
 
@@ -161,6 +165,8 @@ def _validated(answer: Any, pause: Interrupt, reviewer: str) -> Any:
         if isinstance(pause.response_schema, dict):
             jsonschema.Draft202012Validator(pause.response_schema).validate(answer)
     except (ValueError, jsonschema.ValidationError) as error:
-        why = ": ".join([*map(str, getattr(error, "path", ())), getattr(error, "message", str(error))])
+        why = ": ".join(
+            [*map(str, getattr(error, "path", ())), getattr(error, "message", str(error))]
+        )
         raise InvalidAnswer(_("The answer does not fit: {why}").format(why=why)) from None
     return answer

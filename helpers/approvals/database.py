@@ -88,14 +88,18 @@ class Database:
     def prepare(self, part: str, version: int, statements: list[str]) -> Self:
         """Create a part's tables on first use, and refuse those of another format version."""
         with self.lock(None), self.transaction() as sql:
-            sql("CREATE TABLE IF NOT EXISTS course_formats (part TEXT PRIMARY KEY, version INTEGER)")
+            sql(
+                "CREATE TABLE IF NOT EXISTS course_formats (part TEXT PRIMARY KEY, version INTEGER)"
+            )
             found = sql("SELECT version FROM course_formats WHERE part = ?", part)
             if not found:
                 for statement in statements:
                     sql(statement)
                 sql("INSERT INTO course_formats VALUES (?, ?)", part, version)
             elif found[0][0] != version:
-                message = _("The {part} tables have format version {found}; this release reads {known}.")
+                message = _(
+                    "The {part} tables have format version {found}; this release reads {known}."
+                )
                 raise DatabaseError(message.format(part=part, found=found[0][0], known=version))
         return self
 
@@ -184,19 +188,28 @@ def connect(location: str | Path) -> Database:
     return database
 
 
-def _connect_postgres(url: str, serde: JsonPlusSerializer) -> Database:
+def connect_psycopg(url: str) -> Any:
     try:
         import psycopg
-        from langgraph.checkpoint.postgres import PostgresSaver
     except ImportError as error:
-        message = _('PostgreSQL needs the extra: run pip install ".[servers]" in the course folder.')
+        message = _(
+            'PostgreSQL needs the extra: run pip install -e ".[servers]" in the course folder.'
+        )
         raise DatabaseError(message) from error
     try:
-        connection: Any = psycopg.connect(url, autocommit=True, connect_timeout=10)
+        return psycopg.connect(url, autocommit=True, connect_timeout=10)
     except psycopg.OperationalError as error:
-        raise DatabaseError(_("Cannot connect to PostgreSQL: {error}").format(error=error)) from None
+        raise DatabaseError(
+            _("Cannot connect to PostgreSQL: {error}").format(error=error)
+        ) from None
     except psycopg.Error:  # its text quotes the URL, password and all
         raise DatabaseError(_("The URL must look like postgresql://user@host/database.")) from None
+
+
+def _connect_postgres(url: str, serde: JsonPlusSerializer) -> Database:
+    connection = connect_psycopg(url)
+    from langgraph.checkpoint.postgres import PostgresSaver
+
     return Postgres(PostgresSaver(connection, serde=serde), connection)
 
 

@@ -68,7 +68,12 @@ def read_amount(ticket: str) -> Money:
     before, after = text[: match.start()], text[match.end() :]
     before = re.sub(r"\d{4,} $", "", before)  # an order number just ahead of the amount
     money = _parsed(match)
-    if not money or _VAGUE_BEFORE.search(before) or _VAGUE_AFTER.match(after) or _ARITHMETIC.search(rest):
+    if (
+        not money
+        or _VAGUE_BEFORE.search(before)
+        or _VAGUE_AFTER.match(after)
+        or _ARITHMETIC.search(rest)
+    ):
         raise UnclearAmount(_("the amount can be read in more than one way"))
     return money
 
@@ -92,4 +97,6 @@ def _is_regular_korean(number: str) -> bool:
     digit, plain = "[1-9일이삼사오육칠팔구]?", r"\d,?\d{3}|\d{1,3}"
     group = rf"(?:(?:{digit}천)?(?:{digit}백)?(?:{digit}십)?{digit}|{plain})"
     pattern = rf"\d{{1,4}}\.\d[만억]|(?:{group}억)?(?:{group}만)?{group}"
-    return bool(re.search("[십백천만억]", number) and re.fullmatch(pattern, number.replace(" ", "")))
+    return bool(
+        re.search("[십백천만억]", number) and re.fullmatch(pattern, number.replace(" ", ""))
+    )

@@ -78,7 +78,9 @@ class Books:
 
     def accept(self, ticket_id: str, text: str) -> None:
         with self._db.transaction() as sql:
-            insert = "INSERT INTO desk_tickets (ticket_id, text, status) VALUES (?, ?, 'unfinished')"
+            insert = (
+                "INSERT INTO desk_tickets (ticket_id, text, status) VALUES (?, ?, 'unfinished')"
+            )
             sql(insert, ticket_id, text)
             record(sql, ticket_id, "customer", "submitted", text)
 
@@ -101,13 +103,17 @@ class Books:
             update = """UPDATE desk_tickets SET status = ?, amount = ?, currency = ?, reason = ?,
                 reply = ?, interrupt_id = coalesce(?, interrupt_id) WHERE ticket_id = ?"""
             t, amount = ticket, ticket.amount and str(ticket.amount)
-            sql(update, t.status, amount, t.currency, t.reason, t.reply, t.interrupt_id, t.ticket_id)
+            sql(
+                update, t.status, amount, t.currency, t.reason, t.reply, t.interrupt_id, t.ticket_id
+            )
             if t.status not in ("refunded", "rejected"):  # those two are on record already
                 record(sql, t.ticket_id, "desk", t.status, t.reason)
             if recovered:
                 record(sql, t.ticket_id, "desk", "recovered", t.status)
 
-    def tickets(self, column: str, value: str, limit: int | None = None, offset: int = 0) -> list[Ticket]:
+    def tickets(
+        self, column: str, value: str, limit: int | None = None, offset: int = 0
+    ) -> list[Ticket]:
         columns = "ticket_id, text, status, amount, currency, reason, reply, interrupt_id"
         query = f"SELECT {columns} FROM desk_tickets WHERE {column} = ? ORDER BY n LIMIT ? OFFSET ?"
         rows = self._db.run(query, value, _limit(limit), offset)
@@ -117,12 +123,16 @@ class Books:
         return self._db.run("SELECT count(*) FROM desk_tickets WHERE status = ?", status)[0][0]
 
     def refunds(self) -> list[Refund]:
-        rows = self._db.run("SELECT ticket_id, amount, currency, key, at FROM desk_refunds ORDER BY n")
+        rows = self._db.run(
+            "SELECT ticket_id, amount, currency, key, at FROM desk_refunds ORDER BY n"
+        )
         return [Refund(ticket_id, Decimal(amount), *rest) for ticket_id, amount, *rest in rows]
 
     def audit(self, ticket_id: str | None, last: int | None) -> list[AuditEntry]:
         where, values = ("WHERE ticket_id = ?", [ticket_id]) if ticket_id else ("", [])
-        query = f"SELECT ticket_id, at, actor, action, reason FROM desk_audit {where} ORDER BY n DESC"
+        query = (
+            f"SELECT ticket_id, at, actor, action, reason FROM desk_audit {where} ORDER BY n DESC"
+        )
         rows = self._db.run(f"{query} LIMIT ?", *values, _limit(last))
         return [AuditEntry(*row) for row in reversed(rows)]
 

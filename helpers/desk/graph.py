@@ -61,14 +61,22 @@ def desk_graph(
             return {"reading": Reading.model_validate(classifier(state["text"])).model_dump()}
         except Exception as error:
             cause = error if isinstance(error, models.ModelError) else type(error).__name__
-            return {"reading": None, "reason": _("the classifier failed: {cause}").format(cause=cause)}
+            return {
+                "reading": None,
+                "reason": _("the classifier failed: {cause}").format(cause=cause),
+            }
 
     def policy(state: State) -> State:
         if state["reading"] is None:
             return {"route": "escalate"}
         ruling = rules.rule(state["text"], Reading(**state["reading"]))
         amount, currency = (str(m.amount), m.currency) if (m := ruling.money) else (None, None)
-        return {"route": ruling.route, "reason": ruling.reason, "amount": amount, "currency": currency}
+        return {
+            "route": ruling.route,
+            "reason": ruling.reason,
+            "amount": amount,
+            "currency": currency,
+        }
 
     def resolve(state: State) -> State:
         match = index().resolve(state["text"], scope=f"{model.model_name}/{PROMPT_VERSION}")
@@ -79,7 +87,11 @@ def desk_graph(
 
     def approve(state: State) -> State:
         # Nothing but the pause: this node starts again from the top on resume.
-        request = {"ticket": state["ticket_id"], "text": state["text"], "refund": str(_money(state))}
+        request = {
+            "ticket": state["ticket_id"],
+            "text": state["text"],
+            "refund": str(_money(state)),
+        }
         return {"verdict": interrupt(request, response_schema=Verdict).model_dump()}
 
     def act(state: State) -> State:
@@ -95,10 +107,10 @@ def desk_graph(
         return {"status": "refunded", "reason": reason}
 
     by_key = CachePolicy(key_func=lambda state: state.get("key", ""), ttl=ANSWER_TTL)
-    routes = {"reply": "resolve", "ask": "approve", "pay": "act", "escalate": "act"}
+    routes: dict[Any, str] = {"reply": "resolve", "ask": "approve", "pay": "act", "escalate": "act"}
     builder = StateGraph(State).add_sequence([classify, policy]).add_sequence([approve, act])
     builder.add_node(resolve).add_node(answer, cache_policy=by_key).add_edge("resolve", "answer")
-    builder.add_conditional_edges("policy", lambda state: state["route"], {**routes})
+    builder.add_conditional_edges("policy", lambda state: state["route"], routes)
     return builder.add_edge(START, "classify").add_edge("act", END).add_edge("answer", END)
 
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Literal
 
 from helpers.desk.amounts import Money, UnclearAmount, read_amount
-from helpers.desk.classify import Reading, by_rules, sounds_withdrawn
+from helpers.desk.classify import Reading, classify_by_rules, sounds_withdrawn
 from helpers.locale import _
 
 Route = Literal["reply", "pay", "ask", "escalate"]
@@ -32,16 +32,20 @@ class Policy:
 
     def __post_init__(self) -> None:
         if not all(0 <= low <= high for low, high in (self.usd, self.krw)):
-            raise ValueError(_("Give each currency's limits as (low, high), with 0 <= low <= high."))
+            raise ValueError(
+                _("Give each currency's limits as (low, high), with 0 <= low <= high.")
+            )
 
     def rule(self, ticket: str, reading: Reading | None = None) -> Ruling:
         """What to do with a ticket, given a classifier's reading (by default the offline one)."""
-        plain = by_rules(ticket)
+        plain = classify_by_rules(ticket)
         reading = reading or plain
         if reading.kind == "question" and plain.kind != "refund":
             return Ruling("reply", _("it is a question"))
         if reading.kind != "refund":
-            return Ruling("escalate", _("it is neither a clear question nor a clear refund request"))
+            return Ruling(
+                "escalate", _("it is neither a clear question nor a clear refund request")
+            )
         if sounds_withdrawn(ticket):
             return Ruling("escalate", _("the request is negated, past or conditional"))
         try:

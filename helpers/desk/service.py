@@ -12,7 +12,7 @@ from helpers import models
 from helpers.approvals import Approvals, InvalidAnswer, NotWaiting
 from helpers.approvals.database import connect
 from helpers.desk.books import AuditEntry, Books, Refund, Status, Ticket
-from helpers.desk.classify import Classifier, by_model, by_rules
+from helpers.desk.classify import Classifier, classify_by_rules, model_classifier
 from helpers.desk.graph import desk_graph
 from helpers.desk.policy import Policy
 from helpers.locale import _
@@ -53,7 +53,9 @@ class Desk:
     ) -> None:
         self.model = models.chat_model()
         is_offline = isinstance(self.model, OfflineModel)
-        classifier = classifier or (by_rules if is_offline else by_model(self.model))
+        classifier = classifier or (
+            classify_by_rules if is_offline else model_classifier(self.model)
+        )
         self._db = connect(db)
         self._books = Books(self._db)
         builder = desk_graph(classifier, policy or Policy(), self.model, self._books.pay)

@@ -67,7 +67,11 @@ def hint(id: str) -> Feedback:
     _hints_given[exercise.id] += 1
     hints = [_(text) for text in exercise.hints[: _hints_given[exercise.id]]]
     is_last = len(hints) == len(exercise.hints)
-    more = _('Still stuck? Run solution("{id}").') if is_last else _("Run it again for a stronger hint.")
+    more = (
+        _('Still stuck? Run solution("{id}").')
+        if is_last
+        else _("Run it again for a stronger hint.")
+    )
     heading = _("{id}: hint").format(id=exercise.id)
     return Feedback(heading, "quiet", [*hints, more.format(id=exercise.id)]).show()
 
@@ -85,7 +89,9 @@ def progress() -> Feedback:
     solved = {id: _mark(id).exists() for id in all_exercises()}
     rows = []
     for lesson in LESSONS:
-        marks = (f"{'●' if done else '○'} {id}" for id, done in solved.items() if int(id[0]) == lesson)
+        marks = (
+            f"{'●' if done else '○'} {id}" for id, done in solved.items() if int(id[0]) == lesson
+        )
         rows.append((_("Lesson {number}").format(number=f"{lesson:02}"), "  ".join(marks)))
     heading = _("Solved: {done} of {total}").format(done=sum(solved.values()), total=len(solved))
     return Feedback(heading, "good" if all(solved.values()) else "quiet", rows=rows).show()

@@ -30,7 +30,9 @@ class Exercise:
 EXERCISES: dict[str, Exercise] = {}
 
 
-def exercise(id: str, *, hints: tuple[str, str], solution: str, why: str) -> Callable[[Judge], Judge]:
+def exercise(
+    id: str, *, hints: tuple[str, str], solution: str, why: str
+) -> Callable[[Judge], Judge]:
     def register(judge: Judge) -> Judge:
         EXERCISES[id] = Exercise(id, judge, hints, textwrap.dedent(solution).strip(), why)
         return judge
@@ -91,7 +93,9 @@ def update(answer: Any, state: dict[str, Any]) -> dict[str, Any]:
     """What a node function returns, which must be a dict."""
     result = function(answer)(dict(state))
     if result is None:
-        raise Wrong(_("The node returned None. Editing `state` changes nothing: return the update."))
+        raise Wrong(
+            _("The node returned None. Editing `state` changes nothing: return the update.")
+        )
     if not isinstance(result, dict):
         raise Wrong(_("A node returns a dict from state keys to new values, not the bare value."))
     return result
@@ -110,7 +114,9 @@ class Run:
         recording = Recording(self._graph, input, self.config, context=self._context)
         if recording.error:
             raise recording.error
-        self.steps = [sorted(r.path[-1] for r in s.runs.values()) for s in recording.steps if s.runs]
+        self.steps = [
+            sorted(r.path[-1] for r in s.runs.values()) for s in recording.steps if s.runs
+        ]
         self.nodes = [name for step in self.steps for name in step]
         badges = {badge for s in recording.steps for r in s.runs.values() for badge in r.badges}
         self.hit, self.paused = "cached" in badges, "paused" in badges

@@ -17,7 +17,9 @@ from helpers.locale import N_, _
             cleaned = " ".join(state["question"].split())
             return {"question": cleaned}
     """,
-    why=N_("A node returns only the keys that it changes, and LangGraph merges them into the state."),
+    why=N_(
+        "A node returns only the keys that it changes, and LangGraph merges them into the state."
+    ),
 )
 def tidy(answer: Any) -> None:
     for text in ("  Do you   ship abroad? ", "Is it\tin  stock?"):
@@ -44,7 +46,9 @@ def tidy(answer: Any) -> None:
         def add_fee(state):
             return {"fee": shipping_fee.invoke({"total": state["total"]})}
     """,
-    why=N_("The node is the adapter: it takes the tool's arguments from the state and names the result."),
+    why=N_(
+        "The node is the adapter: it takes the tool's arguments from the state and names the result."
+    ),
 )
 def add_fee(answer: Any) -> None:
     for total, fee in ((12, 4), (75, 0), (40, 4)):
@@ -90,7 +94,10 @@ def parcel(answer: Any) -> None:
         got,
         ["paid", "labelled", "picked", "packed"],
         _("Entries are lost or out of order. Without a reducer, each write replaces the list."),
-        (len(got) > 4, _("Entries repeat: a node returns the old list, and the reducer adds it again.")),
+        (
+            len(got) > 4,
+            _("Entries repeat: a node returns the old list, and the reducer adds it again."),
+        ),
     )
 
 
@@ -98,7 +105,9 @@ def parcel(answer: Any) -> None:
     "1.4",
     hints=(
         N_("You need a state with four keys, two functions, and edges from START through both."),
-        N_('StateGraph(Basket).add_sequence([subtotal, total]).add_edge(START, "subtotal").compile()'),
+        N_(
+            'StateGraph(Basket).add_sequence([subtotal, total]).add_edge(START, "subtotal").compile()'
+        ),
     ),
     solution="""
         class Basket(TypedDict, total=False):
@@ -131,6 +140,9 @@ def checkout(answer: Any) -> None:
             got,
             {"subtotal": sum(prices), "total": max(0, sum(prices) - coupon)},
             _("The sums are off: add the prices up, then take the coupon off once."),
-            (None in got.values(), _("A key never arrived. Is it in the state class, spelt the same?")),
+            (
+                None in got.values(),
+                _("A key never arrived. Is it in the state class, spelt the same?"),
+            ),
             ((got["total"] or 0) < 0, _("A large coupon makes the total negative. Stop at 0.")),
         )

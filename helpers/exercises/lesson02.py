@@ -36,13 +36,17 @@ def _run_node(node: Any, state: dict[str, Any], **configurable: Any) -> dict[str
             currency = config["configurable"].get("currency", "USD")
             return {"label": f"{state['price']} {currency}"}
     """,
-    why=N_("The price is data, so it is state. The currency is the caller's choice, so it is config."),
+    why=N_(
+        "The price is data, so it is state. The currency is the caller's choice, so it is config."
+    ),
 )
 def price_tag(answer: Any) -> None:
     try:
         plain = _run_node(answer, {"price": 7}).get("label")
     except KeyError:
-        raise Wrong(_("With no currency in the config, your node fails. Use .get with a default.")) from None
+        raise Wrong(
+            _("With no currency in the config, your node fails. Use .get with a default.")
+        ) from None
     expect({}, plain, "7 USD", _('With no currency in the config, the label should end in "USD".'))
     for currency in ("KRW", "CAD"):
         got = _run_node(answer, {"price": 9}, currency=currency).get("label")
@@ -53,7 +57,9 @@ def price_tag(answer: Any) -> None:
 @exercise(
     "2.2",
     hints=(
-        N_("A missing value and an unknown value are different cases. Only the first has a default."),
+        N_(
+            "A missing value and an unknown value are different cases. Only the first has a default."
+        ),
         N_("After reading `speed`, add: if speed not in DAYS: raise ValueError(...)."),
     ),
     solution="""
@@ -82,14 +88,20 @@ def estimate(answer: Any) -> None:
             raise Wrong(_("Good, it raises. Now put the unknown value in the message.")) from None
         return
     untouched(got == 5)
-    raise Wrong(_("The node returned instead of raising, so the run carries on as if all were well."))
+    raise Wrong(
+        _("The node returned instead of raising, so the run carries on as if all were well.")
+    )
 
 
 @exercise(
     "2.3",
     hints=(
-        N_("Follow the `Caller` example: a dataclass, `context_schema=`, and a `runtime` argument."),
-        N_("In the node, read runtime.context.name and runtime.context.card[-4:]. Return only `receipt`."),
+        N_(
+            "Follow the `Caller` example: a dataclass, `context_schema=`, and a `runtime` argument."
+        ),
+        N_(
+            "In the node, read runtime.context.name and runtime.context.card[-4:]. Return only `receipt`."
+        ),
     ),
     solution="""
         @dataclass
@@ -111,15 +123,27 @@ def estimate(answer: Any) -> None:
         builder = StateGraph(Sale, context_schema=Payer).add_node(write_receipt)
         till = builder.add_edge(START, "write_receipt").compile()
     """,
-    why=N_("Context is never written to a checkpoint, so the card number is gone when the run ends."),
+    why=N_(
+        "Context is never written to a checkpoint, so the card number is gone when the run ends."
+    ),
 )
 def till(answer: Any) -> None:
     if compiled(answer).context_schema is None:
         raise Wrong(_("The graph has no context_schema, so nothing says what its context holds."))
-    for name, card, price in (("guest-3", "0000111122229876", 31), ("guest-8", "0000333344440042", 5)):
+    for name, card, price in (
+        ("guest-3", "0000111122229876", 31),
+        ("guest-8", "0000333344440042", 5),
+    ):
         context = {"name": name, "card": card}
         state = Run(answer, {"price": price}, context).state
         if card in repr(state):
-            raise Wrong(_("The whole card number is in the state, which a checkpointer would save."))
+            raise Wrong(
+                _("The whole card number is in the state, which a checkpointer would save.")
+            )
         expected = f"{name} paid {price} with card {card[-4:]}"
-        expect(context, state.get("receipt"), expected, _("The receipt is not worded as the task asks."))
+        expect(
+            context,
+            state.get("receipt"),
+            expected,
+            _("The receipt is not worded as the task asks."),
+        )

@@ -26,7 +26,9 @@ from helpers.locale import N_, _
         builder = StateGraph(State).add_node(look_up, cache_policy=CachePolicy())
         stock = builder.add_edge(START, "look_up").compile(cache=InMemoryCache())
     """,
-    why=N_("The policy says what to cache and the cache says where. Either one alone does nothing."),
+    why=N_(
+        "The policy says what to cache and the cache says where. Either one alone does nothing."
+    ),
 )
 def stock(answer: Any) -> None:
     if "no-cache" in hazards(compiled(answer)):
@@ -54,7 +56,9 @@ def _survives_nothing(key: Any) -> None:
     try:
         key({})
     except (KeyError, AttributeError, TypeError):
-        raise Wrong(_('LangGraph may call it with {}. Read the state with .get(name, "").')) from None
+        raise Wrong(
+            _('LangGraph may call it with {}. Read the state with .get(name, "").')
+        ) from None
 
 
 @exercise(
@@ -95,14 +99,20 @@ def forgiving_key(answer: Any) -> None:
         def safe_key(state):
             return repr((state.get("user"), state.get("model"), state.get("question")))
     """,
-    why=N_("The key holds all that shapes the answer, and the tuple keeps its parts from running together."),
+    why=N_(
+        "The key holds all that shapes the answer, and the tuple keeps its parts from running together."
+    ),
 )
 def safe_key(answer: Any) -> None:
     base = {"user": "u1", "model": "1b", "question": "2 left?", "request_id": "r-1"}
     run_together = _("The parts run together, so one can spill into the next. Keep them apart.")
     cases = [
         ({"user": "u2"}, False, _("Two users share a key, so one gets the other's answer.")),
-        ({"model": "8b"}, False, _("Two models share a key, so a switch of model changes nothing.")),
+        (
+            {"model": "8b"},
+            False,
+            _("Two models share a key, so a switch of model changes nothing."),
+        ),
         ({"question": "Red?"}, False, _("Two different questions share a key.")),
         ({"request_id": "r-2"}, True, _("The request id is in the key, so nothing ever hits.")),
         ({"user": "u11", "model": "b"}, False, run_together),
@@ -119,7 +129,9 @@ def safe_key(answer: Any) -> None:
     "3.4",
     hints=(
         N_("A hit replays the cached node's route. Let some other node choose the route."),
-        N_("Add a node that returns {}, lead `classify` to it, and hang the conditional edge on it."),
+        N_(
+            "Add a node that returns {}, lead `classify` to it, and hang the conditional edge on it."
+        ),
     ),
     solution="""
         builder = StateGraph(Claim).add_node(classify, cache_policy=by_text)
@@ -128,7 +140,9 @@ def safe_key(answer: Any) -> None:
         builder.add_conditional_edges("policy", by_amount, ["pay", "ask_a_person"])
         claims = builder.compile(cache=InMemoryCache())
     """,
-    why=N_("The costly reading of the text is cached. The decision about money is made afresh each time."),
+    why=N_(
+        "The costly reading of the text is cached. The decision about money is made afresh each time."
+    ),
 )
 def claims(answer: Any) -> None:
     no_hazards(compiled(answer), "no-cache", "cached-route")

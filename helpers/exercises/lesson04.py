@@ -25,12 +25,15 @@ from helpers.locale import N_, _
         def to_cosine(distance):
             return 1 - distance / 2
     """,
-    why=N_("A distance falls as texts get closer and a similarity rises. Know which one a store returns."),
+    why=N_(
+        "A distance falls as texts get closer and a similarity rises. Know which one a store returns."
+    ),
 )
 def to_cosine(answer: Any) -> None:
-    for distance in (0.5, 0.0, 3.0):
-        got = round(function(answer)(distance), 6)
-        untouched(distance == got == 0.5)
+    distances = [0.5, 0.0, 3.0]
+    cosines = [round(function(answer)(distance), 6) for distance in distances]
+    untouched(cosines == distances)
+    for distance, got in zip(distances, cosines, strict=True):
         expect(
             distance,
             got,
@@ -61,7 +64,12 @@ def voucher_guard(answer: Any) -> None:
     cases = [
         (coupon, voucher, True, both_ways),
         (voucher, coupon, True, both_ways),
-        ("Do coupons expire?", "Do Vouchers expire?", True, _("People write Voucher and vouchers too.")),
+        (
+            "Do coupons expire?",
+            "Do Vouchers expire?",
+            True,
+            _("People write Voucher and vouchers too."),
+        ),
         (voucher, "Where can I find my voucher?", False, too_strict),
         ("Is it red?", "Is this red?", False, too_strict),
     ]
@@ -100,7 +108,10 @@ def pick_threshold(answer: Any) -> None:
             {"served": served},
             {"served": sorted(similarity for similarity, _same in scored if similarity > worst)},
             _("That is safe but too strict: it refuses paraphrases that beat every near miss."),
-            (threshold == worst, _("A pair right on the threshold is served. Go a little above it.")),
+            (
+                threshold == worst,
+                _("A pair right on the threshold is served. Go a little above it."),
+            ),
             (threshold < worst, _("A near miss is served. Start from the most similar one.")),
         )
 
@@ -132,13 +143,20 @@ def pick_threshold(answer: Any) -> None:
         builder.add_edge(START, "resolve_for_user").add_edge("resolve_for_user", "greet")
         personal = builder.compile(cache=InMemoryCache())
     """,
-    why=N_("The scope goes into the key, so two users never share one, even for the very same words."),
+    why=N_(
+        "The scope goes into the key, so two users never share one, even for the very same words."
+    ),
 )
 def personal(answer: Any) -> None:
     no_hazards(compiled(answer), "no-cache")
     first, reworded = "Can I exchange a blue scarf?", "Could I exchange a blue scarf?"
     for user, question, hit, diagnosis in (
-        ("u1", first, False, _("The very first question was a hit. Cache only the answering node.")),
+        (
+            "u1",
+            first,
+            False,
+            _("The very first question was a hit. Cache only the answering node."),
+        ),
         ("u1", reworded, True, _("A paraphrase missed. Key the cached node on `match.key`.")),
         ("u2", first, False, _("One user got another's answer. Pass the user as the scope.")),
         ("u1", "Can I exchange a red scarf?", False, _("Two different questions share a key.")),

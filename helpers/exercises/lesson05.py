@@ -4,7 +4,15 @@ from typing import Any
 
 from langgraph.graph import END
 
-from helpers.exercises.judging import Run, compiled, exercise, expect, function, no_hazards, untouched
+from helpers.exercises.judging import (
+    Run,
+    compiled,
+    exercise,
+    expect,
+    function,
+    no_hazards,
+    untouched,
+)
 from helpers.locale import N_, _
 
 
@@ -30,7 +38,10 @@ def warehouse(answer: Any) -> None:
         steps,
         [["pick"], ["pack"], ["ship"]],
         _("`ship` does not follow `pack`. An edge reads add_edge(source, target)."),
-        ("ship" in steps[0], _("`ship` hangs from START, so it runs beside `pick`, before packing.")),
+        (
+            "ship" in steps[0],
+            _("`ship` hangs from START, so it runs beside `pick`, before packing."),
+        ),
     )
 
 
@@ -49,7 +60,13 @@ def warehouse(answer: Any) -> None:
     why=N_("A router returns a node's name, or END. It reads the state and changes nothing."),
 )
 def triage(answer: Any) -> None:
-    cases = {"REFUND me": "refund", "Is it red?": "reply", "a refund, please": "refund", "": END, " ": END}
+    cases = {
+        "REFUND me": "refund",
+        "Is it red?": "reply",
+        "a refund, please": "refund",
+        "": END,
+        " ": END,
+    }
     routes = [function(answer)({"text": text}) for text in cases]
     untouched(routes == ["reply"] * len(cases))
     for (text, expected), got in zip(cases.items(), routes, strict=True):
@@ -66,7 +83,9 @@ def triage(answer: Any) -> None:
 @exercise(
     "5.3",
     hints=(
-        N_("Two edges leave START. The branches differ in length, so `confirm` must wait for both."),
+        N_(
+            "Two edges leave START. The branches differ in length, so `confirm` must wait for both."
+        ),
         N_('Give add_edge a list of sources: add_edge(["pack", "charge"], "confirm").'),
     ),
     solution="""
@@ -85,7 +104,10 @@ def order(answer: Any) -> None:
         run.steps,
         [["charge", "pick"], ["pack"], ["confirm"]],
         _("`confirm` must come last, after both `pack` and `charge`."),
-        (run.nodes.count("confirm") > 1, _("`confirm` ran twice, once for each edge that leads to it.")),
+        (
+            run.nodes.count("confirm") > 1,
+            _("`confirm` ran twice, once for each edge that leads to it."),
+        ),
         (len(run.steps[0]) == 1, _("The branches run one after the other. Start both from START.")),
     )
 
@@ -115,7 +137,9 @@ def order(answer: Any) -> None:
         builder = StateGraph(Delivery).add_node(knock).add_edge(START, "knock")
         courier = builder.add_conditional_edges("knock", again, ["knock", END]).compile()
     """,
-    why=N_("The loop has two exits, success and giving up. The recursion limit is only the safety net."),
+    why=N_(
+        "The loop has two exits, success and giving up. The recursion limit is only the safety net."
+    ),
 )
 def courier(answer: Any) -> None:
     for home_on in (1, 3, 5, 0):
@@ -129,4 +153,9 @@ def courier(answer: Any) -> None:
             ((got["tries"] or 0) > 3, _("The courier tries more than three times.")),
         )
         in_the_graph = _("The loop is inside one node. Make it an edge, so each try is a step.")
-        expect({"home_on": home_on}, {"steps": min(len(run.steps), got["tries"] or 0)}, {"steps": got["tries"]}, in_the_graph)
+        expect(
+            {"home_on": home_on},
+            {"steps": min(len(run.steps), got["tries"] or 0)},
+            {"steps": got["tries"]},
+            in_the_graph,
+        )

@@ -99,7 +99,9 @@ def pay_once(answer: Any) -> None:
     "6.3",
     hints=(
         N_("Use two nodes with one interrupt() each, and a router after the first."),
-        N_("The router goes on to the second gate only if the first approved and the amount is over 200."),
+        N_(
+            "The router goes on to the second gate only if the first approved and the amount is over 200."
+        ),
     ),
     solution="""
         def lead(state):
@@ -118,11 +120,19 @@ def pay_once(answer: Any) -> None:
         builder.add_conditional_edges("lead", needs_finance, ["finance", END])
         two_keys = builder.compile(checkpointer=InMemorySaver())
     """,
-    why=N_("Each pause has a node of its own, so nothing is replayed and each answer has one question."),
+    why=N_(
+        "Each pause has a node of its own, so nothing is replayed and each answer has one question."
+    ),
 )
 def two_keys(answer: Any) -> None:
     no_hazards(compiled(answer))
-    for amount, answers in ((200, [True]), (90, [False]), (450, [True, True]), (450, [True, False]), (450, [False])):
+    for amount, answers in (
+        (200, [True]),
+        (90, [False]),
+        (450, [True, True]),
+        (450, [True, False]),
+        (450, [False]),
+    ):
         run, pauses = Run(answer, {"amount": amount}), 0
         while run.paused and pauses < 3:
             run.resume([*answers, True, True][pauses])
@@ -132,6 +142,12 @@ def two_keys(answer: Any) -> None:
             {"pauses": pauses, "approved": run.state.get("approved")},
             {"pauses": len(answers), "approved": all(answers)},
             _("`approved` must be True only when everyone asked has said yes."),
-            (pauses > len(answers) and not answers[0], _("Finance was asked after the lead said no.")),
-            (pauses != len(answers), _("Finance is asked for amounts over 200, and only for those.")),
+            (
+                pauses > len(answers) and not answers[0],
+                _("Finance was asked after the lead said no."),
+            ),
+            (
+                pauses != len(answers),
+                _("Finance is asked for amounts over 200, and only for those."),
+            ),
         )

@@ -4,7 +4,16 @@ import sqlite3
 from contextlib import closing
 from typing import Any
 
-from helpers.exercises.judging import Run, Wrong, compiled, exercise, expect, function, no_hazards, untouched
+from helpers.exercises.judging import (
+    Run,
+    Wrong,
+    compiled,
+    exercise,
+    expect,
+    function,
+    no_hazards,
+    untouched,
+)
 from helpers.locale import N_, _
 
 
@@ -12,7 +21,9 @@ from helpers.locale import N_, _
     "7.1",
     hints=(
         N_("Give add_conditional_edges a dict from each of the four routes to a node's name."),
-        N_('"ask" leads to `approve`, and `approve` on to `act`. "pay" and "escalate" go straight to `act`.'),
+        N_(
+            '"ask" leads to `approve`, and `approve` on to `act`. "pay" and "escalate" go straight to `act`.'
+        ),
     ),
     solution="""
         builder = StateGraph(Case).add_sequence([classify, policy]).add_edge(START, "classify")
@@ -21,7 +32,9 @@ from helpers.locale import N_, _
         builder.add_conditional_edges("policy", lambda state: state["route"], routes)
         my_desk = builder.compile(checkpointer=InMemorySaver())
     """,
-    why=N_("Reading, ruling, asking and paying each have a node, so each can be tested or replaced alone."),
+    why=N_(
+        "Reading, ruling, asking and paying each have a node, so each can be tested or replaced alone."
+    ),
 )
 def my_desk(answer: Any) -> None:
     untouched(Run(compiled(answer), {"text": "Please refund $9."}).nodes == ["classify", "policy"])
@@ -70,7 +83,9 @@ def claim(answer: Any) -> None:
         got = [function(answer)(db, *call) for call in calls]
         rows = db.execute("SELECT * FROM decisions ORDER BY 1").fetchall()
         untouched(not rows and all(got))
-        expect(calls, rows, [calls[0], calls[2]], _("The table must keep each pause's first reviewer."))
+        expect(
+            calls, rows, [calls[0], calls[2]], _("The table must keep each pause's first reviewer.")
+        )
         expect(calls, got, [True, False, True], _("Return True to the first reviewer only."))
         try:
             is_safe = not answer(db, "contested", "day")
@@ -98,8 +113,16 @@ def refund_key(answer: Any) -> None:
     untouched(key != answer(dict(base)))
     for change, same, diagnosis in (
         ({"ticket_id": "T-42"}, False, _("Two tickets share a key, so the second is never paid.")),
-        ({"reviewer": "night"}, True, _("A second reviewer makes a second key, and a second payment.")),
-        ({"amount": 61}, True, _("If a retry reads the amount differently, the ticket is paid twice.")),
+        (
+            {"reviewer": "night"},
+            True,
+            _("A second reviewer makes a second key, and a second payment."),
+        ),
+        (
+            {"amount": 61},
+            True,
+            _("If a retry reads the amount differently, the ticket is paid twice."),
+        ),
     ):
         got = {"same key": answer(base | change) == key}
         expect([base, base | change], got, {"same key": same}, diagnosis)

@@ -19,7 +19,9 @@ from helpers.locale import N_, _
 @exercise(
     "9.1",
     hints=(
-        N_("In the viewer, `quote` ran and yet changed nothing. Compare its key with the state class."),
+        N_(
+            "In the viewer, `quote` ran and yet changed nothing. Compare its key with the state class."
+        ),
         N_("`Shop` calls the key `shipping`."),
     ),
     solution="""
@@ -39,7 +41,9 @@ def vanishing_fee(answer: Any) -> None:
             {"amount": amount},
             state.get("shipping"),
             fee,
-            _("The key is right now, but the fee is not. Shipping is free over 40, and 4 otherwise."),
+            _(
+                "The key is right now, but the fee is not. Shipping is free over 40, and 4 otherwise."
+            ),
             ("shipping" not in state, _("The rest of the shop reads the fee from `shipping`.")),
         )
 
@@ -57,7 +61,9 @@ def vanishing_fee(answer: Any) -> None:
 
         case2 = StateGraph(Shop).add_node(price).add_edge(START, "price").compile()
     """,
-    why=N_("Returning the whole state hands the old log to the reducer, which appends it to itself."),
+    why=N_(
+        "Returning the whole state hands the old log to the reducer, which appends it to itself."
+    ),
 )
 def echoing_log(answer: Any) -> None:
     given = {"amount": 31, "log": ["a", "b"]}
@@ -93,14 +99,21 @@ def colliding_checks(answer: Any) -> None:
         raise
     expect({}, run.steps, [["card", "stock"]], _("The two checks should still run side by side."))
     notes = sorted(run.state["notes"])
-    expect({"notes": ["new"]}, notes, ["card ok", "in stock", "new"], _("A note was lost. Keep them all."))
+    expect(
+        {"notes": ["new"]},
+        notes,
+        ["card ok", "in stock", "new"],
+        _("A note was lost. Keep them all."),
+    )
 
 
 @exercise(
     "9.4",
     hints=(
         N_("Run review(case4). A Command adds a route; it takes none away."),
-        N_('Delete the edge from `screen` to `ship`, and return Command(goto="ship") for a good order.'),
+        N_(
+            'Delete the edge from `screen` to `ship`, and return Command(goto="ship") for a good order.'
+        ),
     ),
     solution="""
         def screen(state):
@@ -110,7 +123,9 @@ def colliding_checks(answer: Any) -> None:
         builder = StateGraph(Shop).add_node(screen).add_node("ship", lambda state: {"log": ["shipped"]})
         case4 = builder.add_edge(START, "screen").compile()
     """,
-    why=N_("A static edge always fires. A node that routes with Command must make every choice itself."),
+    why=N_(
+        "A static edge always fires. A node that routes with Command must make every choice itself."
+    ),
 )
 def blocked_order(answer: Any) -> None:
     logs = [Run(compiled(answer), {"amount": amount}).state.get("log") for amount in (1001, 1000)]
@@ -134,7 +149,9 @@ def blocked_order(answer: Any) -> None:
         builder = StateGraph(Shop).add_node(reply, cache_policy=policy).add_edge(START, "reply")
         case5 = builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
     """,
-    why=N_("A checkpointer carries the last turn into the next one's input. Key on the question alone."),
+    why=N_(
+        "A checkpointer carries the last turn into the next one's input. Key on the question alone."
+    ),
 )
 def cold_cache(answer: Any) -> None:
     untouched("default-key" in hazards(compiled(answer)))
@@ -143,7 +160,12 @@ def cold_cache(answer: Any) -> None:
         raise Wrong(_("The conversation needs its checkpointer. Change the key instead."))
     run = Run(answer, {"text": "rugs"})
     got = [run.send({"text": text}).hit for text in ("rugs", "lamps")]
-    expect(["rugs", "rugs", "lamps"], [False, *got], [False, True, False], _("Only the repeat should hit."))
+    expect(
+        ["rugs", "rugs", "lamps"],
+        [False, *got],
+        [False, True, False],
+        _("Only the repeat should hit."),
+    )
 
 
 @exercise(
@@ -164,7 +186,9 @@ def cold_cache(answer: Any) -> None:
         builder.add_conditional_edges("policy", by_size, ["pay", "person"])
         case6 = builder.compile(cache=InMemoryCache())
     """,
-    why=N_("The route is stored with a cached node's result. Choose routes where nothing is cached."),
+    why=N_(
+        "The route is stored with a cached node's result. Choose routes where nothing is cached."
+    ),
 )
 def borrowed_route(answer: Any) -> None:
     compiled(answer)
@@ -224,7 +248,9 @@ def borrowed_approval(answer: Any) -> None:
         builder = StateGraph(Shop).add_node(careful).add_edge(START, "careful")
         case8 = builder.compile(checkpointer=InMemorySaver())
     """,
-    why=N_("The pause is an exception that must reach LangGraph. `except Exception` stops it on the way."),
+    why=N_(
+        "The pause is an exception that must reach LangGraph. `except Exception` stops it on the way."
+    ),
 )
 def swallowed_pause(answer: Any) -> None:
     approves_alone = Run(compiled(answer), {"amount": 300}).state.get("approved")
@@ -236,7 +262,9 @@ def swallowed_pause(answer: Any) -> None:
     "9.9",
     hints=(
         N_("Each resume starts the node again from the top, and so replays the whole loop so far."),
-        N_("Make the loop an edge: one node sends, the next only pauses, and a router goes back or ends."),
+        N_(
+            "Make the loop an edge: one node sends, the next only pauses, and a router goes back or ends."
+        ),
     ),
     solution="""
         def build(send_email):
@@ -257,7 +285,10 @@ def swallowed_pause(answer: Any) -> None:
 )
 def reminder_flood(answer: Any) -> None:
     emails: list[str] = []
-    run, replies = Run(compiled(function(answer)(emails.append)), {"amount": 9}), ["no", "soon", "?", "photo"]
+    run, replies = (
+        Run(compiled(function(answer)(emails.append)), {"amount": 9}),
+        ["no", "soon", "?", "photo"],
+    )
     for reply in replies:
         if not run.paused:
             raise Wrong(_("The graph stopped asking before the photo came."))

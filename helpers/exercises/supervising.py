@@ -16,7 +16,9 @@ from helpers.locale import N_, _
 SECONDS = 6
 _NOT_THE_LEARNERS = (*LIBRARIES, str(Path(__file__).parents[1]), "<frozen")
 _MEANINGS = {
-    GraphRecursionError: N_("The graph loops without end, so it was cut short. No route reaches END."),
+    GraphRecursionError: N_(
+        "The graph loops without end, so it was cut short. No route reaches END."
+    ),
     InvalidUpdateError: N_(
         "LangGraph refused an update: a node returned something other than a dict, or two "
         "parallel nodes wrote a key that has no reducer."
@@ -35,7 +37,9 @@ def supervise(judge: Judge, answer: Any) -> Wrong | NotStarted | None:
         except (Wrong, NotStarted) as problem:
             outcome.append(problem)
         except BaseException as error:
-            meaning = next((text for kind, text in _MEANINGS.items() if isinstance(error, kind)), "")
+            meaning = next(
+                (text for kind, text in _MEANINGS.items() if isinstance(error, kind)), ""
+            )
             summary = f"{type(error).__name__}: {error}".partition("\n")[0]
             rows = [(_("Error"), summary), *_own_line(traceback.extract_tb(error.__traceback__))]
             outcome.append(Wrong(_(meaning) if meaning else _("Your code raised an error."), rows))

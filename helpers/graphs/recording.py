@@ -62,7 +62,9 @@ class Recording:
             if is_resuming and isinstance(graph.checkpointer, BaseCheckpointSaver):
                 self._note_earlier(caller(graph)("get_state", config, subgraphs=True))
             modes = ["tasks", "updates", "values"]
-            stream(graph, self._on_event, input, config, stream_mode=modes, subgraphs=True, **options)
+            stream(
+                graph, self._on_event, input, config, stream_mode=modes, subgraphs=True, **options
+            )
         except Exception as error:
             self.error = error
         self.steps.sort(key=lambda step: step.ended)  # a subgraph's steps come before its own

@@ -1,6 +1,7 @@
 """Call a graph from ordinary code, whether its nodes are sync or async."""
 
 import asyncio
+import copy
 import inspect
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
@@ -28,16 +29,27 @@ def wait_for(coroutine: Coroutine[Any, Any, Any]) -> Any:
         return pool.submit(copy_context().run, asyncio.run, coroutine).result()
 
 
+def _for_a_new_loop(graph: Any) -> Any:
+    """An async saver's lock belongs to the first event loop that waited on it."""
+    if not isinstance(getattr(graph.checkpointer, "lock", None), asyncio.Lock):
+        return graph
+    saver = copy.copy(graph.checkpointer)
+    saver.lock = asyncio.Lock()
+    return graph.copy({"checkpointer": saver})
+
+
 def caller(graph: Any) -> Callable[..., Any]:
     """A function that calls `graph.invoke` or `graph.get_state` by name, or else its async twin."""
     if is_async(graph):
-        return lambda method, *args, **kw: wait_for(getattr(graph, f"a{method}")(*args, **kw))
+        return lambda method, *args, **kw: wait_for(
+            getattr(_for_a_new_loop(graph), f"a{method}")(*args, **kw)
+        )
     return lambda method, *args, **kw: getattr(graph, method)(*args, **kw)
 
 
 def stream(graph: Any, on_event: Callable[[Any], None], *args: Any, **kwargs: Any) -> None:
     async def consume() -> None:
-        async for event in graph.astream(*args, **kwargs):
+        async for event in _for_a_new_loop(graph).astream(*args, **kwargs):
             on_event(event)
 
     if is_async(graph):

@@ -57,7 +57,9 @@ def _definitions(source: str) -> dict[int, list[Any]]:
 
 
 def _definition(code: CodeType) -> Any:
-    candidates = _definitions("".join(linecache.getlines(code.co_filename))).get(code.co_firstlineno)
+    candidates = _definitions("".join(linecache.getlines(code.co_filename))).get(
+        code.co_firstlineno
+    )
     named = [node for node in candidates or () if getattr(node, "name", "<lambda>") == code.co_name]
     columns = {column for _, _, column, _ in code.co_positions()}
     # Several lambdas may share a line.
@@ -91,6 +93,7 @@ class _Reader:
             if is_node:
                 self.found.returns.add(ANYWHERE)
             return 0
+        results: list[Any]
         if isinstance(self.tree, ast.Lambda):
             body, results = [self.tree.body], [self.tree.body]
         else:
@@ -170,7 +173,9 @@ class _Reader:
             given = {keyword.arg: keyword.value for keyword in call.keywords}
             gotos = self.found.parent_gotos if "graph" in given else self.found.gotos
             gotos.update(self._destinations(given["goto"]) if "goto" in given else ())
-        elif inspect.isroutine(callee) and (code := getattr(inspect.unwrap(callee), "__code__", 0)):
+        elif inspect.isroutine(callee) and (
+            code := getattr(inspect.unwrap(callee), "__code__", None)
+        ):
             is_neighbour = code.co_filename == self.callers[0].__code__.co_filename
             if is_neighbour or not code.co_filename.startswith(LIBRARIES):
                 return _Reader(callee, self.found, self.callers).read(guarded)

@@ -1,5 +1,9 @@
 """The one error that a model raises."""
 
+from helpers.locale import N_
+
+MALFORMED = N_("The model's answer was malformed: it does not fit the structure asked for.")
+
 
 class ModelError(RuntimeError):
     """A model could not answer. The message names the cause and the cure, and never a key."""

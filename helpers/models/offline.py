@@ -68,17 +68,23 @@ class OfflineModel(CountingModel):
         time.sleep(self.delay)
         text = _answer(messages)
         read, written = sum(len(m.text.split()) for m in messages), len(text.split())
-        return text, {"input_tokens": read, "output_tokens": written, "total_tokens": read + written}
+        return text, {
+            "input_tokens": read,
+            "output_tokens": written,
+            "total_tokens": read + written,
+        }
 
     def _generate(self, messages: list[BaseMessage], *args: Any, **kwargs: Any) -> ChatResult:
         text, usage = self._reply(messages)
-        return ChatResult(generations=[ChatGeneration(message=AIMessage(text, usage_metadata=usage))])
+        return ChatResult(
+            generations=[ChatGeneration(message=AIMessage(text, usage_metadata=usage))]
+        )
 
     def _stream(
         self, messages: list[BaseMessage], *args: Any, **kwargs: Any
     ) -> Iterator[ChatGenerationChunk]:
         text, usage = self._reply(messages)
         for word in re.findall(r"\S+\s*", text):
-            yield ChatGenerationChunk(message=AIMessageChunk(word))
-        last = AIMessageChunk("", usage_metadata=usage, chunk_position="last")
+            yield ChatGenerationChunk(message=AIMessageChunk(content=word))
+        last = AIMessageChunk(content="", usage_metadata=usage, chunk_position="last")
         yield ChatGenerationChunk(message=last)

@@ -10,7 +10,7 @@ from langchain_openai import ChatOpenAI, OpenAIEmbeddings
 from pydantic import ValidationError
 
 from helpers.locale import N_, _
-from helpers.models.errors import ModelError
+from helpers.models.errors import MALFORMED, ModelError
 from helpers.models.usage import CountingModel
 from helpers.settings import setting
 
@@ -32,9 +32,7 @@ _CAUSES: dict[type[Exception] | tuple[type[Exception], ...], str] = {
         "Check the model's name, and that OPENAI_BASE_URL ends in /v1."
     ),
     openai.APIStatusError: N_("The model server answered with error {status}. See its log."),
-    (ValidationError, openai.LengthFinishReasonError): N_(
-        "The model's answer was malformed: it does not fit the structure that was asked for."
-    ),
+    (ValidationError, openai.LengthFinishReasonError): MALFORMED,
 }
 
 
@@ -108,6 +106,12 @@ def _connection() -> dict[str, Any]:
 def openai_chat(name: str) -> OpenAIChat:
     limit = int(_number("COURSE_MAX_TOKENS", 2000))  # a rambling answer has a bounded price
     return OpenAIChat(model=name, stream_usage=True, max_completion_tokens=limit, **_connection())
+
+
+def ping() -> None:
+    """Ask the server for its list of models, which costs nothing."""
+    with _explained():
+        openai.OpenAI(**_connection()).with_options(timeout=10, max_retries=0).models.list()
 
 
 def openai_embeddings(name: str) -> OpenAIVectors:

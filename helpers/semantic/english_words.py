@@ -30,23 +30,26 @@ PHRASES = (
     ("set(?:ting)? up", "setup"),
     ("money back", "refund"),
     ("e-mail", "email"),
-    ("(?:types?|kinds?|sorts?) of|a lot|as well|at all|any ?more|right now|for me|in order(?= to)", ""),
+    (
+        "(?:types?|kinds?|sorts?) of|a lot|as well|at all|any ?more|right now|for me|in order(?= to)",
+        "",
+    ),
     ("(new|old|another|this|that|which|other) one|one (?=of )", r"\1"),
     ("(plan|type|option|size|zone|vitamin|class|grade|model|tier|gate) ([ai])", r"\1 \2_"),
     ("(in|the) (us|may)", r"\1 \2_"),
 )
 
 LIGHT = set(
-    """a an the i me my mine myself we us our you your it its this that these those there here
-    they them their im ive whats is are am be been being was were do does did doing done have has
-    had having can could will would should shall may might of for on in at by with about as and or
+    """a an the i me my mine myself we us our you your it its this that these those there here they
+    them their im ive whats is are am be been being was were do does did doing done have has had
+    having can could will would should shall may might of for on in at by with about as and or
     so if then because since though also too just still yet already really actually ever even
-    currently recently now please hi hello hey thanks thank ok okay kindly sorry
-    any some something anything go goes going went gone want wants wanted need needs needed like
-    wish try trying tried able possible available tell know explain help assist assistance wondering wonder
-    understand sure think believe seem seems appears look looks noticed way ways procedure
-    exactly kind kinds sort happen happened happening question figure actual
-    regarding via through whether reason let""".split()
+    currently recently now please hi hello hey thanks thank ok okay kindly sorry any some
+    something anything go goes going went gone want wants wanted need needs needed like wish try
+    trying tried able possible available tell know explain help assist assistance wondering
+    wonder understand sure think believe seem seems appears look looks noticed way ways
+    procedure exactly kind kinds sort happen happened happening question figure actual regarding
+    via through whether reason let""".split()
 )
 
 WEAK = ("get", "make", "take", "give", "use", "see", "offer")
@@ -58,7 +61,7 @@ QUESTION_WORDS = synonyms("what which; how; why; when; where; who whom whose; ho
 NUMBERS = {
     word: str(value)
     for value, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve".split()
+        """zero one two three four five six seven eight nine ten eleven twelve""".split()
     )
 }
 UNITS = synonyms(
@@ -66,23 +69,24 @@ UNITS = synonyms(
 )
 
 # Words that change the answer wherever they are added.
-NARROWING = """before after until during over under above below more less most least only all every
-    off out up down back again twice first second third last next minimum maximum early late free
-    must half double today tomorrow yesterday weekend abroad online overseas monday tuesday
-    wednesday thursday friday saturday sunday hundred thousand million twenty thirty forty fifty
-    sixty seventy eighty ninety he she his her someone else stop cancel undo avoid prevent fail
+NARROWING = """before after until during over under above below more less most least only all every off out
+    up down back again twice first second third last next minimum maximum early late free must
+    half double today tomorrow yesterday weekend abroad online overseas monday tuesday wednesday
+    thursday friday saturday sunday hundred thousand million twenty thirty forty fifty sixty
+    seventy eighty ninety he she his her someone else stop cancel undo avoid prevent fail
     decline""".split()
 
 SYNONYMS = synonyms(
-    """get got gotten obtain; make made; take took taken; give gave given; see saw seen view;
-    offer provide; change update modify edit alter amend; buy bought purchase; cost price fee charge;
-    delete remove erase; arrive come came receive; decline reject refuse deny; forget forgot
-    forgotten; lose lost misplace; steal stole stolen; pay paid payment; send sent; break broke
-    broken; wrong incorrect; correct right; find found locate; show shown display appear visible;
-    package parcel; ship deliver delivery; accept support; allow permit; start begin;
-    verify verification; identity id; money funds; withdraw withdrew withdrawn withdrawal;
-    extra additional; maximum max; minimum min; app application; phone cellphone; work function;
-    problem issue trouble; strange weird odd unusual; several multiple; fix resolve solve; recognize recognise; cancel cancellation;
-    contact reach; shop store; abroad overseas; expire expiry expiration; limit restriction;
-    choose pick select; talk speak; coupon voucher; cheque cheques; child children kid"""
+    """get got gotten obtain; make made; take took taken; give gave given; see saw seen view; offer
+    provide; change update modify edit alter amend; buy bought purchase; cost price fee
+    charge; delete remove erase; arrive come came receive; decline reject refuse deny;
+    forget forgot forgotten; lose lost misplace; steal stole stolen; pay paid payment; send
+    sent; break broke broken; wrong incorrect; correct right; find found locate; show shown
+    display appear visible; package parcel; ship deliver delivery; accept support; allow
+    permit; start begin; verify verification; identity id; money funds; withdraw withdrew
+    withdrawn withdrawal; extra additional; maximum max; minimum min; app application; phone
+    cellphone; work function; problem issue trouble; strange weird odd unusual; several
+    multiple; fix resolve solve; recognize recognise; cancel cancellation; contact reach;
+    shop store; abroad overseas; expire expiry expiration; limit restriction; choose pick
+    select; talk speak; coupon voucher; cheque cheques; child children kid"""
 )

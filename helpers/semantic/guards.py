@@ -22,7 +22,7 @@ _OPPOSITE_ROLES = ({"from", "to"}, {"for", "with"})
 @lru_cache(maxsize=10_000)
 def read(text: str) -> Reading | None:
     """Read a normalised question, or return None if the guards cannot judge it."""
-    if len(text) > LONGEST_JUDGED or re.search(r"[^\W\d_a-z가-힣]", text):
+    if len(text) > LONGEST_JUDGED or not text.isprintable() or re.search(r"[^\W\d_a-z가-힣]", text):
         return None
     if re.search("[가-힣]", text):
         from helpers.semantic.korean import read_korean
@@ -75,7 +75,9 @@ def _negation(a: Reading, b: Reading) -> str | None:
 
 def _question_word(a: Reading, b: Reading) -> str | None:
     # "What is the reason" asks why, and "can you tell me when" asks when.
-    asks_a, asks_b = (x.asks - {"whether", "what"} or x.asks - {"whether"} or x.asks for x in (a, b))
+    asks_a, asks_b = (
+        x.asks - {"whether", "what"} or x.asks - {"whether"} or x.asks for x in (a, b)
+    )
     # A plain request ("I want to cancel") may stand for any of these questions.
     is_request = not (asks_a and asks_b) and asks_a | asks_b <= {"what", "how", "whether"}
     if asks_a == asks_b or is_request:
@@ -126,7 +128,9 @@ def _swapped(a: Reading, b: Reading, x: str, y: str) -> bool:
 def _direction(a: Reading, b: Reading) -> str | None:
     for stem in a.roles:
         if {a.roles[stem], b.roles.get(stem)} in _OPPOSITE_ROLES:
-            return _("the direction is swapped around '{word}'").format(word=a.words.get(stem, stem))
+            return _("the direction is swapped around '{word}'").format(
+                word=a.words.get(stem, stem)
+            )
     for role in ("to", "than") if a.korean else ():
         x, y = ([s for s in r.words if r.roles[s] == role] for r in (a, b))
         if len(x) == len(y) == 1 and x != y and x[0] in b.words and y[0] in a.words:

@@ -15,7 +15,9 @@ _TAGGER, _TAGGER_LOCK = mecab_ko.Tagger(), threading.Lock()
 _PHRASES = [(re.compile(old), new) for old, new in words.PHRASES]
 _AMOUNT = re.compile(r"(?:\d[\d,]*(?:\.\d+)?[십백천만억]+ ?)+(?:\d[\d,]*(?= ?원))?")
 _COUNT = re.compile(rf"\b({'|'.join(words.NUMBERS)}) (?={words.COUNTERS})")
-_FACT = re.compile(r"[a-z\d._+-]+@[a-z\d.-]*[a-z]|-?[a-z]*\d(?:[a-z\d.,:/_-]*[a-z\d])?|[^\w\s\"'()?!.,~-]")
+_FACT = re.compile(
+    r"[a-z\d._+-]+@[a-z\d.-]*[a-z]|-?[a-z]*\d(?:[a-z\d.,:/_-]*[a-z\d])?|[^\w\s\"'()?!.,~-]"
+)
 # Tags of nouns, verbs, adjectives, roots, adverbs, determiners, affixes and foreign words.
 _CONTENT = ("NN", "NR", "VV", "VA", "XR", "MAG", "MM", "XPN", "XSN", "SL", "UN", "IC")
 
@@ -77,7 +79,12 @@ def read_korean(text: str) -> Reading:
                 reading.negated.add(stem)
             if tag[0] in "NSX" and previous_tag[:1] in "NSXM" and previous in reading.words:
                 reading.narrowing.add(previous)
-            if tag[0] in "SX" or tag in ("NNP", "NR") or previous_tag == "SN" or stem in words.NARROWING:
+            if (
+                tag[0] in "SX"
+                or tag in ("NNP", "NR")
+                or previous_tag == "SN"
+                or stem in words.NARROWING
+            ):
                 reading.narrowing.add(stem)
             last, negate = stem, False
         previous, previous_tag = stem, tag

@@ -17,7 +17,9 @@ from helpers.views.panel import Panel, button, error_note
 
 def _fields(heading: str, value: Any) -> str:
     items = value.items() if isinstance(value, dict) else [("", value)]
-    rows = ((key, code(item if isinstance(item, str) else as_text(item), 600)) for key, item in items)
+    rows = (
+        (key, code(item if isinstance(item, str) else as_text(item), 600)) for key, item in items
+    )
     return html("<b>{}</b>{}", heading, table([], rows))
 
 
@@ -28,14 +30,25 @@ class ApprovalCard(Panel):
     """
 
     def __init__(
-        self, graph: Any, config: Any, *, reviewer: str = "", db: str | Path | None = None, **options: Any
+        self,
+        graph: Any,
+        config: Any,
+        *,
+        reviewer: str = "",
+        db: str | Path | None = None,
+        **options: Any,
     ) -> None:
         self._config, self._options = config, options
         self._reviewer = reviewer or getpass.getuser()
         self.questions: dict[str, _Question] = {}
         self.status, self._list = widgets.HTML(), widgets.VBox()
-        self.finish_button = button(_("Finish the run"), self._finish, "warning")
-        self.finish_button.layout.display, self.finish_button.layout.align_self = "none", "start"
+        self.finish_button = button(
+            _("Finish the run"), lambda: self._update(finish=True), "warning"
+        )
+        self.finish_button.layout.display, self.finish_button.layout.align_self = (
+            "none",
+            "flex-start",
+        )
         super().__init__([self._list, self.status, self.finish_button])
         try:
             self._approvals = Approvals(graph, db)
@@ -44,7 +57,10 @@ class ApprovalCard(Panel):
             self.status.value = error_note(error)
 
     def _refresh(self) -> None:
-        state, decided = self._approvals.state(self._config), self._approvals.decisions(self._config)
+        state, decided = (
+            self._approvals.state(self._config),
+            self._approvals.decisions(self._config),
+        )
         waiting = [pause for pause in state.interrupts if pause.id not in decided]
         for pause in waiting:
             if pause.id not in self.questions:
@@ -53,13 +69,17 @@ class ApprovalCard(Panel):
         self._list.children = tuple(self.questions.values())
         is_cut_short = bool(state.tasks) and not waiting
         self.finish_button.layout.display = None if is_cut_short else "none"
-        earlier = join(note(d) for key, d in decided.items() if key not in self.questions)
+        earlier = join(
+            note(d) for key, d in list(decided.items())[-1:] if key not in self.questions
+        )
         if is_cut_short:
             self.status.value = earlier + note(_("The run stopped before its end."), "warn")
         elif waiting:
-            self.status.value = earlier
+            self.status.value = ""
         else:
-            self.status.value = earlier + note(_fields(_("The run has finished."), state.values), "good")
+            self.status.value = earlier + note(
+                _fields(_("The run has finished."), state.values), "good"
+            )
 
     def decide(self, question: "_Question", answer: Any) -> None:
         try:
@@ -73,14 +93,13 @@ class ApprovalCard(Panel):
             question.lock(note(error, "warn"))
         except Exception as error:
             question.lock(error_note(error))
-        self._safely(self._refresh)
+        self._update()
 
-    def _finish(self) -> None:
-        self._safely(lambda: (self._approvals.finish(self._config, **self._options), self._refresh()))
-
-    def _safely(self, action: Any) -> None:
+    def _update(self, *, finish: bool = False) -> None:
         try:
-            action()
+            if finish:
+                self._approvals.finish(self._config, **self._options)
+            self._refresh()
         except Exception as error:
             self.status.value = error_note(error)
 

@@ -54,7 +54,9 @@ def draw(graph: Any) -> Drawing:
     canvas.graph_attr.update(nodesep=0.25, ranksep=0.35, fontname=_FONT, fontcolor=_GREY)
     canvas.node_attr.update(shape="box", style="rounded,filled", color=_GREY, fontcolor="#1b1f24")
     canvas.node_attr.update(fontname=_FONT, fontsize=12, height=0.4, width=0.5, margin="0.15,0.05")
-    canvas.edge_attr.update(color=_GREY, fontcolor=_GREY, fontname=_FONT, fontsize=11, arrowsize=0.7)
+    canvas.edge_attr.update(
+        color=_GREY, fontcolor=_GREY, fontname=_FONT, fontsize=11, arrowsize=0.7
+    )
     _add(canvas, shape, (), classes)
     svg = canvas.draw(format="svg", prog="dot").decode()
     svg = re.sub(r"<!--.*?-->\n?|<title>.*?</title>\n?", "", svg[svg.index("<svg") :], flags=re.S)

@@ -35,7 +35,9 @@ class Feedback:
             "<b>{}</b>{}{}{}",
             self.heading,
             join(html("<div>{}</div>", text) for text in self.paragraphs),
-            table([], ((label, code(value, 300)) for label, value in self.rows)) if self.rows else "",
+            table([], ((label, code(value, 300)) for label, value in self.rows))
+            if self.rows
+            else "",
             html('<pre style="margin:8px 0">{}</pre>', self.source) if self.source else "",
         )
         shown = {"text/plain": repr(self), "text/html": str(note(body, self.tone))}

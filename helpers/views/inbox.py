@@ -28,7 +28,7 @@ class Inbox(Panel):
         # Tickets decided on this page have left the queue, and must not be counted as passed.
         self.next = button(_("Next"), lambda: self.show(self._offset + self._undecided()))
         self.recover = button(_("Finish these runs"), self._recover, "warning")
-        self.recover.layout.align_self = "start"
+        self.recover.layout.align_self = "flex-start"
         paging = widgets.HBox([self.previous, self.next, self._position])
         pages = [widgets.VBox([self._list, paging]), self._audit]
         self._tabs = widgets.Tab([*pages, widgets.VBox([self._unfinished, self.recover])])
@@ -54,7 +54,10 @@ class Inbox(Panel):
 
     def update_records(self) -> None:
         entries = reversed(self.desk.audit(last=AUDIT_ROWS))
-        rows = ((e.at[:19].replace("T", " "), e.ticket_id, e.actor, e.action, code(e.reason)) for e in entries)
+        rows = (
+            (e.at[:19].replace("T", " "), e.ticket_id, e.actor, e.action, code(e.reason))
+            for e in entries
+        )
         trail = table([_("Time (UTC)"), _("Ticket"), _("Who"), _("Action"), _("Why")], rows)
         self._audit.value = html('<div style="max-height:360px;overflow:auto">{}</div>', trail)
         cut_short = self.desk.unfinished(AUDIT_ROWS)
@@ -84,7 +87,9 @@ class _Row(widgets.VBox):
 
     def __init__(self, ticket: Ticket, inbox: Inbox) -> None:
         self.ticket, self._inbox = ticket, inbox
-        heading = html("<b>{} · {}</b><br>{}", ticket.ticket_id, ticket.money, code(ticket.text, 600))
+        heading = html(
+            "<b>{} · {}</b><br>{}", ticket.ticket_id, ticket.money, code(ticket.text, 600)
+        )
         self.note = widgets.Text(placeholder=_("Note (optional)"))
         self.approve = button(_("Approve"), lambda: self._decide(True), "success")
         self.reject = button(_("Reject"), lambda: self._decide(False), "danger")

@@ -19,7 +19,7 @@ def html(template: str, *values: object, **named: object) -> Markup:
     return Markup(template).format(*values, **named)
 
 
-def join(parts: Iterable[object]) -> Markup:
+def join(parts: Iterable[str]) -> Markup:
     return Markup("").join(parts)
 
 

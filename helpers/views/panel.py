@@ -9,7 +9,11 @@ from helpers.views.markup import note
 
 
 def button(label: str, action: Callable[[], object], style: str = "") -> widgets.Button:
-    made = widgets.Button(description=label, button_style=style, layout={"width": "auto", "min_width": "90px", "flex": "none"})
+    made = widgets.Button(
+        description=label,
+        button_style=style,
+        layout={"width": "auto", "min_width": "90px", "flex": "none"},
+    )
     made.on_click(lambda _button: action())
     return made
 

@@ -34,4 +34,6 @@ class QuestionPair(Panel):
         self.verdict.value = note(body, "good" if match.hit else "warn")
 
     def still(self) -> str:
-        return str(note(html("{}<br>{}", self.first.value, self.second.value))) + str(self.verdict.value)
+        return str(note(html("{}<br>{}", self.first.value, self.second.value))) + str(
+            self.verdict.value
+        )

@@ -9,10 +9,11 @@ from markupsafe import Markup
 from helpers.graphs.recording import Badge, NodeRun, Recording, Step
 from helpers.locale import N_, _
 from helpers.views.drawing import Drawing, draw
-from helpers.views.markup import COLOURS, Tone, badge, code, html, join, table
+from helpers.views.markup import COLOURS, Tone, badge, code, html, join, table, without_math
 from helpers.views.panel import Panel, button
 
 STILL_ROWS = 40
+TRAIL = 5
 _BADGES: dict[Badge, tuple[str, Tone]] = {
     "cached": (N_("cache hit"), "good"),
     "paused": (N_("paused"), "warn"),
@@ -45,7 +46,9 @@ def _rows(step: Step) -> list[tuple[Markup, Markup]]:
     if not runs:
         state = ", ".join(f"{key!r}: {text}" for key, text in step.state.items())
         return [(html("<b>START</b>"), code(f"{{{state}}}"))]
-    return [(_title(r), code(_("did not finish") if r.outcome is None else r.outcome)) for r in runs]
+    return [
+        (_title(r), code(_("did not finish") if r.outcome is None else r.outcome)) for r in runs
+    ]
 
 
 class RunViewer(Panel):
@@ -54,9 +57,16 @@ class RunViewer(Panel):
         self.values, self.error = recording.values, recording.error
         self._classes = drawing.classes
         last = len(self.steps) - 1
-        self.slider = widgets.IntSlider(last, 0, last, description=_("Step"))
+        # Opens on the first step that has a badge, which is usually the point of the run.
+        notable = (
+            n for n, step in enumerate(self.steps) if any(r.badges for r in step.runs.values())
+        )
+        self.slider = widgets.IntSlider(next(notable, last), 0, last, description=_("Step"))
         self.slider.observe(self._show, "value")
-        buttons = button(_("Back"), lambda: self._move(-1)), button(_("Next"), lambda: self._move(1))
+        buttons = (
+            button(_("Back"), lambda: self._move(-1)),
+            button(_("Next"), lambda: self._move(1)),
+        )
         # The picture is sent once. A move sends only the CSS that lights its nodes.
         picture = widgets.HTML(f'<div style="overflow:auto;max-height:420px">{drawing.svg}</div>')
         self._lights, self._details = widgets.HTML(layout={"display": "none"}), widgets.HTML()
@@ -79,13 +89,28 @@ class RunViewer(Panel):
         for key, text in step.state.items():
             is_changed = step.before.get(key) != text
             edge = COLOURS["warn"] if is_changed else "transparent"
-            name = html('<span style="border-left:4px solid {};padding-left:6px">{}</span>', edge, key)
+            name = html(
+                '<span style="border-left:4px solid {};padding-left:6px">{}</span>', edge, key
+            )
             state.append((name, code(text), badge(_("changed"), "warn") if is_changed else ""))
         self._details.value = html(
-            '<div aria-live="polite">{}<div style="height:8px"></div>{}</div>',
+            '<div aria-live="polite">{}{}<div style="height:8px"></div>{}</div>',
+            self._trail(),
             table([_("Node"), _("Result")], _rows(step)[:STILL_ROWS]),
             table([_("State"), _("Value after this step"), ""], state),
         )
+
+    def _trail(self) -> Markup:
+        """The steps around this one, so that the whole route shows without stepping."""
+        now = self.slider.value
+        names: list[str] = []
+        window = range(max(0, now - TRAIL), min(len(self.steps), now + TRAIL + 1))
+        for number in window:
+            paths = sorted({"/".join(run.path) for run in self.steps[number].runs.values()})
+            name = " + ".join(paths) or ("■" if paths else "START")
+            names.append(html("<b><u>{}</u></b>", name) if number == now else name)
+        names = ["…"] * (window.start > 0) + names + ["…"] * (window.stop < len(self.steps))
+        return without_math(Markup(" → ").join(names))
 
     def still(self) -> str:
         numbered = list(enumerate(self.steps))

@@ -41,7 +41,10 @@ class ThresholdExplorer(Panel):
     """`pairs` are (first question, second question, whether one answer serves both)."""
 
     def __init__(
-        self, pairs: Iterable[Pair], embeddings: Embeddings | None = None, guards: Iterable[Guard] = ()
+        self,
+        pairs: Iterable[Pair],
+        embeddings: Embeddings | None = None,
+        guards: Iterable[Guard] = (),
     ) -> None:
         self._pairs = list(pairs)
         is_well_formed = all(len(pair) == 3 and pair[2] in (True, False) for pair in self._pairs)
@@ -54,7 +57,9 @@ class ThresholdExplorer(Panel):
         self._served = cache(self._serve)
         self._right = sum(same for *_texts, same in self._pairs)
         self._curves = {on: [self._counts(t, on) for t in _THRESHOLDS] for on in (False, True)}
-        self.threshold = widgets.FloatSlider(0.9, min=0.5, max=1, step=0.01, description=_("Threshold"))
+        self.threshold = widgets.FloatSlider(
+            0.8, min=0.5, max=1, step=0.01, description=_("Threshold")
+        )
         self.guards = widgets.Checkbox(description=_("Guards on"), indent=False)
         self._plot, self._verdict = widgets.HTML(), widgets.HTML(layout={"flex": "1 1 300px"})
         for control in (self.threshold, self.guards):
@@ -76,7 +81,9 @@ class ThresholdExplorer(Panel):
     def _show(self, _change: object = None) -> None:
         setting = round(self.threshold.value, 2), self.guards.value
         wrong, right = self._counts(*setting)
-        summary = _("Right hits: {right} of {paraphrases}. Wrong answers: {wrong} of {others}.").format(
+        summary = _(
+            "Right hits: {right} of {paraphrases}. Wrong answers: {wrong} of {others}."
+        ).format(
             right=right, paraphrases=self._right, wrong=wrong, others=len(self._pairs) - self._right
         )
         offenders = [(b, a) for a, b, same in self._served(*setting) if not same][:LISTED]
@@ -100,8 +107,15 @@ class ThresholdExplorer(Panel):
             points = " ".join("{:.0f},{:.0f}".format(*place(*c)) for c in self._curves[guarded])
             line = '<polyline points="{}" style="fill:none;stroke:{};stroke-width:3"/>'
             parts.append(html(line, points, colour))
-            parts.append(text(80 + 150 * (not guarded), 255, f"━ {label}", f'style="fill:{colour}"'))
-        parts += [text(55, 220, 0), text(285, 220, most_wrong), text(34, 199, 0), text(34, 24, most_right)]
+            parts.append(
+                text(80 + 150 * (not guarded), 255, f"━ {label}", f'style="fill:{colour}"')
+            )
+        parts += [
+            text(55, 220, 0),
+            text(285, 220, most_wrong),
+            text(34, 199, 0),
+            text(34, 24, most_right),
+        ]
         parts.append(text(170, 234, _("wrong answers")))
         parts.append(text(-110, 16, _("right hits"), 'transform="rotate(-90)"'))
         parts.append(html('<circle cx="{}" cy="{}" r="6"/>', *place(*current)))

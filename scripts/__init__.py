@@ -1,0 +1,1 @@
+"""Maintainers' commands. Run them from the checkout, as `python -m scripts.NAME`."""

@@ -1,0 +1,49 @@
+"""Running notebooks the same way for saved outputs, tests and benchmarks."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
+_STRICT_WARNINGS = """import warnings
+for category in (DeprecationWarning, PendingDeprecationWarning, FutureWarning):
+    warnings.filterwarnings("error", category=category)
+warnings.filterwarnings("ignore", module="ipykernel")  # it warns about its own shutdown
+"""
+
+
+def isolated(home: Path) -> dict[str, str]:
+    """Settings under which a lesson spends nothing, leaves nothing, and fails on a deprecation."""
+    startup = home / "ipython" / "profile_default" / "startup"
+    startup.mkdir(parents=True, exist_ok=True)
+    (startup / "strict.py").write_text(_STRICT_WARNINGS)
+    # An empty value in the environment also hides the one in .env.
+    unset = (
+        "COURSE_MODEL COURSE_EMBEDDINGS COURSE_LANGUAGE COURSE_DESK OPENAI_API_KEY OPENAI_BASE_URL"
+    )
+    return dict.fromkeys(unset.split(), "") | {
+        "COURSE_HOME": str(home),
+        "IPYTHONDIR": str(home / "ipython"),
+        "LANGSMITH_TRACING": "false",
+        "LANGCHAIN_TRACING_V2": "false",
+    }
+
+
+def execute(notebook: NotebookNode, folder: Path = NOTEBOOKS, **settings: str) -> NotebookNode:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        client = NotebookClient(
+            notebook,
+            timeout=600,
+            record_timing=False,
+            store_widget_state=False,
+            coalesce_streams=True,
+        )
+        return client.execute(
+            cwd=folder,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, **isolated(Path(home)), **settings},
+        )

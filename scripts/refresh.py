@@ -1,0 +1,30 @@
+"""Run notebooks and save their outputs: `python -m scripts.refresh [03 04 ...]`."""
+
+import sys
+from pathlib import Path
+
+import nbformat
+
+from helpers.models.local_embeddings import model_files
+from scripts.execution import NOTEBOOKS, execute
+
+
+def chosen(prefixes: list[str]) -> list[Path]:
+    return sorted(p for p in NOTEBOOKS.glob("*.ipynb") if p.name.startswith(tuple(prefixes) or ""))
+
+
+def refresh(notebook: nbformat.NotebookNode, path: Path) -> None:
+    model_files()  # so that no download bar is saved
+    execute(notebook, path.parent)
+    notebook.metadata["language_info"] = {"name": "python"}
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            # A saved widget has no kernel behind it and would show an error. Its still remains.
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    nbformat.write(notebook, path)
+    print("wrote", path.relative_to(NOTEBOOKS.parent))
+
+
+if __name__ == "__main__":
+    for path in chosen(sys.argv[1:]):
+        refresh(nbformat.read(path, as_version=4), path)
