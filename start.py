@@ -9,6 +9,7 @@ python start.py doctor        or any other `course` command
 import contextlib
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 
@@ -66,6 +67,7 @@ def main(arguments: "list[str]") -> int:
     tool = tools.get(arguments[0])
     command = [PYTHON, "-m", *(tool + arguments[1:] if tool else ["helpers", *arguments])]
     child = subprocess.Popen(command, cwd=ROOT if tool else None)
+    signal.signal(signal.SIGTERM, lambda *_: child.terminate())
     while child.returncode is None:
         with contextlib.suppress(KeyboardInterrupt):  # Ctrl+C is the child's to answer
             child.wait()

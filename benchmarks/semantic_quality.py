@@ -1,6 +1,6 @@
 """How often SemanticIndex hits, and how often a hit is wrong.
 
-    python benchmarks/semantic_quality.py questions.csv pairs.tsv
+    python -m benchmarks.semantic_quality questions.csv pairs.tsv
 
 A questions file has the columns text and category; a pairs file has a, b and same. The defaults
 were chosen on the first two thirds of the questions and on every second pair, so the rest is

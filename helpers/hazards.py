@@ -31,7 +31,7 @@ HAZARDS = {
     )),
     "fragile-key": ("03", N_(
         "Its key function fails on an empty dict, which get_graph() passes to it. "
-        "Read the state with .get()."
+        "Read the state with .get(), or with getattr() and a default."
     )),
     "no-checkpointer": ("06", N_(
         "It pauses but the graph has no checkpointer, so the run can never resume. "

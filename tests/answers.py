@@ -64,7 +64,7 @@ RIGHT = {
     "6.1": ("answer is True", "True if answer == True else False"),
     "6.2": (
         'return {"approved": interrupt({"refund": state["amount"]}) is True}',
-        'return {"approved": bool(interrupt("?"))}',
+        'return {"approved": interrupt("?") == True}',
     ),
     "6.3": (
         'interrupt("Finance?") is True',
@@ -118,18 +118,34 @@ WRONG = {
         "whole state": ('{"question"', '{**state, "question"'),
         "drops unknown keys": ('{"question"', '{"cleaned"'),
     },
-    "1.2": {"does not follow": ('state["total"]', "25"), "one key": ('"fee"', '"shipping"')},
+    "1.2": {
+        "never ran": (
+            'shipping_fee.invoke({"total": state["total"]})',
+            '4 * (state["total"] <= 40)',
+        ),
+        "Pass a dict": ('{"total": state["total"]}', 'state["total"]'),
+        "does not follow": ('state["total"]', "25"),
+        "one key": ('"fee"', '"shipping"'),
+    },
     "1.3": {
+        "Let a reducer": (
+            "Annotated[list, operator.add]",
+            "list",
+            '": ["p',
+            '": state["log"] + ["p',
+        ),
         "Entries repeat": ('["packed"]', 'state["log"] + ["packed"]'),
         "lost or out of order": ("Annotated[list, operator.add]", "list"),
     },
     "1.4": {
+        "does not declare 'prices'": ("StateGraph(Basket)", "StateGraph(State)"),
         "negative": ("max(0, ", "("),
         "never arrived": ("    total: int\n", ""),
         "This is the builder": (".compile()", ""),
         'Line 13, in total: return {"total"': ('state["coupon"]', 'state["cupon"]'),
     },
     "2.1": {
+        'from config["configurable"]': ('["configurable"]', ""),
         "Write exactly": ("config: RunnableConfig", "cfg"),
         "with a default": ('.get("currency", "USD")', '["currency"]'),
     },
@@ -191,6 +207,7 @@ WRONG = {
     },
     "5.2": {"is not END": ("return END", 'return "END"'), "Mind capitals": (".lower()", "")},
     "5.3": {
+        "only by luck": ('["pack", "charge"]', '"pack"'),
         "ran twice": (
             'add_edge(["pack", "charge"], "confirm")',
             'add_edge("pack", "confirm").add_edge("charge", "confirm")',
@@ -198,11 +215,13 @@ WRONG = {
         "one after the other": ('(START, "charge")', '("pack", "charge")'),
     },
     "5.4": {
+        "list of destinations": ('["knock", END]', '["knock"]'),
         "loops without end": ('state["delivered"] or state["tries"] == 3', "False"),
         "more than three": ("== 3", "> 3"),
     },
     "6.1": {"is truthy": ("answer is True", "bool(answer)"), "never pauses": (_GATE, "True")},
     "6.2": {
+        "is truthy": (" is True", ""),
         "said no": ('if state["approved"]:', "if True:"),
         "before anyone": (
             "[ask, pay]",
@@ -234,6 +253,7 @@ WRONG = {
         "keep each pause's first": ("INSERT INTO", "REPLACE INTO", " ON CONFLICT DO NOTHING", ""),
     },
     "7.3": {
+        "after a restart": ("{state['ticket_id']}", "{hash(state['ticket_id'])}"),
         "never paid": ("ticket_id", "amount"),
         "second reviewer": ("refund:", "{state['reviewer']}"),
     },
@@ -246,7 +266,11 @@ WRONG = {
         "note was lost": ("operator.add", "lambda old, new: new"),
         "side by side": ('add_edge(START, "card")', 'add_edge("stock", "card")'),
     },
-    "9.4": {"good orders": ('else "ship"', "else END"), "still ships": ("> 1000", "> 10000")},
+    "9.4": {
+        "over 1000 still": (".compile()", '.add_edge("screen", "ship").compile()'),
+        "good orders": ('else "ship"', "else END"),
+        "still ships": ("> 1000", "> 10000"),
+    },
     "9.5": {
         "needs its checkpointer": ("checkpointer=InMemorySaver(), ", ""),
         "fails on an empty dict": ('.get("text", "")', '["text"]'),

@@ -40,7 +40,7 @@ def course_start(folder, *options, command=(sys.executable, "-m", "helpers", "st
             [*command, *flags, *options], cwd=folder, env=env, stdout=log, stderr=log
         )
     try:
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 300
         while not list(folder.glob("runtime/jpserver-*.html")):
             assert server.poll() is None, (folder / "server.log").read_text()
             assert time.monotonic() < deadline

@@ -62,7 +62,7 @@ def test_each_refusal_has_its_own_message_and_changes_nothing():
         (NotWaiting, "out of date", thread(), old, True),
         (NotWaiting, "no thread 'typo'", thread("typo"), new, True),
         (InvalidAnswer, "boolean", thread(), new, "yes"),
-        (InvalidAnswer, "None", thread(), new, None),
+        (InvalidAnswer, "empty", thread(), new, None),
     ]:
         with pytest.raises(error, match=words):
             approvals.decide(config, pause.id, answer, reviewer="day")

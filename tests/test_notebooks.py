@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 from scripts.execution import NOTEBOOKS, execute
-from tests.lessons import LESSONS, read, text_of
+from tests.lessons import LESSONS, read, solved, text_of
 
 ROOT = NOTEBOOKS.parent
 EVERY_EDITION = sorted(NOTEBOOKS.glob("*.ipynb")) + sorted(NOTEBOOKS.glob("??/*.ipynb"))
@@ -86,8 +86,8 @@ def test_falsified_outputs_and_a_deprecation_fail(tmp_path):
 
 
 @pytest.mark.parametrize("path", [p for p in LESSONS if p.name[:2] != "08"], ids=lambda p: p.stem)
-def test_any_cell_can_run_twice_with_no_network(path):
-    notebook = read(path)
+def test_with_solutions_filled_in_any_cell_can_run_twice_with_no_network(path):
+    notebook = solved(path)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     no_network = (
         "import sys\nattempts = []\n"
@@ -101,3 +101,4 @@ def test_any_cell_can_run_twice_with_no_network(path):
         nbformat.v4.new_code_cell("attempts"),
     ]
     assert text_of(execute(notebook).cells[-1]) == "[]"
+    assert all(": solved" in text_of(cell) for cell in cells if '\ncheck("' in cell.source)

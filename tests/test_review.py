@@ -4,6 +4,7 @@ from typing import Literal, TypedDict
 
 import langgraph.types as lg
 import pytest
+from langchain_core.runnables import RunnableLambda
 from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphBubbleUp
@@ -62,7 +63,8 @@ quiet, noisy = (lambda state: {}), (lambda state: {"text": interrupt("?")})
 @pytest.mark.parametrize(
     "node",
     [gate, async_gate, aliased, imports_late, through_helper, Gate(), noisy]
-    + [functools.partial(through_helper, extra=1)],
+    + [functools.partial(through_helper, extra=1), RunnableLambda(quiet) | RunnableLambda(gate)]
+    + [RunnableLambda(gate).with_retry()],
 )
 def test_a_pause_is_seen_however_it_is_written(node):
     assert found(chain(("n", node))) == []
@@ -104,6 +106,17 @@ def suppresses(state):
         interrupt("?")
 
 
+def never_fails(node):
+    @functools.wraps(node)
+    def wrapper(state):
+        try:
+            return node(state)
+        except Exception:
+            return {}
+
+    return wrapper
+
+
 def lets_it_through(state):
     try:
         interrupt("?")
@@ -128,6 +141,7 @@ def narrow_except(state):
         (one_or_other, []),
         (swallows, ["swallowed-pause"]),
         (suppresses, ["swallowed-pause"]),
+        (never_fails(gate), ["swallowed-pause"]),
         (lets_it_through, []),
         (narrow_except, []),
     ],

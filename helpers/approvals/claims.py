@@ -161,7 +161,7 @@ def _validated(answer: Any, pause: Interrupt, reviewer: str) -> Any:
     try:
         answer = to_jsonable_python(answer)
         if answer is None:
-            raise ValueError("None")
+            raise ValueError(_("it is empty"))
         if isinstance(pause.response_schema, dict):
             jsonschema.Draft202012Validator(pause.response_schema).validate(answer)
     except (ValueError, jsonschema.ValidationError) as error:

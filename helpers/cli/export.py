@@ -8,7 +8,7 @@ from markupsafe import Markup
 from nbconvert import HTMLExporter
 from pygments.formatters import HtmlFormatter
 
-from helpers.cli.lessons import notebooks
+from helpers.editions import notebooks
 from helpers.locale import LANGUAGES, _
 from helpers.views.markup import html, join
 

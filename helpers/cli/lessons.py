@@ -5,20 +5,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from helpers.editions import notebooks, subfolder
 from helpers.locale import _, language
-
-
-def notebooks(code: str) -> list[Path]:
-    """One edition's notebooks: inside the package when installed, beside it in a checkout."""
-    package = Path(__file__).parents[1]
-    root = (
-        package / "notebooks" if (package / "notebooks").is_dir() else package.parent / "notebooks"
-    )
-    return sorted((root / subfolder(code)).glob("[0-9]*.ipynb"))
-
-
-def subfolder(code: str) -> str:
-    return "" if code == "en" else code
 
 
 def copy(folder: Path) -> list[Path]:
@@ -44,10 +32,14 @@ def start(folder: Path, jupyter_options: list[str]) -> None:
     os.environ.pop("COURSE_LANGUAGE", None)  # each notebook selects its own
     # So that `course` works in JupyterLab's terminal.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
+    options = [f"--LabApp.default_url=/lab/tree/{first}"]
+    if os.name == "posix" and not sys.stdout.isatty():  # else a login shell, which resets PATH
+        shell = {"shell_command": [os.environ.get("SHELL", "sh")]}
+        options.append(f"--ServerApp.terminado_settings={shell}")
     os.chdir(folder)
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance([f"--LabApp.default_url=/lab/tree/{first}", *jupyter_options])
+    LabApp.launch_instance([*options, *jupyter_options])
 
 
 def _trust(paths: list[Path]) -> None:

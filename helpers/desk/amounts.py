@@ -30,13 +30,18 @@ _VAGUE_BEFORE = re.compile(
 )
 _VAGUE_AFTER = re.compile(
     r"[a-z\d%+*×~]|-\S| ?(?:[kmb]\b|[x×*+~-] ?\d|(?:to|or|and) \d|thousand|million|billion|hundred|"
-    r"grand|mil\b|or (?:so|more)|[십백천만억](?!큼| 환불)|정도|쯤|가량|이상|이하|넘|빼|제외|씩|짜리 ?\S+ ?개)"
+    r"grand|mil\b|or (?:so|more)|[십백천만억](?!큼| 환불)|정도|쯤|가량|이상|이하|넘|빼|제외|씩)"
 )
 # Something that makes the refund a multiple or a part of the amount, or adds to it.
+_COUNT = r"(?:two|three|four|five|six|seven|eight|nine|ten|both|several|\d{1,2})"
 _ARITHMETIC = re.compile(
-    r"\b(?:each|apiece|per|half|double|triple|twice the|times the|percent|plus|the rest|difference)\b"
-    r"|%|절반|개당|각각|두 ?배|나머지|차액|\b(?:and|or|was|cost|paid|refund|me) \d[\d.,]*(?![\d.,]* ?"
-    r"(?:days?|weeks?|months?|items?))|(?<![\d.])\d+[.,]\d\d\b(?![.\d])"
+    r"\b(?:each|apiece|per|half|(?:double|triple)(?![ -]?(?:charg|bill))|twice the|times the|"
+    r"percent|plus|the rest|difference|another|monthly|weekly)\b|%|§ +a (?:month|week)"
+    rf"|\b{_COUNT} +§|\b{_COUNT} [a-z ]{{1,30}} at +§"
+    r"|\b(?:and|or|was|cost|paid|refund|me) \d[\d.,]*+(?! ?(?:days?|weeks?|months?|items?|was|of))"
+    r"|(?<![\d.])\d+[.,]\d\d\b(?![.\d])|\band (?:ten|\w+teen|twenty|thirty|forty|fifty)\b"
+    r"|절반|개당|각각|두 ?배|나머지|차액|달 ?치|개월 ?[치분]|\b매?월 +§"
+    r"|§ +짜리 .{0,20}(?:\b(?:두|세|네|다섯)|\d) ?[개벌장권병잔켤]"
 )
 
 
@@ -53,10 +58,20 @@ class UnclearAmount(ValueError):
     pass
 
 
+def _tidied(ticket: str) -> str:
+    """Normalised, with each line a sentence and a space ahead of an amount that lacks one."""
+    text = normalise(re.sub(r"(?<=\w)[ \r]*+\n", ". ", ticket.strip())).replace("§", " ")
+    return re.sub(r"(?<=[a-z]{4})(?=\$)|(?<=[가-힣])(?<![십백천만억])(?=\d)", " ", text)
+
+
+def with_amounts_marked(ticket: str) -> str:
+    """The ticket with § in place of each amount."""
+    return _MONEY.sub("§", _tidied(ticket))
+
+
 def read_amount(ticket: str) -> Money:
     """The ticket's amount in dollars or won. `UnclearAmount` says why there is none."""
-    text = re.sub(r"(?<=[a-z]{4})(?=\$)", " ", normalise(ticket))
-    text = re.sub(r"(?<=[가-힣])(?=\d)(?<![십백천만억])", " ", text)
+    text = _tidied(ticket)
     if _FOREIGN.search(text):
         raise UnclearAmount(_("the ticket names a currency other than dollars or won"))
     found = list(_MONEY.finditer(text))

@@ -5,7 +5,8 @@ from decimal import Decimal
 from typing import Literal
 
 from helpers.desk.amounts import Money, UnclearAmount, read_amount
-from helpers.desk.classify import Reading, classify_by_rules, sounds_withdrawn
+from helpers.desk.classify import Reading, classify_by_rules
+from helpers.desk.wording import amount_is_the_refund, sounds_withdrawn
 from helpers.locale import _
 
 Route = Literal["reply", "pay", "ask", "escalate"]
@@ -54,6 +55,8 @@ class Policy:
             return Ruling("escalate", str(unclear))
         if not reading.agrees_with(money.amount):
             return Ruling("escalate", _("the classifier's amount is not the ticket's"), money)
+        if not amount_is_the_refund(ticket):
+            return Ruling("escalate", _("the amount may not be the one to refund"))
         low, high = (
             Money(Decimal(str(limit)), money.currency)
             for limit in (self.usd if money.currency == "USD" else self.krw)

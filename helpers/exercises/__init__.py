@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from helpers.exercises.judging import EXERCISES, Exercise, NotStarted, Wrong
+from helpers.exercises.starters import is_edited
 from helpers.exercises.supervising import supervise
 from helpers.locale import _
 from helpers.settings import work_file
@@ -45,7 +46,7 @@ def check(id: str, answer: Any = None) -> Feedback:
         return _unknown(id)
     id = exercise.id
     is_blank = answer is None or answer is ...
-    problem = NotStarted() if is_blank else supervise(exercise.judge, answer)
+    problem = NotStarted() if is_blank else supervise(exercise.judge, answer, is_edited(id))
     offer = _('For a nudge, run hint("{id}").').format(id=id)
     if isinstance(problem, NotStarted):
         heading = _("{id}: not started").format(id=id)

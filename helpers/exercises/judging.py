@@ -1,8 +1,10 @@
 """What a lesson's checks are written with. A judge returns if the answer is right, or raises."""
 
 import textwrap
+import traceback
 import uuid
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +18,7 @@ from helpers.locale import _
 
 MOST_STEPS = 60
 Judge = Callable[[Any], None]
+IS_EDITED = ContextVar("is_edited", default=False)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,8 @@ class Wrong(Exception):
 
 
 def untouched(behaves_like_the_starter: object) -> None:
-    if behaves_like_the_starter:
+    """An edit that changed nothing that matters goes on to get its diagnosis."""
+    if behaves_like_the_starter and not IS_EDITED.get():
         raise NotStarted
 
 
@@ -73,6 +77,8 @@ def compiled(answer: Any) -> Any:
         raise Wrong(_("This is the builder. Call .compile() on it to get the graph."))
     if not isinstance(answer, Pregel):
         raise Wrong(_("This check needs a compiled graph: what builder.compile() returns."))
+    if isinstance(answer.cache, type):
+        raise Wrong(_("`cache=` got the class. Add parentheses to make a cache: InMemoryCache()."))
     if answer.cache is not None:
         answer.clear_cache()  # else what the learner's own runs left would decide the check
     return answer
@@ -112,6 +118,8 @@ class Run:
 
     def send(self, input: Any) -> "Run":
         recording = Recording(self._graph, input, self.config, context=self._context)
+        if isinstance(recording.error, KeyError) and recording.error.args:
+            self._explain(recording.error, input)
         if recording.error:
             raise recording.error
         self.steps = [
@@ -122,6 +130,15 @@ class Run:
         self.hit, self.paused = "cached" in badges, "paused" in badges
         self.state = recording.values or {}
         return self
+
+    def _explain(self, error: KeyError, input: Any) -> None:
+        key = error.args[0]
+        if traceback.extract_tb(error.__traceback__)[-1].filename.endswith("_branch.py"):
+            message = _("A router returned {key!r}, which is not in its list of destinations.")
+            raise Wrong(message.format(key=key))
+        if isinstance(input, dict) and key in input and key not in self._graph.channels:
+            message = _("Your state class does not declare {key!r}, so LangGraph dropped it.")
+            raise Wrong(message.format(key=key))
 
     def resume(self, answer: Any) -> "Run":
         return self.send(Command(resume=answer))

@@ -2,7 +2,19 @@
 
 from typing import Any
 
-from helpers.exercises.judging import Run, compiled, exercise, expect, no_hazards, untouched, update
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.runnables import RunnableLambda
+
+from helpers.exercises.judging import (
+    Run,
+    Wrong,
+    compiled,
+    exercise,
+    expect,
+    no_hazards,
+    untouched,
+    update,
+)
 from helpers.locale import N_, _
 
 
@@ -36,6 +48,13 @@ def tidy(answer: Any) -> None:
         )
 
 
+class _ToolCalls(BaseCallbackHandler):
+    seen = False
+
+    def on_tool_start(self, *args: Any, **kwargs: Any) -> None:
+        self.seen = True
+
+
 @exercise(
     "1.2",
     hints=(
@@ -60,6 +79,12 @@ def add_fee(answer: Any) -> None:
             {"fee": fee},
             _("The fee does not follow the total. Give the tool the total from the state."),
             (set(got) != {"fee"}, _('Return one key, "fee".')),
+        )
+    calls = _ToolCalls()
+    RunnableLambda(answer).invoke({"total": 1}, {"callbacks": [calls]})
+    if not calls.seen:
+        raise Wrong(
+            _("The fees are right, but the tool never ran. Let it hold the rule, and call it.")
         )
 
 
@@ -99,6 +124,10 @@ def parcel(answer: Any) -> None:
             _("Entries repeat: a node returns the old list, and the reducer adds it again."),
         ),
     )
+    if not hasattr(answer.channels["log"], "operator"):
+        raise Wrong(
+            _("That works until two nodes run side by side. Let a reducer do the appending.")
+        )
 
 
 @exercise(

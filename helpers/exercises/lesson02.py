@@ -51,7 +51,12 @@ def price_tag(answer: Any) -> None:
     for currency in ("KRW", "CAD"):
         got = _run_node(answer, {"price": 9}, currency=currency).get("label")
         untouched(got == "9 USD")
-        expect({"currency": currency}, got, f"9 {currency}", _("Use the currency from the config."))
+        expect(
+            {"currency": currency},
+            got,
+            f"9 {currency}",
+            _('Read the currency from config["configurable"].'),
+        )
 
 
 @exercise(

@@ -23,6 +23,10 @@ from helpers.locale import N_, _
         N_("Pass cache=InMemoryCache() to compile()."),
     ),
     solution="""
+        def look_up(state):
+            return {"answer": f"The {state['question']} is in stock."}
+
+
         builder = StateGraph(State).add_node(look_up, cache_policy=CachePolicy())
         stock = builder.add_edge(START, "look_up").compile(cache=InMemoryCache())
     """,
@@ -33,6 +37,8 @@ from helpers.locale import N_, _
 def stock(answer: Any) -> None:
     if "no-cache" in hazards(compiled(answer)):
         untouched(not answer.checkpointer)
+        if not answer.checkpointer:
+            no_hazards(answer)
         raise Wrong(_("A checkpointer records runs; it never skips a node. Pass cache= instead."))
     questions = ["mug", "mug", "rug"]
     got = [Run(answer, {"question": question}).hit for question in questions]

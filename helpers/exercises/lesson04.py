@@ -96,7 +96,7 @@ def voucher_guard(answer: Any) -> None:
 def pick_threshold(answer: Any) -> None:
     samples = (
         [(0.97, True), (0.71, False), (0.93, True), (0.91, False), (0.85, True)],
-        [(0.4, False), (0.66, True), (0.2, False), (0.45, True), (0.3, True)],
+        [(0.4, False), (0.66, True), (0.2, False), (0.402, True), (0.3, True)],
     )
     thresholds = [function(answer)(list(scored)) for scored in samples]
     untouched(thresholds == [0.9, 0.9])
@@ -157,8 +157,18 @@ def personal(answer: Any) -> None:
             False,
             _("The very first question was a hit. Cache only the answering node."),
         ),
-        ("u1", reworded, True, _("A paraphrase missed. Key the cached node on `match.key`.")),
-        ("u2", first, False, _("One user got another's answer. Pass the user as the scope.")),
+        (
+            "u1",
+            reworded,
+            True,
+            _("A paraphrase missed. Use one index for all runs, and cache on `match.key`."),
+        ),
+        (
+            "u2",
+            first,
+            False,
+            _("One user got another's answer. Cache on a key whose scope is the user."),
+        ),
         ("u1", "Can I exchange a red scarf?", False, _("Two different questions share a key.")),
     ):
         given = {"user": user, "question": question}

@@ -6,6 +6,7 @@ from langgraph.graph import END
 
 from helpers.exercises.judging import (
     Run,
+    Wrong,
     compiled,
     exercise,
     expect,
@@ -13,6 +14,7 @@ from helpers.exercises.judging import (
     no_hazards,
     untouched,
 )
+from helpers.graphs.shape import shape_of
 from helpers.locale import N_, _
 
 
@@ -89,6 +91,8 @@ def triage(answer: Any) -> None:
         N_('Give add_edge a list of sources: add_edge(["pack", "charge"], "confirm").'),
     ),
     solution="""
+        charge, confirm = step("charge"), step("confirm")
+
         builder = StateGraph(State).add_node(pick).add_node(pack).add_node(charge).add_node(confirm)
         builder.add_edge(START, "pick").add_edge("pick", "pack").add_edge(START, "charge")
         builder.add_edge(["pack", "charge"], "confirm")
@@ -110,6 +114,10 @@ def order(answer: Any) -> None:
         ),
         (len(run.steps[0]) == 1, _("The branches run one after the other. Start both from START.")),
     )
+    if ("charge", "confirm") not in {(edge.source, edge.target) for edge in shape_of(answer).edges}:
+        raise Wrong(
+            _("Nothing leads from `charge` to `confirm`. It was done in time only by luck.")
+        )
 
 
 @exercise(
@@ -150,6 +158,10 @@ def courier(answer: Any) -> None:
             got,
             {"tries": home_on if 0 < home_on < 3 else 3, "delivered": 0 < home_on <= 3},
             _("The loop stops at the wrong time. It ends on delivery, or after the third try."),
+            (
+                None in got.values(),
+                _("A key never arrived. Is it in the state class, spelt the same?"),
+            ),
             ((got["tries"] or 0) > 3, _("The courier tries more than three times.")),
         )
         in_the_graph = _("The loop is inside one node. Make it an edge, so each try is a step.")

@@ -75,7 +75,7 @@ def gate(answer: Any) -> None:
     why=N_("The node that pauses is replayed, so it does nothing else. The next node runs once."),
 )
 def pay_once(answer: Any) -> None:
-    for approved in (True, False):
+    for approved in (True, False, "no"):
         sent: list[int] = []
         graph = compiled(function(answer)(sent.append))
         no_hazards(graph, "no-checkpointer", "swallowed-pause")
@@ -89,10 +89,15 @@ def pay_once(answer: Any) -> None:
         expect(
             {"resume": approved},
             sent,
-            [85] if approved else [],
+            [85] if approved is True else [],
             _("An approved refund must be sent exactly once."),
             (not approved, _("The reviewer said no, and the money went out all the same.")),
+            (approved == "no", _('The text "no" is truthy, so it would approve the refund.')),
         )
+        if approved is True and len(run.nodes) < 2:
+            raise Wrong(
+                _("It pays once, but one moved line would undo that. Pay in a node of its own.")
+            )
 
 
 @exercise(
@@ -151,3 +156,5 @@ def two_keys(answer: Any) -> None:
                 _("Finance is asked for amounts over 200, and only for those."),
             ),
         )
+    if Run(answer, {"amount": 90}).resume("no").state.get("approved"):
+        raise Wrong(_('The text "no" is truthy, so it would approve the refund.'))

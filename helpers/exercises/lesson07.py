@@ -95,6 +95,13 @@ def claim(answer: Any) -> None:
             raise Wrong(_("A rival got in between your SELECT and your INSERT. Use one statement."))
 
 
+class _InAnotherProcess(str):
+    """Python hashes a string differently in each process."""
+
+    def __hash__(self) -> int:
+        return super().__hash__() ^ 1
+
+
 @exercise(
     "7.3",
     hints=(
@@ -111,6 +118,8 @@ def refund_key(answer: Any) -> None:
     base = {"ticket_id": "T-41", "amount": 60, "reviewer": "day"}
     key = function(answer)(dict(base))
     untouched(key != answer(dict(base)))
+    if key != answer(base | {"ticket_id": _InAnotherProcess("T-41")}):
+        raise Wrong(_("The key changes after a restart. Avoid uuid4(), the clock and hash()."))
     for change, same, diagnosis in (
         ({"ticket_id": "T-42"}, False, _("Two tickets share a key, so the second is never paid.")),
         (

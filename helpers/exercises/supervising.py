@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from langgraph.errors import GraphRecursionError, InvalidUpdateError
+from pydantic import ValidationError
 
-from helpers.exercises.judging import Judge, NotStarted, Wrong
+from helpers.exercises.judging import IS_EDITED, Judge, NotStarted, Wrong
 from helpers.graphs.source import LIBRARIES
 from helpers.locale import N_, _
 
@@ -23,14 +24,16 @@ _MEANINGS = {
         "LangGraph refused an update: a node returned something other than a dict, or two "
         "parallel nodes wrote a key that has no reducer."
     ),
+    ValidationError: N_("A tool refused its input. Pass a dict from argument names to values."),
     KeyError: N_("Your code read a key that is not there."),
 }
 
 
-def supervise(judge: Judge, answer: Any) -> Wrong | NotStarted | None:
+def supervise(judge: Judge, answer: Any, is_edited: bool) -> Wrong | NotStarted | None:
     outcome: list[Wrong | NotStarted | None] = []
 
     def work() -> None:
+        IS_EDITED.set(is_edited)
         try:
             judge(answer)
             outcome.append(None)

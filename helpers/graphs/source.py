@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from types import CodeType, FunctionType
 from typing import Any
 
+from langchain_core.runnables.base import RunnableBindingBase, RunnableSequence
 from langgraph.errors import GraphInterrupt
 from langgraph.types import Command, Send, interrupt
 
@@ -34,6 +35,9 @@ def functions_of(runnable: Any) -> list[Any]:
     """The user's functions behind a node or a router."""
     if tools := getattr(runnable, "tools_by_name", None):
         return [tool.func or tool.coroutine for tool in tools.values() if hasattr(tool, "func")]
+    if isinstance(runnable, RunnableSequence | RunnableBindingBase):
+        parts = runnable.steps if isinstance(runnable, RunnableSequence) else [runnable.bound]
+        return [function for part in parts for function in functions_of(part)]
     function = getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
     return [function] if function else []
 
@@ -66,6 +70,13 @@ def _definition(code: CodeType) -> Any:
     return next((n for n in named if len(named) == 1 or n.body.col_offset in columns), None)
 
 
+def _is_the_users(function: Any) -> bool:
+    """A library's decorator is looked through. The user's own is read: it may catch the pause."""
+    return isinstance(function, FunctionType) and not function.__code__.co_filename.startswith(
+        LIBRARIES
+    )
+
+
 class _Reader:
     """Reads one function, and the user's functions that it calls."""
 
@@ -75,7 +86,7 @@ class _Reader:
         if not inspect.isroutine(function):
             function = function.__call__
         owner = getattr(function, "__self__", None)
-        function = inspect.unwrap(getattr(function, "__func__", function))
+        function = inspect.unwrap(getattr(function, "__func__", function), stop=_is_the_users)
         self.found, self.callers, self.tree = found, (*callers, function), None
         if isinstance(function, FunctionType) and function not in callers:
             code = function.__code__
@@ -174,7 +185,7 @@ class _Reader:
             gotos = self.found.parent_gotos if "graph" in given else self.found.gotos
             gotos.update(self._destinations(given["goto"]) if "goto" in given else ())
         elif inspect.isroutine(callee) and (
-            code := getattr(inspect.unwrap(callee), "__code__", None)
+            code := getattr(inspect.unwrap(callee, stop=_is_the_users), "__code__", None)
         ):
             is_neighbour = code.co_filename == self.callers[0].__code__.co_filename
             if is_neighbour or not code.co_filename.startswith(LIBRARIES):

@@ -39,7 +39,7 @@ def read_english(text: str) -> Reading:
     for pattern, replacement in _PHRASES:
         text = pattern.sub(replacement, text)
     text = re.sub(r"([$€£¥₩]) ?(\d(?:[\d,.]*\d)?\w*)", r"\2 \1", text)
-    tokens = _TOKEN.findall(text)
+    tokens = _TOKEN.findall(re.sub(r"(?<!\w)#(?=\w)", "", text))  # order #12 is order 12
     reading = Reading()
     role = previous = ""
     negate = False
@@ -80,8 +80,9 @@ def read_english(text: str) -> Reading:
         elif token in _FUTURE:
             reading.times.add("future")
         if token in ("and", "or") and previous:
+            reading.roles[previous] = token
             reading.narrowing.add(previous)
-        reading.order.append(stem or token)
+        reading.order.append(stem or ("i" if token == "me" else token))
         previous = stem
     if negate:
         reading.negated.add("")

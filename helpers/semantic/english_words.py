@@ -30,6 +30,9 @@ PHRASES = (
     ("set(?:ting)? up", "setup"),
     ("money back", "refund"),
     ("e-mail", "email"),
+    ("(where|what|how|who|when)s", r"\1"),
+    ("do i have(?= *[?.]|$)", "do i own"),
+    (r"by (?=\w+day|tomorrow)", "before "),
     (
         "(?:types?|kinds?|sorts?) of|a lot|as well|at all|any ?more|right now|for me|in order(?= to)",
         "",
@@ -58,23 +61,21 @@ NEGATIONS = {"not", "no", "never", "without", "none", "nothing", "neither", "nor
 DIRECTIONS = synonyms("from; to into onto towards; than; instead; for; with")
 QUESTION_WORDS = synonyms("what which; how; why; when; where; who whom whose; how_long; how_many")
 
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 NUMBERS = {
-    word: str(value)
-    for value, word in enumerate(
-        """zero one two three four five six seven eight nine ten eleven twelve""".split()
-    )
+    word: str(n) for n, word in [*enumerate(_SMALL), *zip(range(20, 91, 10), _TENS, strict=True)]
 }
 UNITS = synonyms(
     "dollars dollar $ usd; euros euro € eur; pounds pound £ gbp; yen ¥ jpy; won ₩ krw; percent %"
 )
 
 # Words that change the answer wherever they are added.
-NARROWING = """before after until during over under above below more less most least only all every off out
-    up down back again twice first second third last next minimum maximum early late free must
-    half double today tomorrow yesterday weekend abroad online overseas monday tuesday wednesday
-    thursday friday saturday sunday hundred thousand million twenty thirty forty fifty sixty
-    seventy eighty ninety he she his her someone else stop cancel undo avoid prevent fail
-    decline""".split()
+NARROWING = """before after until during over under above below more less most least only all
+    every off out up down back again twice first second third last next minimum maximum early
+    late free must half double today tomorrow yesterday weekend abroad online overseas monday
+    tuesday wednesday thursday friday saturday sunday hundred thousand million he she his her
+    someone else stop cancel undo avoid prevent fail decline own""".split()
 
 SYNONYMS = synonyms(
     """get got gotten obtain; make made; take took taken; give gave given; see saw seen view; offer
@@ -87,6 +88,6 @@ SYNONYMS = synonyms(
     withdrawn withdrawal; extra additional; maximum max; minimum min; app application; phone
     cellphone; work function; problem issue trouble; strange weird odd unusual; several
     multiple; fix resolve solve; recognize recognise; cancel cancellation; contact reach;
-    shop store; abroad overseas; expire expiry expiration; limit restriction; choose pick
+    shop store; nearest closest; abroad overseas; expire expiry expiration; limit restriction; choose pick
     select; talk speak; coupon voucher; cheque cheques; child children kid"""
 )

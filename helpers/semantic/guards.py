@@ -12,11 +12,17 @@ from helpers.semantic.reading import Reading
 # Characters. Shorter than an embedder's window, so that no difference falls outside it.
 LONGEST_JUDGED = 250
 _ENGLISH = re.compile(
-    r"\b(the|i|my|you|your|is|are|it|to|of|for|can|does|how|what|why|when|where|which|not|please)\b"
+    r"\b(the|i|my|you|your|is|are|it|to|of|for|can|do|does|will|how|whats?|why|when|wheres?|which|not|please)\b"
 )
 _JOINS = {",", ".", "and", "but", "or", "if", "because"}
 _CURRENCIES = {"dollars", "euros", "pounds", "yen", "won", "원", "달러"}
-_OPPOSITE_ROLES = ({"from", "to"}, {"for", "with"})
+_OPPOSITE_ROLES = (
+    {"from", "to"},
+    {"for", "with"},
+    {"and", "or"},
+    {"subject", "to"},
+    {"object", "to"},
+)
 
 
 @lru_cache(maxsize=10_000)
@@ -119,8 +125,13 @@ def _swapped(a: Reading, b: Reading, x: str, y: str) -> bool:
     if bx < by:
         return False
     between_a, between_b = set(a.order[ax + 1 : ay]), set(b.order[by + 1 : bx])
-    if a.korean or not between_a:
+    if a.korean or not (between_a or "i" in (x, y)):
         return (ax, ay) == (by, bx) and (not a.korean or sorted(a.letters) == sorted(b.letters))
+    if "i" in (x, y):  # "I" is in most clauses, so only a verb between the two counts
+        return (
+            bool(between_a & between_b & a.words.keys())
+            and a.order.count("i") == b.order.count("i") == 1
+        )
     # Moving a clause never reverses three words; "A pays B" against "B pays A" does.
     return bool((between_a & between_b) - {"and", "or", "the", "a", "my", ",", ".", "i"})
 
@@ -128,14 +139,16 @@ def _swapped(a: Reading, b: Reading, x: str, y: str) -> bool:
 def _direction(a: Reading, b: Reading) -> str | None:
     for stem in a.roles:
         if {a.roles[stem], b.roles.get(stem)} in _OPPOSITE_ROLES:
-            return _("the direction is swapped around '{word}'").format(
+            return _("the direction or role of '{word}' differs").format(
                 word=a.words.get(stem, stem)
             )
     for role in ("to", "than") if a.korean else ():
         x, y = ([s for s in r.words if r.roles[s] == role] for r in (a, b))
         if len(x) == len(y) == 1 and x != y and x[0] in b.words and y[0] in a.words:
-            return _("the direction is swapped around '{word}'").format(word=a.words[x[0]])
-    shared = [s for s in dict.fromkeys(a.order) if s in b.order and (s in a.words or s == "you")]
+            return _("the direction or role of '{word}' differs").format(word=a.words[x[0]])
+    shared = [
+        s for s in dict.fromkeys(a.order) if s in b.order and (s in a.words or s in ("i", "you"))
+    ]
     for first, second in combinations(shared, 2):
         if _swapped(a, b, first, second):
             message = _("the direction is swapped: '{a}' and '{b}' change places")

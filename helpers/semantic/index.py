@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -111,14 +111,17 @@ class SemanticIndex:
                     if similarity < self.threshold - KOREAN_ALLOWANCE:
                         break
             self._add(entry)
-        fallback = _("nothing to compare it with yet") if reading else _exact_only()
+        fallback = _nothing_stored() if reading else _exact_only()
         return _match(entry, False, *(refusals[0] if refusals else (0.0, fallback)))
 
     def compare(self, first: str, second: str) -> Match:
         """What `second` would get if `first` were the only question stored. Stores nothing."""
         trial = SemanticIndex(self.embeddings, threshold=self.threshold, guards=self.guards)
-        trial.resolve(first)
-        return trial.resolve(second)
+        stored, match = trial.resolve(first), trial.resolve(second)
+        if match.reason != _nothing_stored():
+            return match
+        is_judged = stored.reason == match.reason
+        return replace(match, reason=_("the languages differ") if is_judged else stored.reason)
 
     def save(self, path: str | Path) -> None:
         with self._lock:
@@ -155,7 +158,8 @@ class SemanticIndex:
     def _refusal(self, entry: Entry, question: str, text: str, similarity: float) -> str | None:
         # An embedder notices an added word, though not a replaced one. So a word or two may be
         # added, where the similarity clears the threshold by a margin.
-        extra_words = 2 if similarity >= self.threshold + EXTRA_WORD_MARGIN else 0
+        margin = 0 if entry.korean else EXTRA_WORD_MARGIN
+        extra_words = 2 if similarity >= self.threshold + margin else 0
         new = built_in.read(text)
         # Any wording that shares the key may be the one that refills an expired answer.
         for earlier in (_plain(entry.question), *entry.variants):
@@ -196,6 +200,10 @@ class SemanticIndex:
             shelf.remove(entry)
             if not shelf.entries:
                 del self._shelves[entry.scope, entry.korean]
+
+
+def _nothing_stored() -> str:
+    return _("nothing to compare it with yet")
 
 
 def _exact_only() -> str:

@@ -55,13 +55,17 @@ def read_korean(text: str) -> Reading:
             reading.roles[last] = words.ROLES[word]
             if words.ROLES[word] in ("from", "to", "than"):
                 reading.narrowing.add(last)
+        elif (word, tag) == ("만", "JX"):
+            reading.words["only"] = word
+            reading.roles["only"] = ""
+            reading.narrowing.add("only")
         elif word in words.NEGATE_NEXT and tag == "MAG":
             negate = True
         elif word in words.NEGATE_LAST and (word != "말" or tag[0] == "V"):
             reading.negated.add(last)
         elif word in words.QUESTION_WORDS:
             reading.asks.add(words.QUESTION_WORDS[word])
-        elif tag[0] == "E" and word.endswith(("나요", "까", "까요", "ᆫ가", "은가")):
+        elif tag[0] == "E" and word.endswith(("나요", "까", "까요", "ᆫ가", "은가", "는가")):
             reading.asks.add("whether")
         elif tag == "EP" and word in ("았", "었", "였"):
             reading.times.add("past")
@@ -90,4 +94,10 @@ def read_korean(text: str) -> Reading:
         previous, previous_tag = stem, tag
     if negate:
         reading.negated.add(last)
+    if reading.asks == {"whether"} and re.search(
+        "야 ?[하되돼합됩]", text
+    ):  # 해야 하나요, 해도 되나요
+        reading.asks.add("must")
+    if "whether" in reading.asks and not reading.times:  # 되나요 against 됐나요
+        reading.times.add("future")
     return reading

@@ -10,6 +10,7 @@ PHRASES = (
     (r"\b(이번|다음|지난|저번)(주|달)", r"\1 \2"),
     (r"(?<=[는용]) ?법", " 방법"),
     (r"(?<=[가-힣]{2})비는", "비가"),  # else read as the verb 빌다
+    (r"(?<=[하내])나요\b", "는가"),  # else 하나요 is read as the number one
     (r"배송 ?주소", "배송지"),
     (r"(?<=[가-힣])(?=말고|안[돼되됩])", " "),
     (r"(?<=지)[는도]? ?(?:마[라세십시셔요]?|맙|말[아자라게])[가-힣]*", " 않는다"),
@@ -31,23 +32,10 @@ QUESTION_WORDS = synonyms(
 )
 ROLES = synonyms(
     """from 에서 부터 로부터 으로부터 에게서 한테서; to 으로 로 까지 에게 한테 께; than 보다 보단;
-    subject 이 가 께서; object 을 를 ᆯ; and 이랑 랑 과 와 하고 이나 나"""
+    subject 이 가 께서; object 을 를 ᆯ; and 이랑 랑 과 와 하고; or 이나"""
 )
 NEGATE_NEXT = {"안", "못"}
-NEGATE_LAST = {
-    "않",
-    "없",
-    "없이",
-    "아니",
-    "말",
-    "못하",
-    "금하",
-    "금지",
-    "삼가",
-    "삼가하",
-    "자제",
-    "대신",
-}
+NEGATE_LAST = set("않 없 없이 아니 말 못하 금하 금지 삼가 삼가하 자제 대신".split())
 
 LIGHT = set(
     """하 되 있 이 주 싶 드리 알 알리 궁금 가능 설명 말 말씀 부탁 바라 좋 같 놓 두 어떻 어떠
@@ -62,13 +50,7 @@ NARROWING = set(
     고장나""".split()
 )
 
-NUMBERS = dict(
-    zip(
-        ["한", "두", "세", "네", "다섯", "여섯", "일곱", "여덟", "아홉", "열"],
-        range(1, 11),
-        strict=True,
-    )
-)
+NUMBERS = {word: n for n, word in enumerate("한 두 세 네 다섯 여섯 일곱 여덟 아홉 열".split(), 1)}
 COUNTERS = "명|개|번|시|달|장|대|살|권|잔|벌|건|통|주"
 
 SYNONYMS = synonyms(

@@ -1,0 +1,102 @@
+"""SemanticIndex against the FAISS recipe and GPTCache, all with one embedder.
+
+    python -m benchmarks.semantic_speed questions.csv [--gptcache]
+
+GPTCache installs packages by itself, so give it an environment of its own. The stored entries
+are the file's questions with a number added, and their vectors with noise added; the timed
+lookups are other questions from the file, really embedded.
+"""
+
+import argparse
+import tempfile
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks.semantic_quality import read_rows
+from benchmarks.timing import medians, report
+from helpers import SemanticIndex
+from helpers.models.local_embeddings import LocalEmbeddings
+
+TIMED = 200
+Lookup = Callable[[str], object]
+EMBEDDER = LocalEmbeddings()
+
+
+def ours(texts: list[str], vectors: np.ndarray) -> Lookup:
+    rows = iter(vectors)
+
+    class Prepared(LocalEmbeddings):
+        def embed_query(self, text: str) -> list[float]:
+            return next(rows)
+
+    before = psutil.Process().memory_info().rss
+    index = SemanticIndex(Prepared(), max_entries=len(texts) + TIMED)
+    for text in texts:
+        index.resolve(text)
+    grown = psutil.Process().memory_info().rss - before
+    print(f"{len(index):,} entries grew the process by {grown / 1e6:.0f} MB")
+    index.embeddings = EMBEDDER
+    return index.resolve
+
+
+def recipe(texts: list[str], vectors: np.ndarray) -> Lookup:
+    with warnings.catch_warnings(action="ignore"):
+        from langchain_community.vectorstores import FAISS
+    store = FAISS.from_embeddings(zip(texts, vectors, strict=True), EMBEDDER)
+
+    def lookup(question: str) -> None:
+        if store.similarity_search_with_score(question, k=1)[0][1] >= 0.1:
+            store.add_texts([question])
+
+    return lookup
+
+
+def gptcache(texts: list[str], vectors: np.ndarray, folder: str) -> Lookup:
+    from gptcache import Cache, Config
+    from gptcache.adapter.api import get, put
+    from gptcache.manager import manager_factory
+    from gptcache.processor.pre import get_prompt
+    from gptcache.similarity_evaluation import SearchDistanceEvaluation
+
+    sizes = {"vector_params": {"dimension": 384}, "max_size": len(texts) * 2}
+    manager, cache = manager_factory("sqlite,faiss", f"{folder}/{len(texts)}", **sizes), Cache()
+    manager.import_data(texts, ["answer"] * len(texts), list(vectors), [None] * len(texts))
+    cache.init(
+        pre_embedding_func=get_prompt,
+        embedding_func=lambda text, **_: np.array(EMBEDDER.embed_query(text), np.float32),
+        data_manager=manager,
+        similarity_evaluation=SearchDistanceEvaluation(),
+        config=Config(similarity_threshold=0.975, auto_flush=10**9),  # the recipe's threshold
+    )
+    return lambda question: (
+        get(question, cache_obj=cache) or put(question, "answer", cache_obj=cache)
+    )
+
+
+def main(path: Path, with_gptcache: bool) -> None:
+    questions = list(dict.fromkeys(row["text"] for row in read_rows(path)))
+    timed, seeds = questions[:TIMED], questions[TIMED:]
+    real, rng = np.array(EMBEDDER.embed_documents(seeds), np.float32), np.random.default_rng(0)
+    SemanticIndex().resolve(timed[0])
+    folder = tempfile.mkdtemp()  # GPTCache writes to it at exit
+    for size in (3_000, 100_000):
+        texts = [f"{seeds[n % len(seeds)]} {n}" for n in range(size)]
+        vectors = np.resize(real, (size, 384)) + rng.standard_normal((size, 384), np.float32) / 25
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        rivals = {"SemanticIndex": ours(texts, vectors), "recipe": recipe(texts, vectors)}
+        if with_gptcache:
+            rivals["GPTCache"] = gptcache(texts, vectors, folder)
+        report(f"new question at {size:,}", medians(rivals, timed))
+        report(f"repeat at {size:,}", medians(rivals, timed))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("--gptcache", action="store_true")
+    arguments = parser.parse_args()
+    main(arguments.questions, arguments.gptcache)
