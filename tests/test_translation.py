@@ -47,5 +47,5 @@ def test_the_edition_is_the_english_code_with_the_catalogues_prose(path, code):
 def test_diagnoses_and_findings_follow_the_language(monkeypatch):
     monkeypatch.setenv("COURSE_LANGUAGE", "ko")
     assert "반환" in check("1.1", lambda state: "text").paragraphs[0]
-    (finding,) = review(chain(("a", dict.copy)).add_node("b", dict.copy).compile())
+    (finding,) = review(chain(("a", lambda state: {})).add_node("b", lambda state: {}).compile())
     assert "엣지" in finding.message
