@@ -59,14 +59,14 @@ def views() -> None:
         return {"count": state["count"] + 1, "log": ["entry"]}
 
     for nodes, letters in ((3, 100), (200, 100_000)):
-        builder = chain(*((f"n{n}", add) for n in range(nodes)))
-        graph, state = builder.compile(), {"count": 0, "text": "x" * letters}
+        steps = [(f"n{n}", add) for n in range(nodes)]
+        graph, state = chain(*steps).compile(), {"count": 0, "text": "x" * letters}
         viewer = helpers.watch(graph, state)
-        builder.add_node("gate", lambda state: {"count": interrupt("?")})
-        gated = builder.add_edge(f"n{nodes - 1}", "gate").compile(InMemorySaver())
+        gate = ("gate", lambda state: {"count": interrupt("?")})
+        gated = chain(*steps, gate).compile(InMemorySaver())
         for n in range(5):
-            gated.invoke(state, thread(n))
-        cards = [helpers.ApprovalCard(gated, thread(n)) for n in range(5)]
+            gated.invoke(state, thread(str(n)))
+        cards = [helpers.ApprovalCard(gated, thread(str(n))) for n in range(5)]
         actions = {
             "invoke": lambda _n, g=graph, s=state: g.invoke(s),
             "watch": lambda _n, g=graph, s=state: helpers.watch(g, s),

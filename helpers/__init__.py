@@ -6,6 +6,8 @@ Each name is imported on first use, so a lesson pays only for what it touches.
 from importlib import import_module
 from typing import Any
 
+from helpers.importing import without_collections
+
 _NAMES_BY_MODULE = {
     "models": ("chat_model", "embeddings", "ModelError"),
     "models.faq": ("SHOP_FAQ",),
@@ -34,7 +36,8 @@ __all__ = sorted(_MODULE_OF)
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    with without_collections():
+        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
 
 
 def __dir__() -> list[str]:

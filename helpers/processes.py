@@ -1,25 +1,44 @@
-"""Run a notebook's function in another Python process."""
+"""Run a notebook's function in another Python process.
 
-import multiprocessing
+Not multiprocessing: it leaves a helper process behind, which holds up every kernel restart.
+"""
+
+import subprocess
+import sys
 from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import redirect_stdout
 from typing import Any
 
 import cloudpickle
+
+from helpers.importing import without_collections
+from helpers.locale import _
 
 
 def in_new_process(function: Callable[..., Any], *args: Any) -> Future[Any]:
     """Start `function(*args)` in a fresh interpreter. `.result()` waits for its return value.
 
     The function's code is copied over with the globals that it names, so it must open its own
-    connections and make its own model. If the process dies, `.result()` raises `BrokenProcessPool`.
+    connections and make its own model. If the process dies, `.result()` raises `ChildProcessError`.
     """
-    pool = ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn"))
-    future = pool.submit(_call, cloudpickle.dumps((function, args)))
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(_wait_for_child, cloudpickle.dumps((function, args)))
     pool.shutdown(wait=False)
     return future
 
 
-def _call(pickled: bytes) -> Any:
-    function, args = cloudpickle.loads(pickled)
-    return function(*args)
+def _wait_for_child(job: bytes) -> Any:
+    child = subprocess.run([sys.executable, "-m", __name__], input=job, capture_output=True)
+    if child.returncode:
+        message = _("The process ended with exit code {code}.").format(code=child.returncode)
+        raise ChildProcessError(f"{message}\n{child.stderr.decode(errors='replace')}".strip())
+    return cloudpickle.loads(child.stdout)
+
+
+if __name__ == "__main__":
+    with without_collections():  # unpickling imports LangGraph
+        function, args = cloudpickle.load(sys.stdin.buffer)
+    with redirect_stdout(sys.stderr):  # stdout carries the result
+        result = function(*args)
+    cloudpickle.dump(result, sys.stdout.buffer)

@@ -13,9 +13,7 @@ from helpers import AlreadyDecided, Desk
 
 if "forkserver" in multiprocessing.get_all_start_methods():
     CONTEXT = multiprocessing.get_context("forkserver")
-    CONTEXT.set_forkserver_preload(
-        ["helpers.desk", "helpers.models.offline", "jsonschema", "psycopg"]
-    )
+    CONTEXT.set_forkserver_preload(["helpers.desk", "helpers.models.offline", "psycopg"])
 else:
     CONTEXT = multiprocessing.get_context("spawn")
 FINAL = {True: "refunded", False: "rejected"}

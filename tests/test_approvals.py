@@ -126,9 +126,9 @@ def test_a_form_follows_the_schema_and_stays_open_after_a_bad_answer():
     assert list(fields) == ["speed", "notify", "amount", "note"]
     fields["speed"].value = "fast"
     for typed, complaint in [
-        ("", "required"),
+        ("", "must contain"),
         ("1,5", "number"),
-        ("0", "minimum"),
+        ("0", "bigger than"),
         ("13", "unlucky"),
     ]:
         fields["amount"].value = typed
@@ -170,6 +170,12 @@ def test_an_error_is_shown_and_the_run_can_be_finished_with_the_same_verdict():
     assert not reopened.questions
     reopened.finish_button.click()
     assert log(graph) == [True]
+
+
+def test_a_thread_id_may_be_a_number():
+    graph = chain(gate("a")).compile(InMemorySaver())
+    graph.invoke({"count": 0}, thread(7))
+    assert len(ApprovalCard(graph, thread(7)).questions) == 1
 
 
 def test_a_card_explains_why_it_has_nothing_to_show():

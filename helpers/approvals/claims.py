@@ -1,11 +1,13 @@
 """Write the decision down first, then resume: the one who writes first is the one who decides."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import fastjsonschema  # jsonschema takes two seconds to import beside Jupyter's extras
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import is_invalid_resume
 from langgraph.types import Command, Interrupt, StateSnapshot
@@ -154,8 +156,6 @@ def _pause(state: StateSnapshot, interrupt_id: str) -> Interrupt:
 
 
 def _validated(answer: Any, pause: Interrupt, reviewer: str) -> Any:
-    import jsonschema
-
     if not isinstance(reviewer, str) or not reviewer.strip():
         raise InvalidAnswer(_("A decision needs the reviewer's name."))
     try:
@@ -163,10 +163,10 @@ def _validated(answer: Any, pause: Interrupt, reviewer: str) -> Any:
         if answer is None:
             raise ValueError(_("it is empty"))
         if isinstance(pause.response_schema, dict):
-            jsonschema.Draft202012Validator(pause.response_schema).validate(answer)
-    except (ValueError, jsonschema.ValidationError) as error:
-        why = ": ".join(
-            [*map(str, getattr(error, "path", ())), getattr(error, "message", str(error))]
-        )
+            fastjsonschema.validate(
+                pause.response_schema, answer, use_default=False, use_formats=False
+            )
+    except ValueError as error:
+        why = re.sub(r"^data\W", "", str(error))
         raise InvalidAnswer(_("The answer does not fit: {why}").format(why=why)) from None
     return answer

@@ -4,6 +4,8 @@ import argparse
 import os
 import sys
 
+from helpers.importing import without_collections
+
 EXIT_CODES = """exit codes: 0 done, 1 database or model failure, 2 bad input, 3 already decided,
 4 no such ticket or not waiting"""
 
@@ -66,7 +68,8 @@ def main(argv: list[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace, others: list[str]) -> int:
     if arguments.command == "desk":
-        from helpers.cli.desk import run
+        with without_collections():
+            from helpers.cli.desk import run
 
         return run(arguments)
     if arguments.command == "doctor":

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from helpers.importing import without_collections
 from helpers.models.errors import ModelError
 from helpers.settings import setting
 
@@ -29,7 +30,8 @@ def chat_model(*, delay: float = 0.05) -> "CountingModel":
         from helpers.models.openai import openai_chat
 
         return openai_chat(name)
-    from helpers.models.offline import OfflineModel
+    with without_collections():
+        from helpers.models.offline import OfflineModel
 
     return OfflineModel(delay=delay)
 

@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -37,15 +38,19 @@ class Match:
     question: str  # the question that `key` stands for: answer this one
 
 
+@lru_cache(maxsize=1024)
 def _plain(question: str) -> str:
     return normalise(question).rstrip("?.! ")
 
 
+def _key(scope: str, text: str) -> str:
+    """Derived from the text, so a key means the same in every process and after any eviction."""
+    name = f"{len(scope)}:{scope}{text}"
+    return hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
 def _match(entry: Entry, hit: bool, similarity: float, reason: str) -> Match:
-    # Derived from the text, so a key means the same in every process and after any eviction.
-    name = f"{len(entry.scope)}:{entry.scope}{_plain(entry.question)}"
-    key = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:32]
-    return Match(key, hit, min(similarity, 1.0), reason, entry.question)
+    return Match(entry.key, hit, min(similarity, 1.0), reason, entry.question)
 
 
 def _syllable_vector(reading: Reading) -> np.ndarray:
@@ -184,6 +189,7 @@ class SemanticIndex:
         return _match(entry, True, similarity, reason)
 
     def _add(self, entry: Entry) -> None:
+        entry.key = _key(entry.scope, _plain(entry.question))
         self._entries[entry] = None
         for text in (_plain(entry.question), *entry.variants):
             self._by_wording[entry.scope, text] = entry

@@ -16,10 +16,12 @@ class Entry:
     korean: bool
     variants: tuple[str, ...] = ()  # the other wordings that have been given this entry's key
     slot: int = 0
+    key: str = ""
 
 
-def _signs(vector: np.ndarray) -> np.ndarray:
-    return np.packbits(vector > 0)
+def _signs(vector: np.ndarray) -> bytes:
+    bits = np.packbits(vector > 0).tobytes()
+    return bits + bytes(-len(bits) % 64)  # FAISS is fastest on whole 64-byte codes
 
 
 class Shelf:
@@ -35,7 +37,7 @@ class Shelf:
     def add(self, entry: Entry) -> None:
         entry.slot = len(self.entries)
         self.entries.append(entry)
-        self._codes += _signs(np.frombuffer(entry.vector, np.float16)).tobytes()
+        self._codes += _signs(np.frombuffer(entry.vector, np.float16))
 
     def remove(self, entry: Entry) -> None:
         """Move the last entry into the gap, so that removal takes constant time."""
@@ -50,7 +52,8 @@ class Shelf:
         found = self.entries
         if len(found) > SHORTLIST:
             codes = np.frombuffer(self._codes, np.uint8).reshape(len(found), -1)
-            _, slots = faiss.knn_hamming(_signs(vector)[None], codes, SHORTLIST)
+            query = np.frombuffer(_signs(vector), np.uint8)[None]
+            _, slots = faiss.knn_hamming(query, codes, SHORTLIST)
             found = [found[slot] for slot in slots[0].tolist()]
         stored = np.frombuffer(b"".join(entry.vector for entry in found), np.float16)
         scores = stored.reshape(len(found), -1).astype(np.float32) @ vector
