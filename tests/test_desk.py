@@ -5,7 +5,16 @@ from decimal import Decimal
 
 import pytest
 
-from helpers import AlreadyDecided, Desk, InvalidAnswer, NotWaiting, Reading, TicketError, review
+from helpers import (
+    AlreadyDecided,
+    Approvals,
+    Desk,
+    InvalidAnswer,
+    NotWaiting,
+    Reading,
+    TicketError,
+    review,
+)
 from helpers.approvals.database import DatabaseError, connect
 from helpers.desk.books import Books
 from tests import stress
@@ -65,6 +74,16 @@ def test_a_bad_decision_changes_nothing(desk):
     assert desk.audit() == before
     assert desk.decide("T", approved=False, reviewer="day").status == "rejected"
     assert desk.refunds() == []
+
+
+def test_a_decision_taken_on_the_graph_itself_stands():
+    with Desk(":memory:") as desk:
+        pause, thread = desk.submit("T", LAMP).interrupt_id, {"configurable": {"thread_id": "T"}}
+        verdict = {"approved": True, "reviewer": "day"}
+        Approvals(desk.graph).decide(thread, pause, verdict, reviewer="day")
+        with pytest.raises(AlreadyDecided, match="day approved"):
+            desk.decide("T", approved=False, reviewer="night")
+        assert (desk.ticket("T").status, len(desk.refunds())) == ("refunded", 1)
 
 
 def test_submitting_again(desk):

@@ -10,7 +10,6 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
-from weakref import WeakKeyDictionary
 
 from filelock import FileLock
 from langgraph.checkpoint.memory import InMemorySaver
@@ -23,8 +22,7 @@ from helpers.locale import _
 Sql = Callable[..., list[tuple[Any, ...]]]
 _LOCKS = 256  # names share this many locks, so lock files do not pile up
 _POLL_SECONDS = 0.004
-_BY_CHECKPOINTER: WeakKeyDictionary[Any, "Database"] = WeakKeyDictionary()
-_REGISTRY_LOCK = threading.RLock()
+_OPENING = threading.Lock()
 
 
 class DatabaseError(RuntimeError):
@@ -45,6 +43,7 @@ class Database:
         self.checkpointer, self._connection = checkpointer, connection
         self._thread_locks = [threading.RLock() for _slot in range(_LOCKS + 1)]
         self._held: set[int] = set()
+        checkpointer.course_database = self  # for `beside`
 
     def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
         raise NotImplementedError
@@ -215,10 +214,10 @@ def _connect_postgres(url: str, serde: JsonPlusSerializer) -> Database:
 
 def beside(checkpointer: Any) -> Database:
     """The place for decisions that lasts as long as this checkpointer's pauses do."""
-    with _REGISTRY_LOCK:
-        if checkpointer not in _BY_CHECKPOINTER:
-            _BY_CHECKPOINTER[checkpointer] = _open_beside(checkpointer)
-        return _BY_CHECKPOINTER[checkpointer]
+    with _OPENING:
+        if not hasattr(checkpointer, "course_database"):
+            checkpointer.course_database = _open_beside(checkpointer)
+        return checkpointer.course_database
 
 
 def _open_beside(checkpointer: Any) -> Database:

@@ -89,6 +89,8 @@ class Desk:
             if not ticket.interrupt_id:
                 message = _("Ticket {id} is not waiting for a decision: it is {status}.")
                 raise NotWaiting(message.format(id=ticket.ticket_id, status=ticket.status))
+            if ticket.status == "waiting" and self._approvals.decisions(_thread(ticket.ticket_id)):
+                self._run(ticket.ticket_id, ticket.text, is_new=False)  # decided on `graph` itself
             values = self._approvals.decide(
                 _thread(ticket.ticket_id),
                 ticket.interrupt_id,

@@ -77,7 +77,8 @@ def _edges(shape: Shape) -> list[Edge]:
 def _label(text: str, note: str = "") -> str:
     """A Graphviz HTML label in which `text` stays text."""
     safe = escape(re.sub(r"[\x00-\x1f]", " ", text)).replace("\\", "\\\\")
-    return f'<{safe}<br/><font point-size="10">{note}</font>>' if note else f"<{safe or ' '}>"
+    gap = '<font point-size="3"> </font><br/>'
+    return f'<{safe}<br/>{gap}<font point-size="10">{note}</font>>' if note else f"<{safe or ' '}>"
 
 
 def _add(canvas: Any, shape: Shape, path: tuple[str, ...], classes: dict[Any, str]) -> None:
