@@ -9,10 +9,19 @@ from nbclient import NotebookClient
 from nbformat import NotebookNode
 
 NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
-_STRICT_WARNINGS = """import warnings
-for category in (DeprecationWarning, PendingDeprecationWarning, FutureWarning):
-    warnings.filterwarnings("error", category=category)
-warnings.filterwarnings("ignore", module="ipykernel")  # it warns about its own shutdown
+# Only while a cell runs: the kernel's own start and shutdown raise deprecations too.
+_STRICT_WARNINGS = """
+def _be_strict_in_cells():
+    import warnings
+
+    def act(action):
+        for category in (DeprecationWarning, PendingDeprecationWarning, FutureWarning):
+            warnings.filterwarnings(action, category=category)
+
+    get_ipython().events.register("pre_run_cell", lambda info: act("error"))
+    get_ipython().events.register("post_run_cell", lambda result: act("ignore"))
+
+_be_strict_in_cells()
 """
 
 

@@ -5,6 +5,7 @@ import os
 import sys
 
 from helpers.importing import without_collections
+from helpers.locale import LANGUAGES
 
 EXIT_CODES = """exit codes: 0 done, 1 database or model failure, 2 bad input, 3 already decided,
 4 no such ticket or not waiting"""
@@ -24,7 +25,7 @@ def _parser() -> argparse.ArgumentParser:
     copy.add_argument("dir")
     doctor = commands.add_parser("doctor", help="check the set-up")
     for command in (start, copy, doctor):
-        command.add_argument("--lang", choices=["en", "ko"], type=str.lower)
+        command.add_argument("--lang", choices=LANGUAGES, type=str.lower)
     commands.add_parser("export", help="write the course as static HTML").add_argument("dir")
     _add_desk(commands.add_parser("desk", help="work a support desk", epilog=EXIT_CODES))
     return parser

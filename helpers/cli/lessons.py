@@ -1,6 +1,8 @@
 """`course copy` and `course start`."""
 
+import errno
 import os
+import socket
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -37,9 +39,32 @@ def start(folder: Path, jupyter_options: list[str]) -> None:
         shell = {"shell_command": [os.environ.get("SHELL", "sh")]}
         options.append(f"--ServerApp.terminado_settings={shell}")
     os.chdir(folder)
+    _launch(options, jupyter_options)
+
+
+def _launch(ours: list[str], theirs: list[str]) -> None:
+    from jupyter_server.serverapp import ServerApp
     from jupyterlab.labapp import LabApp
 
-    LabApp.launch_instance([*options, *jupyter_options])
+    try:
+        LabApp.launch_instance([*ours, *theirs])
+    except SystemExit:
+        # Jupyter picks a free port and binds it a moment later, so a class that starts together
+        # on one server can pick the same one. Whoever lost starts again.
+        server = ServerApp.instance()
+        had_a_port = hasattr(server, "web_app") and server.port_retries  # else a bad option
+        if os.name != "posix" or not had_a_port or not _is_taken(server.ip, server.port):
+            raise
+        code = f"from {__name__} import _launch; _launch({ours!r}, {theirs!r})"
+        os.execv(sys.executable, [sys.executable, "-c", code])
+
+
+def _is_taken(host: str, port: int) -> bool:
+    try:
+        socket.create_server((host, port)).close()
+    except OSError as error:
+        return error.errno == errno.EADDRINUSE
+    return False
 
 
 def _trust(paths: list[Path]) -> None:
