@@ -127,7 +127,7 @@ def test_a_form_follows_the_schema_and_stays_open_after_a_bad_answer():
     assert list(fields) == ["speed", "notify", "amount", "note"]
     fields["speed"].value = "fast"
     for typed, complaint in [
-        ("", "must contain"),
+        ("", "Fill in: amount"),
         ("1,5", "number"),
         ("0", "bigger than"),
         ("13", "unlucky"),

@@ -63,6 +63,7 @@ def server(monkeypatch):
     ("prompt", "answer"),
     [
         ("How long does a refund take?", "5 to 7 days"),
+        ("환불은 며칠 걸려요?", "5~7일"),
         ("반품할 수 있나요?", "30일"),
         ("Do you sell bicycles?", "no answer"),
         ("Context:\nA mug costs $9.\nA rug costs $70.\nQuestion: How much is a rug?", "$70"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from helpers.locale import _
-from helpers.text import korean_number, normalise
+from helpers.text import NUMBER_WORDS, english_number, korean_number, normalise
 
 # As wide as possible, so that "1 200", "2k" and "20-30" are seen whole, and refused whole.
 _NUMBER = r"[.,]?\d(?:\d|[.,'/⁄^~_-](?=\d)| (?=\d{3}\b)|(?<=[\d.,]), (?=\d{3}\b))*+"
@@ -23,6 +23,10 @@ _FOREIGN = re.compile(
     r"|(?<![a-z])(?:eur|gbp|jpy|cny|rmb|cad|aud|nzd|sgd|hkd|twd|mxn|chf|inr|brl|sek|btc)(?![a-z])"
     r"|(?:캐나다|호주|홍콩|대만|싱가포르) ?달러"
 )
+_WORD = "|".join([*NUMBER_WORDS, "hundred", "thousand", "million"])
+_SPELT_OUT = re.compile(
+    rf"\b(?:a (?=hundred|thousand))?(?:(?:{_WORD})(?: and | |-)){{1,12}}(?=dollar|buck)"
+)
 _IN_WORDS = re.compile(r"[a-z] (?:dollars?|bucks|grand)\b|[가-힣] ?[십백천만억] ?원")
 _VAGUE_BEFORE = re.compile(
     r"(?:-|[\d~<>+*x×] ?|\d (?:to|or|and) |minus |negative |\b(?:about|around|roughly|approx\w*\.?|"
@@ -30,6 +34,7 @@ _VAGUE_BEFORE = re.compile(
 )
 _VAGUE_AFTER = re.compile(
     r"[a-z\d%+*×~]|-\S| ?(?:[kmb]\b|[x×*+~-] ?\d|(?:to|or|and) \d|thousand|million|billion|hundred|"
+    rf"(?:{_WORD})\b(?! (?:days?|weeks?))|"
     r"grand|mil\b|or (?:so|more)|[십백천만억](?!큼| 환불)|정도|쯤|가량|이상|이하|넘|빼|제외|씩)"
 )
 # Something that makes the refund a multiple or a part of the amount, or adds to it.
@@ -61,6 +66,7 @@ class UnclearAmount(ValueError):
 def _tidied(ticket: str) -> str:
     """Normalised, with each line a sentence and a space ahead of an amount that lacks one."""
     text = normalise(re.sub(r"(?<=\w)[ \r]*+\n", ". ", ticket.strip())).replace("§", " ")
+    text = _SPELT_OUT.sub(lambda words: f"{english_number(words[0]) or 'some'} ", text)
     return re.sub(r"(?<=[a-z]{4})(?=\$)|(?<=[가-힣])(?<![십백천만억])(?=\d)", " ", text)
 
 

@@ -43,20 +43,21 @@ class Policy:
         reading = reading or plain
         if reading.kind == "question" and plain.kind != "refund":
             return Ruling("reply", _("it is a question"))
-        if reading.kind != "refund":
-            return Ruling(
-                "escalate", _("it is neither a clear question nor a clear refund request")
-            )
-        if sounds_withdrawn(ticket):
-            return Ruling("escalate", _("the request is negated, past or conditional"))
         try:
             money = read_amount(ticket)
         except UnclearAmount as unclear:
-            return Ruling("escalate", str(unclear))
+            money, why_not = None, str(unclear)
+        if reading.kind != "refund":
+            reason = _("it is neither a clear question nor a clear refund request")
+            return Ruling("escalate", reason, money)
+        if sounds_withdrawn(ticket):
+            return Ruling("escalate", _("the request is negated, past or conditional"), money)
+        if money is None:
+            return Ruling("escalate", why_not)
         if not reading.agrees_with(money.amount):
             return Ruling("escalate", _("the classifier's amount is not the ticket's"), money)
         if not amount_is_the_refund(ticket):
-            return Ruling("escalate", _("the amount may not be the one to refund"))
+            return Ruling("escalate", _("the amount may not be the one to refund"), money)
         low, high = (
             Money(Decimal(str(limit)), money.currency)
             for limit in (self.usd if money.currency == "USD" else self.krw)

@@ -5,7 +5,10 @@ import re
 from helpers.desk.amounts import with_amounts_marked
 
 _REFUND = r"(?:refund\w*|reimburs\w*|(?:money|§) back|환불|환급|돌려 ?[주줘받])"
-_VERB = r"(?:refund|reimburse|(?:give|send|pay)(?: me)?(?: my| the)? (?:money |§ )?back)"
+_VERB = (
+    r"(?:refund|reimburse|(?:give|send|pay|put|credit)(?: me)?(?: my| the)? (?:money |§ |it )?back"
+    r"|(?:return|reverse)(?= (?:my |the )?(?:money|§ (?:to my|charge|payment))))"
+)
 _A_REFUND = (
     r"(?:(?:an?|my|the|full|§|to|be|get|have|request|ask for|you) ){0,5}"
     r"(?:refund(?:ed)?|reimburse(?:d|ment)?|(?:money|§) back)"
@@ -13,18 +16,21 @@ _A_REFUND = (
 )
 _REQUEST = re.compile(
     rf"(?:^|[.!?,:;-] |\b(?:so|and|please|pls|plz|kindly|just),? ){_VERB}"
-    rf"(?: (?:me|my|the|this|that|it|order|please|pls|for|request\b|of)|:? §|[:,.!]|$)"
+    rf"(?: (?:me|my|on my|to my|the|this|that|it|order|please|pls|for|request\b|of)|:? §|[:,.!]|$)"
     rf"|\b(?:can|could|would|will) (?:you|u) (?:please |kindly |mind )?{_VERB}(?:ing)? (?:me|my|the|§)"
     r"|\b(?:want|need|would like|'d like|demand|expect|request|requesting|asking for|issue|process|"
-    rf"send me|give me|and get|(?:can|could|may) i (?:please )?(?:get|have)) {_A_REFUND}"
-    r"|§ refund,? (?:please|pls)|refund,? please"
+    rf"send me|give me|and get|hoping|looking for|(?:return|returning)(?: \w+){{1,3}} for|"
+    rf"(?:can|could|may) i (?:please )?(?:get|have)) {_A_REFUND}"
+    r"|(?:refund|money back),? (?:please|pls)|refund(?: of §)? would be (?:appreciated|great)"
     r"|(?:환불|환급)[을은]? ?(?:§ ?)?(?:좀 )?(?:처리 ?)?"
-    r"(?:해 ?(?:주세|주십|주시[기길겠면]|주실|줘|줄래)|부탁|바[랍라]|원[합해]|요망|좀요|이요"
+    r"(?:해 ?(?:주세|주십|주시[기길겠면]|주실|줘|줄래)|부탁|바[랍라]|원[합해]|요망|좀요|이?요\b"
     r"|요청(?:합|드[립려]|해요|[.!]|$)|신청(?:합|해요)|(?:받|하)고 ?싶)"
     r"|돌려 ?(?:주세|줘|받고 ?싶)"
 )
 _ABOUT_REFUNDS = re.compile(r"\b(?:how|what|when|where|why|do i|should i)\b.*\?|^refund.*\?")
-_OPENS_A_QUESTION = r"^(?:how|what|when|where|why|which|who|is|are|do|does|did|has|have)\b"
+_OPENS_A_QUESTION = (
+    r"^(?:hi,? )?(?:how|whats?|when|wheres?|why|which|who|is|are|do|does|did|has|have)\b"
+)
 _KOREAN_QUESTION_WORD = "언제|얼마|어디|어떻게|며칠|왜"
 _QUESTION = re.compile(
     rf"\?|{_OPENS_A_QUESTION}|^(?:can|could)\b|\b(?:tell me|to know|wondering)\b"
@@ -51,7 +57,9 @@ _PAST = (
     r"|환불[^.,!?]{0,10}(?:받았|했|셨|셔서|완료|드렸|되었)|이미[^.,!?]{0,20}환불"
 )
 _CONDITIONAL = (
-    r"\b(?:if(?! possible| you (?:can|could)\W)|unless|otherwise|in case|suppose|or (?:send|replace|a ))\b"
+    r"(?:^|[.!?,] )should (?!i\b)|\b(?:might|may (?:want|need)|maybe|perhaps|probably|considering|"
+    r"thinking|provided|assuming|as long as|in the event)\b|지도 (?:모르|몰라)|고민"
+    r"|\b(?:(?<!know )if(?! possible| you (?:can|could)\W)|unless|otherwise|in case|suppose|or (?:send|replace|a ))\b"
     rf"|{_REFUND}{_SAME_CLAUSE}\b(?:once|after|when|until|as soon as)(?! possible| you can)\b"
     r"|(?:^|[.!?] )(?:once|after|as soon as|when you)\b"
     r"|만약|(?<!주시)(?<!가능하)[으다되하오니나]면 |경우|거나|[후뒤]에? (?:§ ?)?환불"
@@ -60,11 +68,12 @@ _DOUBT = re.compile(f"{_NEGATED}|{_PAST}|{_CONDITIONAL}")
 
 _NAMED_AS_REFUND = re.compile(
     r"(?:refund\w*|reimburs\w*|back)(?:[,:-]| (?:me|my|the|of|for|full|extra|amount|request|please|"
-    r"pls|is|-))* §|§ (?:refund|back|reimburs)|§[을를만은]? ?(?:전액 |좀 )?(?:환불|환급|돌려)"
+    r"pls|is|in|all|-))*(?: | \()§|(?:return|reverse) (?:my |the )?§|(?:owe me|by) §|"
+    r"§ (?:refund|back|reimburs)|§[을를만은]? ?(?:전액 |좀 |당장 |빨리 |바로 )?(?:환불|환급|돌려)"
     r"|환불 ?(?:금액은?|요청|해 ?주세요|부탁\w*)?[.,:]? §"
 )
 _NAMED_AS_PRICE = re.compile(
-    r"\b(?:paid|cost|costs|charged|charged me|was|is|total|amount|worth|for|the|my|a)[:,]? §|\(§\)"
+    r"\b(?:paid|cost|costs|charged|charged me|billed me|was|is|total|amount|worth|for|the|my|a)[:,]? §|\(§\)"
     r"|(?:^|[.!?,] )§\W*$|§ ?(?:짜리|에|인데|이었|입니다|이에요|어치|주고|결제)"
 )
 _SIDE_ITEM = re.compile(

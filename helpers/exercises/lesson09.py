@@ -137,7 +137,9 @@ def blocked_order(answer: Any) -> None:
 @exercise(
     "9.5",
     hints=(
-        N_("Compare the state at step 0 of the two runs. The default key covers all of it."),
+        N_(
+            "Look at the state at step 0: it holds more than the question. The default key covers it all."
+        ),
         N_('Give the policy a key_func that returns state.get("text", "").'),
     ),
     solution="""

@@ -20,7 +20,14 @@ _FILLER = """a an the i my me we our you your it its is are am was be do does di
 would should how what when which who why to of for on in at by with from and or if this that there
 have has get got please tell about any many hi hello thanks need want know like
 어떻 얼마 언제 무엇 뭔가 있나 있어 되나 하나 가능 알려 주세 싶어 며칠 수 할"""
-_SAME_TERM = {"long": "tak", "much": "cost", "pric": "cost", "wher": "track", "걸리": "걸립"}
+_SAME_TERM = {
+    "long": "tak",
+    "much": "cost",
+    "pric": "cost",
+    "wher": "track",
+    "걸리": "걸립",
+    "걸려": "걸립",
+}
 
 
 def _terms(text: str) -> set[str]:

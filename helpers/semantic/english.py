@@ -10,7 +10,6 @@ from helpers.semantic.english_words import (
     LIGHT,
     NARROWING,
     NEGATIONS,
-    NUMBERS,
     PHRASES,
     QUESTION_WORDS,
     SYNONYMS,
@@ -18,6 +17,7 @@ from helpers.semantic.english_words import (
     WEAK,
 )
 from helpers.semantic.reading import Reading, plain_number
+from helpers.text import NUMBER_WORDS
 
 _PHRASES = [(re.compile(rf"\b(?:{old})\b"), new) for old, new in PHRASES]
 _TOKEN = re.compile(r"[\w.+-]+@[\w.-]*\w|-?\.?\w*\d(?:[\w.,:/-]*\w|)|\w+(?:\.\w+)*|[^\s\"'()-]")
@@ -44,7 +44,7 @@ def read_english(text: str) -> Reading:
     role = previous = ""
     negate = False
     for before, token in zip([".", *tokens], tokens, strict=False):
-        token, stem = NUMBERS.get(token, token), ""
+        token, stem = str(NUMBER_WORDS.get(token, token)), ""
         if token in ".,?!;:" or token == "but":
             if negate:
                 reading.negated.add("")

@@ -61,11 +61,6 @@ NEGATIONS = {"not", "no", "never", "without", "none", "nothing", "neither", "nor
 DIRECTIONS = synonyms("from; to into onto towards; than; instead; for; with")
 QUESTION_WORDS = synonyms("what which; how; why; when; where; who whom whose; how_long; how_many")
 
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-NUMBERS = {
-    word: str(n) for n, word in [*enumerate(_SMALL), *zip(range(20, 91, 10), _TENS, strict=True)]
-}
 UNITS = synonyms(
     "dollars dollar $ usd; euros euro € eur; pounds pound £ gbp; yen ¥ jpy; won ₩ krw; percent %"
 )

@@ -25,6 +25,7 @@ class AnswerForm(widgets.VBox):
         verdicts = (name for name in booleans if len(properties) == 1 or _VERDICT.fullmatch(name))
         self.verdict = next(verdicts, None)
         self.fields = {n: _field(spec) for n, spec in self._specs.items() if n != self.verdict}
+        self._required = whole.get("required", []) if "properties" in whole else []
         rows = []
         for name, field in self.fields.items():
             label = html("{}", properties[name].get("title") or name or _("Answer"))
@@ -36,6 +37,10 @@ class AnswerForm(widgets.VBox):
         options = [option for option in spec.get("anyOf", ()) if option.get("type") != "null"]
         spec = spec | options[0] if len(options) == 1 else spec
         return spec | self._root.get("$defs", {}).get(spec.get("$ref", "").split("/")[-1], {})
+
+    def blank(self) -> list[str]:
+        """The required fields that are still empty."""
+        return [name for name in self._required if name not in self.answer(True)]
 
     def answer(self, approved: bool | None) -> Any:
         """What has been filled in. A blank field is left out, for the schema to judge."""

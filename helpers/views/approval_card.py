@@ -123,7 +123,11 @@ class _Question(widgets.VBox):
         super().__init__([self.request, self.form, widgets.HBox(self.buttons), self.message])
 
     def _send(self, approved: bool | None) -> None:
-        if not self.buttons[0].disabled:  # a second click may already be on its way
+        if self.buttons[0].disabled:  # a second click may already be on its way
+            return
+        if blank := self.form.blank():
+            self.message.value = note(_("Fill in: {fields}").format(fields=", ".join(blank)), "bad")
+        else:
             self._card.decide(self, self.form.answer(approved))
 
     def lock(self, message: str) -> None:

@@ -4,12 +4,22 @@ import ipywidgets as widgets
 
 from helpers.approvals import AlreadyDecided
 from helpers.desk import Desk, Ticket, TicketError
-from helpers.locale import _
+from helpers.locale import N_, _
 from helpers.views.markup import code, html, note, table
 from helpers.views.panel import Panel, button, error_note
 
 PAGE = 5
 AUDIT_ROWS = 50
+_ACTIONS = (
+    N_("submitted"),
+    N_("waiting"),
+    N_("approved"),
+    N_("rejected"),
+    N_("refunded"),
+    N_("replied"),
+    N_("escalated"),
+    N_("recovered"),
+)  # for the catalogue
 
 
 def _tickets(tickets: list[Ticket]) -> str:
@@ -55,7 +65,7 @@ class Inbox(Panel):
     def update_records(self) -> None:
         entries = reversed(self.desk.audit(last=AUDIT_ROWS))
         rows = (
-            (e.at[:19].replace("T", " "), e.ticket_id, e.actor, e.action, code(e.reason))
+            (e.at[:19].replace("T", " "), e.ticket_id, e.actor, _(e.action), code(e.reason))
             for e in entries
         )
         trail = table([_("Time (UTC)"), _("Ticket"), _("Who"), _("Action"), _("Why")], rows)

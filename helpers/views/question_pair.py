@@ -30,7 +30,7 @@ class QuestionPair(Panel):
             self.verdict.value = error_note(error)
             return
         label = _("Hit") if match.hit else _("Miss")
-        body = html("<b>{}</b> (cosine {:.2f}): {}", label, match.similarity, match.reason)
+        body = html("<b>{}</b> ({} {:.2f}): {}", label, _("cosine"), match.similarity, match.reason)
         self.verdict.value = note(body, "good" if match.hit else "warn")
 
     def still(self) -> str:

@@ -107,7 +107,7 @@ class RunViewer(Panel):
         window = range(max(0, now - TRAIL), min(len(self.steps), now + TRAIL + 1))
         for number in window:
             paths = sorted({"/".join(run.path) for run in self.steps[number].runs.values()})
-            name = " + ".join(paths) or ("■" if paths else "START")
+            name = " + ".join(paths) or (_("(the graph)") if paths else "START")
             names.append(html("<b><u>{}</u></b>", name) if number == now else name)
         names = ["…"] * (window.start > 0) + names + ["…"] * (window.stop < len(self.steps))
         return without_math(Markup(" → ").join(names))

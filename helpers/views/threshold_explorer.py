@@ -105,8 +105,8 @@ class ThresholdExplorer(Panel):
         for guarded, label in ((False, _("guards off")), (True, _("guards on"))):
             colour = COLOURS["good" if guarded else "bad"]
             points = " ".join("{:.0f},{:.0f}".format(*place(*c)) for c in self._curves[guarded])
-            line = '<polyline points="{}" style="fill:none;stroke:{};stroke-width:3"/>'
-            parts.append(html(line, points, colour))
+            line = '<polyline points="{}" style="fill:none;stroke:{};stroke-width:{}"/>'
+            parts.append(html(line, points, colour, 2 if guarded else 5))
             parts.append(
                 text(80 + 150 * (not guarded), 255, f"━ {label}", f'style="fill:{colour}"')
             )
