@@ -29,7 +29,7 @@ KOREAN_ALLOWANCE = 0.1  # syllable vectors score a paraphrase lower than an embe
 Guard = Callable[[str, str], str | None]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Match:
     key: str
     hit: bool
@@ -113,7 +113,7 @@ class SemanticIndex:
                     if not (reason := self._refusal(candidate, question, text, similarity)):
                         return self._join(candidate, text, similarity)
                     refusals.append((similarity, reason))
-                    if similarity < self.threshold - KOREAN_ALLOWANCE:
+                    if similarity < self._bar(entry):
                         break
             self._add(entry)
         fallback = _nothing_stored() if reading else _exact_only()
@@ -157,8 +157,12 @@ class SemanticIndex:
         with self._lock:
             if entry := self._by_wording.get((scope, text)):
                 self._entries.move_to_end(entry)
-                return _match(entry, True, 1.0, _("this wording has been asked before"))
+                reason = _("this wording has been asked before")
+                return Match(entry.key, True, 1.0, reason, entry.question)
         return None
+
+    def _bar(self, entry: Entry) -> float:
+        return self.threshold - KOREAN_ALLOWANCE * entry.korean
 
     def _refusal(self, entry: Entry, question: str, text: str, similarity: float) -> str | None:
         # An embedder notices an added word, though not a replaced one. So a word or two may be
@@ -173,7 +177,7 @@ class SemanticIndex:
                 return _exact_only()
             if reason := built_in.difference(old, new, extra_words=extra_words):
                 return reason
-        if similarity < self.threshold - KOREAN_ALLOWANCE * entry.korean:
+        if similarity < self._bar(entry):
             return _("not similar enough")
         if len(entry.variants) >= MOST_VARIANTS:
             return _("the earlier question has too many wordings already")

@@ -6,6 +6,7 @@ import faiss
 import numpy as np
 
 SHORTLIST = 32
+SIGN_BITS = 256  # enough to shortlist by, and a width that FAISS has fast code for
 
 
 @dataclass(slots=True, eq=False)
@@ -20,12 +21,11 @@ class Entry:
 
 
 def _signs(vector: np.ndarray) -> bytes:
-    bits = np.packbits(vector > 0).tobytes()
-    return bits + bytes(-len(bits) % 64)  # FAISS is fastest on whole 64-byte codes
+    return np.packbits(vector[:SIGN_BITS] > 0).tobytes().ljust(SIGN_BITS // 8)
 
 
 class Shelf:
-    """FAISS shortlists by one sign bit a dimension, and the full vectors rank the shortlist.
+    """FAISS shortlists by the signs of the first dimensions, and the full vectors rank the shortlist.
 
     Comparing bits is what keeps a search of 100,000 entries under a millisecond.
     """
@@ -41,7 +41,7 @@ class Shelf:
 
     def remove(self, entry: Entry) -> None:
         """Move the last entry into the gap, so that removal takes constant time."""
-        width = len(self._codes) // len(self.entries)
+        width = SIGN_BITS // 8
         last = self.entries[entry.slot] = self.entries[-1]
         last.slot = entry.slot
         self._codes[entry.slot * width : (entry.slot + 1) * width] = self._codes[-width:]
