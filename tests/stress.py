@@ -13,7 +13,10 @@ from helpers import AlreadyDecided, Desk
 
 if "forkserver" in multiprocessing.get_all_start_methods():
     CONTEXT = multiprocessing.get_context("forkserver")
-    CONTEXT.set_forkserver_preload(["helpers.desk", "helpers.models.offline", "psycopg"])
+    # What a worker and its main module import, paid once and not for each of 200 workers.
+    CONTEXT.set_forkserver_preload(
+        ["helpers.desk", "helpers.views.inbox", "nbclient", "helpers.models.offline", "psycopg"]
+    )
 else:
     CONTEXT = multiprocessing.get_context("spawn")
 FINAL = {True: "refunded", False: "rejected"}
