@@ -5,12 +5,13 @@ from pathlib import Path
 
 import nbformat
 
+from helpers.editions import notebooks
 from helpers.models.local_embeddings import model_files
 from scripts.execution import NOTEBOOKS, execute
 
 
 def chosen(prefixes: list[str]) -> list[Path]:
-    return sorted(p for p in NOTEBOOKS.glob("*.ipynb") if p.name.startswith(tuple(prefixes) or ""))
+    return [path for path in notebooks("en") if path.name.startswith(tuple(prefixes) or "")]
 
 
 def refresh(notebook: nbformat.NotebookNode, path: Path) -> None:

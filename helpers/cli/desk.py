@@ -46,10 +46,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _act(arguments: Namespace) -> Any:
-    db, action = (
-        arguments.db or setting("COURSE_DESK") or work_file("desk.sqlite"),
-        arguments.action,
-    )
+    db = arguments.db or setting("COURSE_DESK") or work_file("desk.sqlite")
+    action = arguments.action
     if action != "submit" and not is_url(db) and not Path(db).expanduser().exists():
         message = _("There is no desk at {path}. Run this in the lessons' folder, or give --db.")
         raise DatabaseError(message.format(path=db))

@@ -39,15 +39,15 @@ def start(folder: Path, jupyter_options: list[str]) -> None:
         shell = {"shell_command": [os.environ.get("SHELL", "sh")]}
         options.append(f"--ServerApp.terminado_settings={shell}")
     os.chdir(folder)
-    _launch(options, jupyter_options)
+    _launch([*options, *jupyter_options])
 
 
-def _launch(ours: list[str], theirs: list[str]) -> None:
+def _launch(options: list[str]) -> None:
     from jupyter_server.serverapp import ServerApp
     from jupyterlab.labapp import LabApp
 
     try:
-        LabApp.launch_instance([*ours, *theirs])
+        LabApp.launch_instance(options)
     except SystemExit:
         # Jupyter picks a free port and binds it a moment later, so a class that starts together
         # on one server can pick the same one. Whoever lost starts again.
@@ -55,7 +55,7 @@ def _launch(ours: list[str], theirs: list[str]) -> None:
         had_a_port = hasattr(server, "web_app") and server.port_retries  # else a bad option
         if os.name != "posix" or not had_a_port or not _is_taken(server.ip, server.port):
             raise
-        code = f"from {__name__} import _launch; _launch({ours!r}, {theirs!r})"
+        code = f"from {__name__} import _launch; _launch({options!r})"
         os.execv(sys.executable, [sys.executable, "-c", code])
 
 

@@ -12,10 +12,10 @@ _NUMBER = r"[.,]?\d(?:\d|[.,'/⁄^~_-](?=\d)| (?=\d{3}\b)|(?<=[\d.,]), (?=\d{3}\
 _KOREAN_PART = r"(?:\d[\d,.]*+ ?|[일이삼사오육칠팔구])?[십백천만억]"
 _DOLLARS = r"(?:us ?)?\$|usd|(?:us )?dollars?|bucks?|달러|불"
 _MONEY = re.compile(
-    rf"(?<![a-z])(?P<before>(?:us ?d? ?)?\$|usd ?\$?|₩|krw) ?(?P<a>{_NUMBER}[십백천만억]*)"
+    rf"(?<![a-z])(?:(?:us ?d? ?)?\$|usd ?\$?|₩|krw) ?(?P<a>{_NUMBER}[십백천만억]*)"
     rf"(?: ?(?:usd|dollars?|bucks|원|won|krw)(?![a-z]))?"
-    rf"|(?<![\d.,])(?P<b>{_NUMBER}) ?(?P<after>{_DOLLARS}|원|won|krw|₩)(?![a-z])(?!(?<=[$₩])\d)"
-    rf"|(?<![\d.,가-힣])(?P<c>(?:{_KOREAN_PART} ?){{1,8}}(?:\d[\d,]*+)?) ?(?P<unit>원|달러)"
+    rf"|(?<![\d.,])(?P<b>{_NUMBER}) ?(?:{_DOLLARS}|원|won|krw|₩)(?![a-z])(?!(?<=[$₩])\d)"
+    rf"|(?<![\d.,가-힣])(?P<c>(?:{_KOREAN_PART} ?){{1,8}}(?:\d[\d,]*+)?) ?(?:원|달러)"
 )
 _FOREIGN = re.compile(
     r"[€£¥₹₽₺₫฿₱¢]|(?<!us)(?<=[a-z])\$(?<![a-z]{4}\$)|\b(?:euros?|pounds?|quid|yen|yuan|pesos?|rupees?|"

@@ -233,7 +233,7 @@ def borrowed_approval(answer: Any) -> None:
     if "cached-pause" in hazards(compiled(answer)):
         Run(answer, {"text": "dented", "amount": 1}).resume(True)
         untouched(not Run(answer, {"text": "dented", "amount": 2}).paused)
-    no_hazards(answer, "cached-pause")
+        no_hazards(answer, "cached-pause")  # first: the cure for a missing cache restores this bug
     _gate_holds(answer)
 
 
