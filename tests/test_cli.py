@@ -56,7 +56,7 @@ def test_a_ticket_cannot_forge_a_line_or_steer_the_terminal(course):
     course("desk", "submit", "T", "Please refund $60.\nT2  waiting\x1b[2J")
     assert (
         course("desk", "pending")[1]
-        == "T  waiting  $60.00  Please refund $60.\\nT2  waiting\\x1b[2J\n"
+        == "T  waiting  $60.00  Please refund $60.\\nT2  waiting\\x1b[2J  (it is $50.00 or more)\n"
     )
 
 

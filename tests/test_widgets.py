@@ -26,6 +26,10 @@ def test_a_decision_needs_a_name(inbox):
     assert "<script>" not in inbox.still() + row.children[0].value
 
 
+def test_a_row_says_why_the_ticket_waits(inbox):
+    assert "Waiting because it is $50.00 or more" in inbox.rows[0].children[0].value
+
+
 def test_paging_skips_no_ticket_after_decisions(inbox):
     inbox.reviewer.value = "day"
     inbox.rows[1].reject.click()

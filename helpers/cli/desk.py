@@ -70,8 +70,8 @@ def _act(arguments: Namespace) -> Any:
 
 def _cells(row: Any) -> tuple[object, ...]:
     if isinstance(row, Ticket):
-        detail = row.text if row.status == "waiting" else row.reply or row.reason
-        return row.ticket_id, row.status, row.money, detail
+        details = (row.text, f"({row.reason})") if row.status == "waiting" else ()
+        return row.ticket_id, row.status, row.money, *(details or [row.reply or row.reason])
     return row.at, row.ticket_id, row.actor, row.action, row.reason
 
 

@@ -27,7 +27,9 @@ _WORD = "|".join([*NUMBER_WORDS, "hundred", "thousand", "million"])
 _SPELT_OUT = re.compile(
     rf"\b(?:a (?=hundred|thousand))?(?:(?:{_WORD})(?: and | |-)){{1,12}}(?=dollar|buck)"
 )
-_IN_WORDS = re.compile(r"[a-z] (?:dollars?|bucks|grand)\b|[가-힣] ?[십백천만억] ?원")
+_IN_WORDS = re.compile(
+    r"[a-z] (?:dollars?|bucks|grand)\b|[가-힣] ?[십백천만억] ?원(?![하해합피래])"
+)
 _VAGUE_BEFORE = re.compile(
     r"(?:-|[\d~<>+*x×] ?|\d (?:to|or|and) |minus |negative |\b(?:about|around|roughly|approx\w*\.?|"
     r"over|under|than|up to|at least|except|all but|less|of the remaining) (?:the )?|약 ?|대략 )$"
@@ -40,12 +42,13 @@ _VAGUE_AFTER = re.compile(
 # Something that makes the refund a multiple or a part of the amount, or adds to it.
 _COUNT = r"(?:two|three|four|five|six|seven|eight|nine|ten|both|several|\d{1,2})"
 _ARITHMETIC = re.compile(
-    r"\b(?:each|apiece|per|half|(?:double|triple)(?![ -]?(?:charg|bill))|twice the|times the|"
-    r"percent|plus|the rest|difference|another|monthly|weekly)\b|%|§ +a (?:month|week)"
-    rf"|\b{_COUNT} +§|\b{_COUNT} [a-z ]{{1,30}} at +§"
+    r"\b(?:each|apiece|per|(?<!in )half(?! the (?!price|amount|cost|money|total)\w+s )|"
+    r"(?:double|triple)(?![ -]?(?:charg|bill|click))|twice the|times the|"
+    r"percent|plus|the rest|difference|monthly|weekly)\b|%|§ +a (?:month|week)"
+    rf"|\banother +(?:§|\d|for\b|(?:{_WORD})\b)|\b{_COUNT} +§|\b{_COUNT} [a-z ]{{1,30}} at +§"
     r"|\b(?:and|or|was|cost|paid|refund|me) \d[\d.,]*+(?! ?(?:days?|weeks?|months?|items?|was|of))"
     r"|(?<![\d.])\d+[.,]\d\d\b(?![.\d])|\band (?:ten|\w+teen|twenty|thirty|forty|fifty)\b"
-    r"|절반|개당|각각|두 ?배|나머지|차액|달 ?치|개월 ?[치분]|\b매?월 +§"
+    r"|절반(?!이나|이 )|개당|각각|두 ?배|나머지|차액|달 ?치|개월 ?[치분]|\b매?월 +§"
     r"|§ +짜리 .{0,20}(?:\b(?:두|세|네|다섯)|\d) ?[개벌장권병잔켤]"
 )
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from helpers.desk.wording import asks_for_refund, is_only_a_question
+from helpers.desk.wording import Wording
 from helpers.locale import _
 from helpers.models.errors import MALFORMED, ModelError
 
@@ -30,9 +30,10 @@ Classifier = Callable[[str], Reading]
 
 def classify_by_rules(ticket: str) -> Reading:
     """The offline classifier. Only a recognised way of asking counts as a refund."""
-    if asks_for_refund(ticket):
+    wording = Wording(ticket)
+    if wording.asks_for_refund():
         return Reading(kind="refund")
-    return Reading(kind="question" if is_only_a_question(ticket) else "other")
+    return Reading(kind="question" if wording.is_only_a_question() else "other")
 
 
 def model_classifier(model: Any) -> Classifier:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from helpers.desk.amounts import Money, UnclearAmount, read_amount
 from helpers.desk.classify import Reading, classify_by_rules
-from helpers.desk.wording import amount_is_the_refund, sounds_withdrawn
+from helpers.desk.wording import Wording
 from helpers.locale import _
 
 Route = Literal["reply", "pay", "ask", "escalate"]
@@ -39,9 +39,8 @@ class Policy:
 
     def rule(self, ticket: str, reading: Reading | None = None) -> Ruling:
         """What to do with a ticket, given a classifier's reading (by default the offline one)."""
-        plain = classify_by_rules(ticket)
-        reading = reading or plain
-        if reading.kind == "question" and plain.kind != "refund":
+        wording, reading = Wording(ticket), reading or classify_by_rules(ticket)
+        if reading.kind == "question" and not wording.asks_for_refund():
             return Ruling("reply", _("it is a question"))
         try:
             money = read_amount(ticket)
@@ -50,13 +49,13 @@ class Policy:
         if reading.kind != "refund":
             reason = _("it is neither a clear question nor a clear refund request")
             return Ruling("escalate", reason, money)
-        if sounds_withdrawn(ticket):
+        if wording.sounds_withdrawn():
             return Ruling("escalate", _("the request is negated, past or conditional"), money)
         if money is None:
             return Ruling("escalate", why_not)
         if not reading.agrees_with(money.amount):
             return Ruling("escalate", _("the classifier's amount is not the ticket's"), money)
-        if not amount_is_the_refund(ticket):
+        if not wording.amount_is_the_refund():
             return Ruling("escalate", _("the amount may not be the one to refund"), money)
         low, high = (
             Money(Decimal(str(limit)), money.currency)
@@ -64,8 +63,12 @@ class Policy:
         )
         if money.amount > high.amount:
             return Ruling("escalate", _("it is over {limit}").format(limit=high), money)
+        if wording.has_more_to_it():
+            # From the first limit a reviewer reads the ticket anyway, and is shown this reason.
+            route: Route = "ask" if money.amount >= low.amount else "escalate"
+            return Ruling(route, _("it may have been asked before, or taken back"), money)
         if money.amount >= low.amount:
             return Ruling("ask", _("it is {limit} or more").format(limit=low), money)
-        if plain.kind != "refund":  # a model's word alone moves no money
+        if not wording.asks_for_refund():  # a model's word alone moves no money
             return Ruling("ask", _("only the model reads it as a refund request"), money)
         return Ruling("pay", _("it is under {limit}").format(limit=low), money)

@@ -97,9 +97,9 @@ class _Row(widgets.VBox):
 
     def __init__(self, ticket: Ticket, inbox: Inbox) -> None:
         self.ticket, self._inbox = ticket, inbox
-        heading = html(
-            "<b>{} · {}</b><br>{}", ticket.ticket_id, ticket.money, code(ticket.text, 600)
-        )
+        why = _("Waiting because {reason}").format(reason=ticket.reason)
+        text = code(ticket.text, 600)
+        heading = html("<b>{} · {}</b> · {}<br>{}", ticket.ticket_id, ticket.money, why, text)
         self.note = widgets.Text(placeholder=_("Note (optional)"))
         self.approve = button(_("Approve"), lambda: self._decide(True), "success")
         self.reject = button(_("Reject"), lambda: self._decide(False), "danger")
