@@ -52,6 +52,11 @@ def test_a_mistyped_path_makes_no_empty_desk(course, tmp_path):
     assert "no desk at" in output
 
 
+def test_a_desk_that_nobody_named_is_announced_once(course):
+    assert "new desk at" in course("desk", "submit", "A", "Refund $5.")[1]
+    assert "new desk at" not in course("desk", "submit", "B", "Refund $5.")[1]
+
+
 def test_a_ticket_cannot_forge_a_line_or_steer_the_terminal(course):
     course("desk", "submit", "T", "Please refund $60.\nT2  waiting\x1b[2J")
     assert (

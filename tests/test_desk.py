@@ -1,13 +1,16 @@
 import os
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
+from langgraph.types import Command
 
 from helpers import (
     AlreadyDecided,
-    Approvals,
+    ApprovalCard,
     Desk,
     InvalidAnswer,
     NotWaiting,
@@ -20,6 +23,7 @@ from helpers.desk.books import Books
 from tests import stress
 
 LAMP = "Please refund $120.10 for the lamp."
+THREAD = {"configurable": {"thread_id": "T"}}
 
 
 def actions(desk, ticket_id):
@@ -76,14 +80,33 @@ def test_a_bad_decision_changes_nothing(desk):
     assert desk.refunds() == []
 
 
-def test_a_decision_taken_on_the_graph_itself_stands():
-    with Desk(":memory:") as desk:
-        pause, thread = desk.submit("T", LAMP).interrupt_id, {"configurable": {"thread_id": "T"}}
-        verdict = {"approved": True, "reviewer": "day"}
-        Approvals(desk.graph).decide(thread, pause, verdict, reviewer="day")
-        with pytest.raises(AlreadyDecided, match="day approved"):
-            desk.decide("T", approved=False, reviewer="night")
-        assert (desk.ticket("T").status, len(desk.refunds())) == ("refunded", 1)
+def test_a_card_on_the_desks_graph_keeps_the_books(desk):
+    desk.submit("T", LAMP)
+    (question,) = ApprovalCard(desk.graph, THREAD).questions.values()
+    question.form.fields["reviewer"].value = "day"
+    question.buttons[0].click()
+    assert (desk.ticket("T").status, desk.pending()) == ("refunded", [])
+    assert actions(desk, "T")[2:] == [("day", "approved"), ("day", "refunded")]
+    with pytest.raises(AlreadyDecided, match="day approved"):
+        desk.decide("T", approved=False, reviewer="night")
+
+
+def test_a_ticket_resumed_directly_is_not_paid_again_or_left_waiting(desk):
+    desk.submit("T", LAMP)
+    desk.graph.invoke(Command(resume={"approved": True, "reviewer": "day"}), THREAD)
+    with pytest.raises(NotWaiting, match="finished"):
+        desk.decide("T", approved=True, reviewer="night")
+    assert (desk.ticket("T").status, len(desk.refunds())) == ("refunded", 1)
+
+
+def test_slips_are_named(desk):
+    desk.submit("T", LAMP)
+    with pytest.raises(TicketError, match="Choose from: .*waiting"):
+        desk.count("pending")
+    with pytest.raises(TicketError, match="name must be a string"):
+        desk.decide("T", approved=True, reviewer=None)
+    assert "desk.graph" in ApprovalCard(desk, THREAD).status.value
+    assert desk.decide("T", approved=True, reviewer="day", note=None).status == "refunded"
 
 
 def test_submitting_again(desk):
@@ -133,7 +156,7 @@ def test_a_failing_or_inventive_classifier_pays_nothing(db, classifier):
 def test_an_interruption_after_any_step_is_recovered(db, monkeypatch, step):
     original = getattr(Books, step)
 
-    def cut_short(*args):
+    def cut_short(*args, **named):
         if step != "settle":
             original(*args)
         raise KeyboardInterrupt
@@ -165,6 +188,34 @@ def test_the_records_cannot_be_rewritten(desk, db):
         with pytest.raises(Exception, match="append-only"), other.transaction() as sql:
             sql(statement)
     other.close()
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "desk_refunds VALUES (1, 'another key', 'T', '999', 'USD', '')",
+        "desk_refunds VALUES (NULL, 'refund:T', 'T', '999', 'USD', '')",
+        "desk_audit VALUES (1, 'T', '', '', '', '')",
+    ],
+)
+def test_sqlites_replace_rewrites_nothing(tmp_path, row):
+    with Desk(tmp_path / "db") as desk, closing(sqlite3.connect(tmp_path / "db")) as other:
+        desk.submit("T", "Refund $5.")
+        before = desk.refunds(), desk.audit()
+        with suppress(sqlite3.IntegrityError), other:
+            other.execute(f"REPLACE INTO {row}")
+        assert (desk.refunds(), desk.audit()) == before
+
+
+def test_a_stored_desk_of_version_1_opens_whole(tmp_path):
+    dump = Path(__file__).with_name("stored") / "desk-v1.sql"
+    with closing(sqlite3.connect(tmp_path / "db")) as stored:
+        stored.executescript(dump.read_text("utf-8"))
+    with Desk(tmp_path / "db") as desk:
+        assert actions(desk, "cut short")[-1] == ("day", "approved")
+        assert [ticket.ticket_id for ticket in desk.recover()] == ["cut short"]
+        desk.decide("waiting", approved=True, reviewer="night")
+        assert [refund.amount for refund in desk.refunds()] == [5, 80_000, 120]
 
 
 def test_another_format_version_is_refused(desk, db):

@@ -53,6 +53,37 @@ def test_starters_mistakes_and_solutions(path):
     assert misjudged == []
 
 
+INSERT = "INSERT OR IGNORE INTO decisions VALUES (?, ?)"
+WINNER = "SELECT reviewer FROM decisions WHERE interrupt_id = ?"
+
+
+def claim_by_cursor(db, *row):
+    return db.cursor().execute(INSERT, row).rowcount == 1
+
+
+def claim_then_look(db, key, reviewer):
+    db.executemany(INSERT, [(key, reviewer)])
+    return db.execute(WINNER, [key]).fetchone() == (reviewer,)
+
+
+def look_then_claim(db, key, reviewer):
+    is_free = not db.cursor().execute(WINNER, [key]).fetchall()
+    db.cursor().execute(INSERT, (key, reviewer))
+    return is_free
+
+
+def lock_then_look(db, *row):
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        return look_then_claim(db, *row)
+
+
+def test_a_claim_is_judged_by_who_won_whatever_the_idiom():
+    for claim in (claim_by_cursor, claim_then_look, lock_then_look):
+        assert check("7.2", claim).passed, claim.__name__
+    assert "rival got in" in check("7.2", look_then_claim).paragraphs[0]
+
+
 def tidy(state):
     return {"question": " ".join(state["question"].split())}
 

@@ -30,6 +30,13 @@ def test_a_row_says_why_the_ticket_waits(inbox):
     assert "Waiting because it is $50.00 or more" in inbox.rows[0].children[0].value
 
 
+def test_a_note_outlives_a_refresh_and_a_page_turn(inbox):
+    inbox.rows[1].note.value = "has a photo"
+    for pressed in (inbox.refresh, inbox.next, inbox.previous):
+        pressed.click()
+    assert [row.note.value for row in inbox.rows[:2]] == ["", "has a photo"]
+
+
 def test_paging_skips_no_ticket_after_decisions(inbox):
     inbox.reviewer.value = "day"
     inbox.rows[1].reject.click()

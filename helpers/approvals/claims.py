@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from langgraph.errors import is_invalid_resume
 from langgraph.types import Command, Interrupt, StateSnapshot
 from pydantic_core import to_jsonable_python
 
-from helpers.approvals.database import Database, Sql, beside, connect, now
+from helpers.approvals.database import Database, beside, connect, now
 from helpers.approvals.errors import AlreadyDecided, ApprovalError, InvalidAnswer, NotWaiting
 from helpers.graphs.running import caller
 from helpers.locale import _
@@ -54,6 +53,9 @@ class Approvals:
     """
 
     def __init__(self, graph: Any, db: str | Path | Database | None = None) -> None:
+        if not hasattr(graph, "checkpointer"):
+            message = _("Give a compiled graph, not a {kind}: builder.compile(...) or desk.graph.")
+            raise ApprovalError(message.format(kind=type(graph).__name__))
         if not isinstance(graph.checkpointer, BaseCheckpointSaver):
             raise ApprovalError(_("The graph has no checkpointer, so its pauses cannot resume."))
         if not isinstance(db, Database):
@@ -87,14 +89,13 @@ class Approvals:
         answer: Any,
         *,
         reviewer: str,
-        on_claim: Callable[[Sql], object] | None = None,
         **options: Any,
     ) -> Any:
         """Claim one pause, resume the run and return its result.
 
-        `on_claim` runs in the claim's transaction. `options` such as `context=` go to `invoke`.
+        `options` such as `context=` go to `invoke`.
         """
-        thread = _thread(config)
+        thread, bookkeeper = _thread(config), self._db.bookkeeper
         with self._db.lock(thread):
             if earlier := self.decisions(config).get(interrupt_id):
                 raise AlreadyDecided(earlier)
@@ -102,9 +103,12 @@ class Approvals:
             with self._db.transaction() as sql:
                 row = (thread, interrupt_id, json.dumps(answer), reviewer.strip(), now())
                 sql("INSERT INTO course_decisions VALUES (?, ?, ?, ?, ?)", *row)
-                if on_claim:
-                    on_claim(sql)
-            return self._resume(config, {interrupt_id: answer}, options)
+                if bookkeeper:
+                    bookkeeper.claimed(sql, thread, answer)
+            values = self._resume(config, {interrupt_id: answer}, options)
+            if bookkeeper:
+                bookkeeper.resumed(values)
+            return values
 
     def finish(self, config: Any, **options: Any) -> StateSnapshot:
         """Carry on a run that a crash or an error cut short, with the decisions already made."""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from filelock import FileLock
 from langgraph.checkpoint.memory import InMemorySaver
@@ -33,11 +33,21 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
+class Bookkeeper(Protocol):
+    """Keeps records of its own in a database, and so must hear of each decision taken there."""
+
+    def claimed(self, sql: Sql, thread_id: str, answer: Any, /) -> None:
+        """Runs in the decision's own transaction, so no crash can part the two."""
+
+    def resumed(self, values: dict[str, Any]) -> None: ...
+
+
 class Database:
     """Our tables, beside a checkpointer's and on its connection."""
 
     serial: str  # the type of a self-numbering primary key
     begin: str
+    bookkeeper: Bookkeeper | None = None
 
     def __init__(self, checkpointer: Any, connection: Any) -> None:
         self.checkpointer, self._connection = checkpointer, connection
@@ -51,8 +61,8 @@ class Database:
     def _process_lock(self, slot: int) -> AbstractContextManager[Any]:
         raise NotImplementedError
 
-    def append_only(self, table: str) -> list[str]:
-        """Statements that make the database itself refuse to change a row of `table`."""
+    def append_only(self, table: str, key: str = "n") -> list[str]:
+        """Statements that keep the rows of `table` unchanged. `n` and `key` are unique in it."""
         raise NotImplementedError
 
     def run(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
@@ -122,11 +132,18 @@ class Sqlite(Database):
             return nullcontext()
         return FileLock(Path(f"{self._file}-locks", str(slot)), poll_interval=_POLL_SECONDS)
 
-    def append_only(self, table: str) -> list[str]:
+    def append_only(self, table: str, key: str = "n") -> list[str]:
+        refuse = "SELECT RAISE(ABORT, 'append-only')"
+        checks = {
+            "update": refuse,
+            "delete": refuse,
+            # REPLACE deletes a row without firing the delete trigger.
+            "insert": f"{refuse} FROM {table} WHERE n = NEW.n; "
+            f"SELECT RAISE(IGNORE) FROM {table} WHERE {key} = NEW.{key}",
+        }
         return [
-            f"CREATE TRIGGER {table}_no_{action} BEFORE {action} ON {table} "
-            "BEGIN SELECT RAISE(ABORT, 'append-only'); END"
-            for action in ("update", "delete")
+            f"CREATE TRIGGER {table}_on_{action} BEFORE {action} ON {table} BEGIN {check}; END"
+            for action, check in checks.items()
         ]
 
 
@@ -152,7 +169,7 @@ class Postgres(Database):
         finally:
             self.run("SELECT pg_advisory_unlock(?)", key)
 
-    def append_only(self, table: str) -> list[str]:
+    def append_only(self, table: str, key: str = "n") -> list[str]:
         return [
             "CREATE OR REPLACE FUNCTION course_refuse() RETURNS trigger LANGUAGE plpgsql "
             "AS 'BEGIN RAISE EXCEPTION ''append-only''; END'",

@@ -46,12 +46,16 @@ def run(arguments: Namespace) -> int:
 
 
 def _act(arguments: Namespace) -> Any:
-    db = arguments.db or setting("COURSE_DESK") or work_file("desk.sqlite")
-    action = arguments.action
-    if action != "submit" and not is_url(db) and not Path(db).expanduser().exists():
+    named = arguments.db or setting("COURSE_DESK")
+    db, action = named or work_file("desk.sqlite"), arguments.action
+    is_new = not is_url(db) and not Path(db).expanduser().exists()
+    if is_new and action != "submit":
         message = _("There is no desk at {path}. Run this in the lessons' folder, or give --db.")
         raise DatabaseError(message.format(path=db))
     with Desk(db) as desk:
+        if is_new and not named:
+            message = _("Started a new desk at {path}. Lesson 07's is in the lessons' folder.")
+            print(message.format(path=db), file=sys.stderr)
         if action == "submit":
             text = arguments.text
             if text == "-":

@@ -71,10 +71,11 @@ class Books:
                 n {db.serial}, ticket_id TEXT NOT NULL, at TEXT NOT NULL, actor TEXT NOT NULL,
                 action TEXT NOT NULL, reason TEXT NOT NULL)""",
             "CREATE INDEX desk_audit_by_ticket ON desk_audit (ticket_id)",
-            *db.append_only("desk_refunds"),
+            *db.append_only("desk_refunds", "key"),
             *db.append_only("desk_audit"),
         ]
         self._db = db.prepare("desk", FORMAT_VERSION, schema)
+        db.bookkeeper = self  # so an ApprovalCard on the desk's graph keeps these books too
 
     def accept(self, ticket_id: str, text: str) -> None:
         with self._db.transaction() as sql:
@@ -84,11 +85,13 @@ class Books:
             sql(insert, ticket_id, text)
             record(sql, ticket_id, "customer", "submitted", text)
 
-    def claim(self, sql: Sql, ticket_id: str, verdict: dict[str, Any]) -> None:
-        """Runs in the decision's own transaction, so no crash can part the two."""
+    def claimed(self, sql: Sql, ticket_id: str, verdict: dict[str, Any], /) -> None:
         sql("UPDATE desk_tickets SET status = 'unfinished' WHERE ticket_id = ?", ticket_id)
         action = "approved" if verdict["approved"] else "rejected"
-        record(sql, ticket_id, verdict["reviewer"], action, verdict["note"])
+        record(sql, ticket_id, verdict["reviewer"], action, verdict.get("note", ""))
+
+    def resumed(self, values: dict[str, Any]) -> None:
+        self.settle(values, None, recovered=False)
 
     def pay(self, key: str, ticket_id: str, money: Money, actor: str, reason: str) -> None:
         """Stands in for a payment provider: a key that it has seen before pays nothing."""
@@ -98,11 +101,22 @@ class Books:
             if sql(insert, key, ticket_id, str(money.amount), money.currency, now()):
                 record(sql, ticket_id, actor, "refunded", f"{money}: {reason}")
 
-    def settle(self, ticket: Ticket, recovered: bool) -> None:
+    def settle(self, values: dict[str, Any], interrupt_id: str | None, recovered: bool) -> Ticket:
+        """Record where a run has got to, from the graph's state."""
+        t = Ticket(
+            ticket_id=values["ticket_id"],
+            text=values["text"],
+            status=values.get("status", "waiting"),
+            amount=Decimal(values["amount"]) if values.get("amount") else None,
+            currency=values.get("currency"),
+            reason=values["reason"],
+            reply=values.get("reply", "").replace("\0", ""),
+            interrupt_id=interrupt_id,
+        )
         with self._db.transaction() as sql:
             update = """UPDATE desk_tickets SET status = ?, amount = ?, currency = ?, reason = ?,
                 reply = ?, interrupt_id = coalesce(?, interrupt_id) WHERE ticket_id = ?"""
-            t, amount = ticket, ticket.amount and str(ticket.amount)
+            amount = t.amount and str(t.amount)
             sql(
                 update, t.status, amount, t.currency, t.reason, t.reply, t.interrupt_id, t.ticket_id
             )
@@ -110,6 +124,7 @@ class Books:
                 record(sql, t.ticket_id, "desk", t.status, t.reason)
             if recovered:
                 record(sql, t.ticket_id, "desk", "recovered", t.status)
+        return t
 
     def tickets(
         self, column: str, value: str, limit: int | None = None, offset: int = 0

@@ -1,15 +1,14 @@
 """Desk: takes tickets and decisions, and sees each run through to its end."""
 
 import re
-from decimal import Decimal
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from langgraph.cache.base import BaseCache
 from langgraph.cache.memory import InMemoryCache
 
 from helpers import models
-from helpers.approvals import Approvals, InvalidAnswer, NotWaiting
+from helpers.approvals import AlreadyDecided, Approvals, InvalidAnswer, NotWaiting
 from helpers.approvals.database import connect
 from helpers.desk.books import AuditEntry, Books, Refund, Status, Ticket
 from helpers.desk.classify import Classifier, classify_by_rules, model_classifier
@@ -82,23 +81,21 @@ class Desk:
         verdict = {
             "approved": approved,
             "reviewer": _checked(reviewer, _("The reviewer's name"), LONGEST_NAME),
-            "note": note.strip() and _checked(note, _("The note"), LONGEST_TEXT),
+            "note": _checked(note, _("The note"), LONGEST_TEXT) if note and note.strip() else "",
         }
         with self._db.lock(_name(ticket_id)):
             ticket = self.ticket(ticket_id)
             if not ticket.interrupt_id:
                 message = _("Ticket {id} is not waiting for a decision: it is {status}.")
                 raise NotWaiting(message.format(id=ticket.ticket_id, status=ticket.status))
-            if ticket.status == "waiting" and self._approvals.decisions(_thread(ticket.ticket_id)):
-                self._run(ticket.ticket_id, ticket.text, is_new=False)  # decided on `graph` itself
-            values = self._approvals.decide(
-                _thread(ticket.ticket_id),
-                ticket.interrupt_id,
-                verdict,
-                reviewer=str(verdict["reviewer"]),
-                on_claim=lambda sql: self._books.claim(sql, ticket.ticket_id, verdict),
-            )
-            return self._settle(values, ticket.interrupt_id, recovered=False)
+            thread, name = _thread(ticket.ticket_id), str(verdict["reviewer"])
+            try:
+                self._approvals.decide(thread, ticket.interrupt_id, verdict, reviewer=name)
+            except (AlreadyDecided, NotWaiting):
+                if ticket.status == "waiting":  # it was resumed behind the books' back
+                    self._run(ticket.ticket_id, ticket.text, is_new=False)
+                raise
+            return self.ticket(ticket_id)
 
     def recover(self) -> list[Ticket]:
         """Finish the runs that a crash cut short. One that a live worker holds is left to it."""
@@ -125,6 +122,9 @@ class Desk:
         return self._books.tickets("status", "unfinished", limit)
 
     def count(self, status: Status) -> int:
+        if status not in get_args(Status):
+            message = _("There is no status {status!r}. Choose from: {choices}.")
+            raise TicketError(message.format(status=status, choices=", ".join(get_args(Status))))
         return self._books.count(status)
 
     def refunds(self) -> list[Refund]:
@@ -160,21 +160,8 @@ class Desk:
                 values, pauses = state.values, state.interrupts
         except models.ModelError as error:  # a question went unanswered, so a person gets it
             values, pauses = {**start, "status": "escalated", "reason": str(error)}, None
-        return self._settle(values, pauses[0].id if pauses else None, recovered=not is_new)
-
-    def _settle(self, values: dict[str, Any], interrupt_id: str | None, recovered: bool) -> Ticket:
-        ticket = Ticket(
-            ticket_id=values["ticket_id"],
-            text=values["text"],
-            status=values.get("status", "waiting"),
-            amount=Decimal(values["amount"]) if values.get("amount") else None,
-            currency=values.get("currency"),
-            reason=values["reason"],
-            reply=values.get("reply", "").replace("\0", ""),
-            interrupt_id=interrupt_id,
-        )
-        self._books.settle(ticket, recovered)
-        return self.ticket(ticket.ticket_id) if recovered else ticket
+        ticket = self._books.settle(values, pauses[0].id if pauses else None, recovered=not is_new)
+        return ticket if is_new else self.ticket(ticket_id)
 
 
 def _thread(ticket_id: str) -> Any:
@@ -186,6 +173,8 @@ def _name(ticket_id: str | int) -> str:
 
 
 def _checked(text: str, what: str, limit: int) -> str:
+    if not isinstance(text, str):
+        raise TicketError(_("{what} must be a string.").format(what=what))
     if len(text) > limit:
         message = _("{what} has {length:,} characters; the limit is {limit:,}.")
     elif not normalise(text).strip("?.! "):

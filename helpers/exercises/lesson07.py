@@ -1,7 +1,10 @@
 """Support desk."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from helpers.exercises.judging import (
@@ -54,13 +57,21 @@ def my_desk(answer: Any) -> None:
         expect(text, got, status, _("This route leads to the wrong node."), dead_end)
 
 
-class _Contested(sqlite3.Connection):
-    """A database on which a rival claims "contested" just before the learner's write lands."""
+@contextmanager
+def _contested_database() -> Iterator[sqlite3.Connection]:
+    """A rival tries to claim "contested" just before the learner's write, however it is sent."""
 
-    def execute(self, sql: str, values: Any = (), /) -> sqlite3.Cursor:
-        if not sql.lstrip().lower().startswith("select") and "contested" in f"{sql}{values}":
-            super().execute("INSERT OR IGNORE INTO decisions VALUES ('contested', 'rival')")
-        return super().execute(sql, values)
+    def race(statement: str) -> None:
+        if "contested" in statement and not statement.lstrip().lower().startswith("select"):
+            with suppress(sqlite3.OperationalError):  # the learner holds the lock, which is fair
+                rival.execute("INSERT OR IGNORE INTO decisions VALUES ('contested', 'rival')")
+
+    with TemporaryDirectory() as folder:
+        connect = partial(sqlite3.connect, f"{folder}/db", timeout=0, isolation_level=None)
+        with closing(connect()) as db, closing(connect()) as rival:
+            db.execute("CREATE TABLE decisions (interrupt_id TEXT PRIMARY KEY, reviewer TEXT)")
+            db.set_trace_callback(race)
+            yield db
 
 
 @exercise(
@@ -77,8 +88,7 @@ class _Contested(sqlite3.Connection):
     why=N_("Checking and writing are one statement, so no rival can get in between them."),
 )
 def claim(answer: Any) -> None:
-    with closing(sqlite3.connect(":memory:", factory=_Contested, isolation_level=None)) as db:
-        db.execute("CREATE TABLE decisions (interrupt_id TEXT PRIMARY KEY, reviewer TEXT)")
+    with _contested_database() as db:
         calls = [("p-1", "day"), ("p-1", "night"), ("p-2", "night")]
         got = [function(answer)(db, *call) for call in calls]
         rows = db.execute("SELECT * FROM decisions ORDER BY 1").fetchall()
@@ -88,7 +98,9 @@ def claim(answer: Any) -> None:
         )
         expect(calls, got, [True, False, True], _("Return True to the first reviewer only."))
         try:
-            is_safe = not answer(db, "contested", "day")
+            has_won = bool(answer(db, "contested", "day"))
+            winner = db.execute("SELECT reviewer FROM decisions WHERE interrupt_id = 'contested'")
+            is_safe = winner.fetchall() == [("day" if has_won else "rival",)]
         except sqlite3.IntegrityError:
             is_safe = False
         if not is_safe:

@@ -82,9 +82,11 @@ class ApprovalCard(Panel):
             )
 
     def decide(self, question: "_Question", answer: Any) -> None:
+        signed = answer.get("reviewer") if isinstance(answer, dict) else None
+        reviewer = signed if signed and isinstance(signed, str) else self._reviewer
         try:
             self._approvals.decide(
-                self._config, question.pause.id, answer, reviewer=self._reviewer, **self._options
+                self._config, question.pause.id, answer, reviewer=reviewer, **self._options
             )
             question.lock(note(self._approvals.decisions(self._config)[question.pause.id]))
         except InvalidAnswer as error:

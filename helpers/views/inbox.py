@@ -31,6 +31,9 @@ class Inbox(Panel):
     def __init__(self, desk: Desk, reviewer: str = "") -> None:
         self.desk, self._offset = desk, 0
         self.rows: list[_Row] = []
+        self.drafts: dict[
+            str, str
+        ] = {}  # notes by ticket id, which outlive a refresh or a page turn
         self.reviewer = widgets.Text(reviewer, description=_("Your name"))
         self._list, self._position = widgets.VBox(), widgets.HTML()
         self._audit, self._unfinished, self.message = widgets.HTML(), widgets.HTML(), widgets.HTML()
@@ -50,6 +53,7 @@ class Inbox(Panel):
         return sum(not row.approve.disabled for row in self.rows)
 
     def show(self, offset: int) -> None:
+        self.drafts |= {row.ticket.ticket_id: row.note.value for row in self.rows}
         try:
             total = self.desk.count("waiting")
             self._offset = max(0, offset if offset < total else total - PAGE)
@@ -100,7 +104,9 @@ class _Row(widgets.VBox):
         why = _("Waiting because {reason}").format(reason=ticket.reason)
         text = code(ticket.text, 600)
         heading = html("<b>{} · {}</b> · {}<br>{}", ticket.ticket_id, ticket.money, why, text)
-        self.note = widgets.Text(placeholder=_("Note (optional)"))
+        self.note = widgets.Text(
+            inbox.drafts.get(ticket.ticket_id, ""), placeholder=_("Note (optional)")
+        )
         self.approve = button(_("Approve"), lambda: self._decide(True), "success")
         self.reject = button(_("Reject"), lambda: self._decide(False), "danger")
         self.message = widgets.HTML()
