@@ -1,7 +1,7 @@
 """Other answers to each exercise, written as edits to its solution: (old, new, old, new, ...).
 
-`RIGHT` is a correct answer written differently. `WRONG` maps a piece of the diagnosis to a
-typical mistake.
+`RIGHT` and `ALSO_RIGHT` are correct answers written differently. `WRONG` maps a piece of the
+diagnosis to a typical mistake.
 """
 
 RIGHT = {
@@ -111,6 +111,17 @@ RIGHT = {
 }
 
 _GATE = 'interrupt({"refund": state["amount"]})'
+ALSO_RIGHT = {
+    "1.2": (".invoke(", ".run("),
+    "5.3": (
+        "add_edge(START, ",
+        'add_edge("fork", ',
+        "order = builder",
+        'order = builder.add_node("fork", lambda state: {}).add_edge(START, "fork")',
+    ),
+    "9.3": ('"stock"', '"shelf"'),
+    "9.4": ("Command(goto=", 'Command(update={"log": ["screened"]}, goto='),
+}
 WRONG = {
     "1.1": {
         "not the bare value": ('{"question": cleaned}', "cleaned"),
@@ -166,6 +177,7 @@ WRONG = {
         "needs its cache_policy": (", cache_policy=CachePolicy()", ""),
     },
     "3.2": {
+        "questions share a key": (".lower()", '.lower().replace("$", " ").replace("€", " ")'),
         "Extra spaces": ('" ".join(', "(", ".split()", ""),
         "different questions": ('" ".join', '"".join'),
         "may call it with {}": ('.get("question", "")', '["question"]'),
@@ -188,11 +200,24 @@ WRONG = {
         "squared the distance": ("distance /", "distance**2 /"),
     },
     "4.2": {
+        "Either question": (".lower()", ".lower().split()"),
+        "about one thing": (
+            '"voucher" in stored.lower()',
+            'stored.lower().count("voucher")',
+            '"voucher" in asked.lower()',
+            'asked.lower().count("voucher")',
+        ),
         "Check both": (") != (", ") > ("),
         "Voucher and vouchers": (".lower()", ""),
         "not True": ('"only one of them is about a voucher"', "True"),
     },
     "4.3": {
+        "Go a little above": (
+            "return max(",
+            "worst = max(",
+            " + 0.001",
+            "\n    return min(s for s, same in scored if same and s >= worst)",
+        ),
         "right on the threshold": (" + 0.001", ""),
         "near miss is served": ("max(", "min("),
         "too strict": ("0.001", "0.05"),
@@ -221,6 +246,12 @@ WRONG = {
     },
     "6.1": {"is truthy": ("answer is True", "bool(answer)"), "never pauses": (_GATE, "True")},
     "6.2": {
+        "node of its own": (
+            '        return {"approved": interrupt({"refund": state["amount"]}) is True}',
+            '        if interrupt("?") is True:\n            send_money(state["amount"])',
+            'if state["approved"]:',
+            "if False:",
+        ),
         "is truthy": (" is True", ""),
         "said no": ('if state["approved"]:', "if True:"),
         "before anyone": (
@@ -234,6 +265,7 @@ WRONG = {
         "no checkpointer": ("checkpointer=InMemorySaver()", ""),
     },
     "6.3": {
+        "would approve": ('interrupt("Finance?") is True', 'bool(interrupt("Finance?"))'),
         "after the lead said no": ('state["approved"] and ', ""),
         "over 200": ("> 200", ">= 200"),
         "own node": (
@@ -258,6 +290,7 @@ WRONG = {
         "second reviewer": ("refund:", "{state['reviewer']}"),
     },
     "9.1": {
+        "free over 40": ("> 40", ">= 40"),
         "the fee is not": ('0 if state["amount"] > 40 else 4', "4"),
         "reads the fee from": ('"shipping"', '"reply"'),
     },
@@ -280,6 +313,10 @@ WRONG = {
         "wrong route": (">= 50", ">= 5000"),
     },
     "9.7": {
+        "Remove its cache policy": (
+            "add_node(approve)",
+            "add_node(approve, cache_policy=CachePolicy())",
+        ),
         "replayed for other threads": (
             "add_node(approve)",
             "add_node(approve, cache_policy=CachePolicy(key_func=repr))",
@@ -294,6 +331,12 @@ WRONG = {
         "answer is ignored": (_GATE, f"{_GATE} or True"),
     },
     "9.9": {
+        "before the pause": (
+            '        send_email("Please send a photo")',
+            "        pass",
+            '        return {"reply": interrupt("Photo?")}',
+            '        reply = interrupt("Photo?")\n        send_email("?")\n        return {"reply": reply}',
+        ),
         "goes twice": (
             '        send_email("Please send a photo")',
             "        pass",

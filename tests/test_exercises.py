@@ -8,7 +8,7 @@ from nbformat.v4 import new_code_cell
 from helpers import check, hint, progress, solution
 from helpers.exercises import all_exercises, supervising
 from scripts.execution import execute
-from tests.answers import RIGHT, WRONG
+from tests.answers import ALSO_RIGHT, RIGHT, WRONG
 from tests.lessons import LESSONS, check_line, read, solved, text_of
 
 WITH_EXERCISES = [path for path in LESSONS if any(map(check_line, read(path).cells))]
@@ -39,7 +39,11 @@ def test_starters_mistakes_and_solutions(path):
                 (f"{edited(code, edits)}\n{line[0]}", [f"{id}: not yet", diagnosis])
                 for diagnosis, edits in WRONG[id].items()
             ]
-            attempts += [(f"{edited(code, RIGHT[id])}\n{line[0]}", [f"{id}: solved"])]
+            attempts += [
+                (f"{edited(code, answers[id])}\n{line[0]}", [f"{id}: solved"])
+                for answers in (RIGHT, ALSO_RIGHT)
+                if id in answers
+            ]
             for source, phrases in attempts:
                 cells.append(new_code_cell(source))
                 expected.append((cells[-1], phrases))

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler
-from langchain_core.runnables import RunnableLambda
+from langchain_core.tracers.context import collect_runs
 
 from helpers.exercises.judging import (
     Run,
@@ -48,13 +47,6 @@ def tidy(answer: Any) -> None:
         )
 
 
-class _ToolCalls(BaseCallbackHandler):
-    seen = False
-
-    def on_tool_start(self, *args: Any, **kwargs: Any) -> None:
-        self.seen = True
-
-
 @exercise(
     "1.2",
     hints=(
@@ -80,9 +72,9 @@ def add_fee(answer: Any) -> None:
             _("The fee does not follow the total. Give the tool the total from the state."),
             (set(got) != {"fee"}, _('Return one key, "fee".')),
         )
-    calls = _ToolCalls()
-    RunnableLambda(answer).invoke({"total": 1}, {"callbacks": [calls]})
-    if not calls.seen:
+    with collect_runs() as calls:
+        answer({"total": 1})
+    if not calls.traced_runs:
         raise Wrong(
             _("The fees are right, but the tool never ran. Let it hold the rule, and call it.")
         )

@@ -87,6 +87,7 @@ def forgiving_key(answer: Any) -> None:
         ("Is the rug red?", "IS THE RUG RED?", True, _("Capitals still change the key.")),
         ("Is the rug red?", " Is  the rug red? ", True, _("Extra spaces still change the key.")),
         ("Is 1 2 in stock?", "Is 12 in stock?", False, _("Two different questions share a key.")),
+        ("Is it $5?", "Is it €5?", False, _("Two different questions share a key.")),
         ("Is 1.5 m enough?", "Is 15 m enough?", False, _("Two different questions share a key.")),
     ]
     untouched(not any(shared(a, b) for a, b, *_rest in cases))

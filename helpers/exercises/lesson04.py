@@ -71,6 +71,7 @@ def voucher_guard(answer: Any) -> None:
             _("People write Voucher and vouchers too."),
         ),
         (voucher, "Where can I find my voucher?", False, too_strict),
+        (voucher, "My voucher is lost. Where is my voucher?", False, too_strict),
         ("Is it red?", "Is this red?", False, too_strict),
     ]
     reasons = [function(answer)(stored, asked) for stored, asked, *_rest in cases]
@@ -97,9 +98,10 @@ def pick_threshold(answer: Any) -> None:
     samples = (
         [(0.97, True), (0.71, False), (0.93, True), (0.91, False), (0.85, True)],
         [(0.4, False), (0.66, True), (0.2, False), (0.402, True), (0.3, True)],
+        [(0.8, True), (0.8, False), (0.95, True)],
     )
     thresholds = [function(answer)(list(scored)) for scored in samples]
-    untouched(thresholds == [0.9, 0.9])
+    untouched(thresholds == [0.9] * len(samples))
     for scored, threshold in zip(samples, thresholds, strict=True):
         worst = max(similarity for similarity, same in scored if not same)
         served = sorted(similarity for similarity, _same in scored if similarity >= threshold)

@@ -102,17 +102,21 @@ def triage(answer: Any) -> None:
 )
 def order(answer: Any) -> None:
     no_hazards(compiled(answer))
-    run = Run(answer, {"text": "one rug"})
+    run, named = Run(answer, {"text": "one rug"}), {"pick", "pack", "charge", "confirm"}
+    steps = [kept for step in run.steps if (kept := [node for node in step if node in named])]
     expect(
         {"text": "one rug"},
-        run.steps,
+        steps,
         [["charge", "pick"], ["pack"], ["confirm"]],
         _("`confirm` must come last, after both `pack` and `charge`."),
         (
             run.nodes.count("confirm") > 1,
             _("`confirm` ran twice, once for each edge that leads to it."),
         ),
-        (len(run.steps[0]) == 1, _("The branches run one after the other. Start both from START.")),
+        (
+            steps and len(steps[0]) == 1,
+            _("The branches run one after the other. Start both from START."),
+        ),
     )
     if ("charge", "confirm") not in {(edge.source, edge.target) for edge in shape_of(answer).edges}:
         raise Wrong(

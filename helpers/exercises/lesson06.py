@@ -2,6 +2,7 @@
 
 from typing import Any, TypedDict
 
+from langchain_core.runnables import ensure_config
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
@@ -75,14 +76,21 @@ def gate(answer: Any) -> None:
     why=N_("The node that pauses is replayed, so it does nothing else. The next node runs once."),
 )
 def pay_once(answer: Any) -> None:
+    sent: list[int] = []
+    payers: set[str] = set()
+
+    def send_money(amount: int) -> None:
+        sent.append(amount)
+        payers.add(ensure_config()["metadata"].get("langgraph_node", ""))
+
     for approved in (True, False, "no"):
-        sent: list[int] = []
-        graph = compiled(function(answer)(sent.append))
+        sent.clear()
+        graph = compiled(function(answer)(send_money))
         no_hazards(graph, "no-checkpointer", "swallowed-pause")
         run = Run(graph, {"amount": 85})
         if not run.paused:
             raise Wrong(_("The node never pauses. Keep the call to interrupt()."))
-        early = list(sent)
+        early, pausing = list(sent), run.nodes[-1]
         run.resume(approved)
         untouched(early == [85] and sent == [85, 85])
         expect({"resume": None}, early, [], _("The money went out before anyone had approved it."))
@@ -94,7 +102,7 @@ def pay_once(answer: Any) -> None:
             (not approved, _("The reviewer said no, and the money went out all the same.")),
             (approved == "no", _('The text "no" is truthy, so it would approve the refund.')),
         )
-        if approved is True and len(run.nodes) < 2:
+        if pausing in payers:
             raise Wrong(
                 _("It pays once, but one moved line would undo that. Pay in a node of its own.")
             )
@@ -156,5 +164,7 @@ def two_keys(answer: Any) -> None:
                 _("Finance is asked for amounts over 200, and only for those."),
             ),
         )
-    if Run(answer, {"amount": 90}).resume("no").state.get("approved"):
+    lead_refuses = Run(answer, {"amount": 90}).resume("no")
+    finance_refuses = Run(answer, {"amount": 450}).resume(True).resume("no")
+    if lead_refuses.state.get("approved") or finance_refuses.state.get("approved"):
         raise Wrong(_('The text "no" is truthy, so it would approve the refund.'))

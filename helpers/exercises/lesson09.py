@@ -34,7 +34,7 @@ from helpers.locale import N_, _
     why=N_("LangGraph drops a key that the state class does not declare, and says nothing."),
 )
 def vanishing_fee(answer: Any) -> None:
-    for amount, fee in ((15, 4), (90, 0)):
+    for amount, fee in ((15, 4), (90, 0), (40, 4)):
         state = Run(compiled(answer), {"amount": amount}).state
         untouched(set(state) <= {"amount", "log"})
         expect(
@@ -97,7 +97,13 @@ def colliding_checks(answer: Any) -> None:
     except Exception as error:
         untouched("one value per step" in str(error))
         raise
-    expect({}, run.steps, [["card", "stock"]], _("The two checks should still run side by side."))
+    side_by_side = any(len(step) > 1 for step in run.steps)
+    expect(
+        {},
+        {"side by side": side_by_side},
+        {"side by side": True},
+        _("The two checks should still run side by side."),
+    )
     notes = sorted(run.state["notes"])
     expect(
         {"notes": ["new"]},
@@ -128,10 +134,11 @@ def colliding_checks(answer: Any) -> None:
     ),
 )
 def blocked_order(answer: Any) -> None:
-    logs = [Run(compiled(answer), {"amount": amount}).state.get("log") for amount in (1001, 1000)]
+    logs = [Run(compiled(answer), {"amount": n}).state.get("log", []) for n in (1001, 1000)]
+    large, small = ({"shipped": "shipped" in log} for log in logs)
     untouched("edge-beside-goto" in hazards(answer))
-    expect({"amount": 1001}, logs[0], [], _("An order over 1000 still ships."))
-    expect({"amount": 1000}, logs[1], ["shipped"], _("Now good orders do not ship either."))
+    expect({"amount": 1001}, large, {"shipped": False}, _("An order over 1000 still ships."))
+    expect({"amount": 1000}, small, {"shipped": True}, _("Now good orders do not ship either."))
 
 
 @exercise(
@@ -292,7 +299,9 @@ def reminder_flood(answer: Any) -> None:
         Run(compiled(function(answer)(emails.append)), {"amount": 9}),
         ["no", "soon", "?", "photo"],
     )
+    sent_by_each_pause = []
     for reply in replies:
+        sent_by_each_pause.append(len(emails))
         if not run.paused:
             raise Wrong(_("The graph stopped asking before the photo came."))
         run.resume(reply)
@@ -303,4 +312,11 @@ def reminder_flood(answer: Any) -> None:
         {"emails": 4, "paused": False},
         _("Send one email each time you ask, and stop when the photo comes."),
         (len(emails) == 8, _("Each email goes twice: it is sent from the node that pauses.")),
+    )
+    late = _("The email must go out before the pause, or the customer is never asked.")
+    expect(
+        replies,
+        {"emails at each pause": sent_by_each_pause},
+        {"emails at each pause": [1, 2, 3, 4]},
+        late,
     )
