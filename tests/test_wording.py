@@ -15,6 +15,7 @@ REQUESTS = [
     *("$20 refund please", "Refund request: $20", "Refund of $20, please"),
     *("I need a refund for the $20 mug", "Please refund that $20 for my ticket"),
     *("2만원 환불해 주세요", "2만원 환불하여 주시기 바랍니다", "2만원 환불 부탁드려요"),
+    *("Please refund the $20 difference", "차액 2만원 환불해 주세요"),
     *("2만원 돌려주세요", "2만원 환불이요", "2만원 환불 요청", "2만원 환불 바람"),
 ]
 REASONS = [
@@ -40,6 +41,8 @@ NOT_A_REQUEST = [
     "Refund $20 for the mug still hasn't arrived",
     "Refund request $20 sent last week",
     "Refund $20?",
+    "Re: please refund $20",
+    "The mug was $20 and is now on sale. Please refund the difference.",
     "I need a $20 refund receipt",
     "Can I get a refund on a $20 sale item?",
     "Can I get a refund of $20 without the box?",
@@ -97,6 +100,11 @@ def test_a_request_is_paid_with_its_reason_before_or_after(asking):
 def test_an_afterthought_stops_any_request(afterthought):
     for asking in REQUESTS:
         assert not could_pay(f"{asking}. {afterthought}."), asking
+
+
+@pytest.mark.parametrize("ticket", ["Can I have my £20 back?", "Can I get 20 euros refunded?"])
+def test_a_request_in_another_currency_is_not_closed_as_a_question(ticket):
+    assert Policy().rule(ticket).route == "escalate"
 
 
 def test_a_reviewer_is_told_that_a_ticket_may_be_a_repeat():

@@ -44,11 +44,11 @@ _COUNT = r"(?:two|three|four|five|six|seven|eight|nine|ten|both|several|\d{1,2})
 _ARITHMETIC = re.compile(
     r"\b(?:each|apiece|per|(?<!in )half(?! the (?!price|amount|cost|money|total)\w+s )|"
     r"(?:double|triple)(?![ -]?(?:charg|bill|click))|twice the|times the|"
-    r"percent|plus|the rest|difference|monthly|weekly)\b|%|§ +a (?:month|week)"
+    r"percent|plus|the rest|(?<!§  )difference|monthly|weekly)\b|%|§ +a (?:month|week)"
     rf"|\banother +(?:§|\d|for\b|(?:{_WORD})\b)|\b{_COUNT} +§|\b{_COUNT} [a-z ]{{1,30}} at +§"
     r"|\b(?:and|or|was|cost|paid|refund|me) \d[\d.,]*+(?! ?(?:days?|weeks?|months?|items?|was|of))"
     r"|(?<![\d.])\d+[.,]\d\d\b(?![.\d])|\band (?:ten|\w+teen|twenty|thirty|forty|fifty)\b"
-    r"|절반(?!이나|이 )|개당|각각|두 ?배|나머지|차액|달 ?치|개월 ?[치분]|\b매?월 +§"
+    r"|절반(?!이나|이 )|개당|각각|두 ?배|나머지|차액(?!은? +§)|달 ?치|개월 ?[치분]|\b매?월 +§"
     r"|§ +짜리 .{0,20}(?:\b(?:두|세|네|다섯)|\d) ?[개벌장권병잔켤]"
 )
 

@@ -8,7 +8,8 @@ _CLAUSE_START = r"(?:^[\"']?|(?<=[^\w§'\" ] )|(?<=[a-z][.!,;:]))"
 _CLAUSE_END = r"(?= ?[^\w§' -]| -|$)"
 _OPENING = rf"{_CLAUSE_START}(?:(?:hi|hello|hey|ok|okay|now|just|{_PLEASE}|order #?\S+) ){{0,5}}"
 _FULL = r"(?:(?:full|complete|immediate|prompt|quick|small|entire|whole|extra|damn|§) ){0,3}"
-_MY_MONEY = rf"(?:all )?(?:(?:my|our|the|that) )?{_FULL}(?:money|§)"
+_FOREIGN_AMOUNT = r"[€£¥]\d[\d.,]*|\d[\d.,]* ?(?:€|euros?|pounds|yen)"
+_MY_MONEY = rf"(?:all )?(?:(?:my|our|the|that) )?{_FULL}(?:money|§|{_FOREIGN_AMOUNT})"
 # "A refund" is a new one. "My refund" and "the refund" exist already, so no request names them.
 _A_REFUND = rf"(?:an? )?{_FULL}(?:refund|reimbursement)(?:(?: in the amount)? of {_MY_MONEY}| §)?+"
 # What may follow. "A refund receipt" and "a refund without the box" ask for no money.
@@ -81,7 +82,9 @@ OPENS_A_QUESTION = (
 QUESTION = r"^(?:can|could)\b|\b(?:tell me|to know|wondering)\b"
 
 _NOT = r"(?:\b(?:not|no|never|dont|without|cancel|stop|withdraw|instead|rather)\b|n't)"
-_SAME_CLAUSE = r"(?:(?!\b(?:so|and|but|because|please|pls|plz)\b)[^.,;!?]){0,60}"
+_SAME_CLAUSE = (
+    r"(?:(?!\b(?:so|and|but|because|please|pls|plz|(?:can|could|may) i)\b)[^.,;!?]){0,60}"
+)
 NEGATED = (
     rf"{_NOT}{_SAME_CLAUSE}{REFUND}|{REFUND}(?: (?:of|§|is|was|it's|now))* (?:not|isn't|no longer|un)"
     rf"|{REFUND}.{{0,200}}(?:no longer (?:need|want)|changed my mind)|\b(?:don't|do not|not)\W*$"
@@ -124,6 +127,7 @@ FOLLOW_UP = (
     r"(?:you|agent|rep|colleague|support|was|were) (?:said|told)|contacted|re-?sending|"
     r"submitted|filed|received with thanks|already (?:wr\w+|e-?mailed|called|told)|"
     r"(?:asked|asking|writing) (?:you )?(?:again|before|twice))\b|\b(?:wrote|writes|said|says)[,:]"
+    r"|\b(?:re|fwd?):|\bany(?:body|one) (?:there|reading)"
 )
 HARMLESS_MENTION = r"refund (?:policy|amount)|money[ -]back guarantee"
 
