@@ -27,7 +27,7 @@ def test_a_decision_needs_a_name(inbox):
 
 
 def test_a_row_says_why_the_ticket_waits(inbox):
-    assert "Waiting because it is $50.00 or more" in inbox.rows[0].children[0].value
+    assert "Held for review because it is $50.00 or more" in inbox.rows[0].children[0].value
 
 
 def test_a_note_outlives_a_refresh_and_a_page_turn(inbox):

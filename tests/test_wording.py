@@ -16,6 +16,7 @@ REQUESTS = [
     *("I need a refund for the $20 mug", "Please refund that $20 for my ticket"),
     *("2만원 환불해 주세요", "2만원 환불하여 주시기 바랍니다", "2만원 환불 부탁드려요"),
     *("Please refund the $20 difference", "차액 2만원 환불해 주세요"),
+    *("Just give me a refund for the $20", "Reimburse me $20"),
     *("2만원 돌려주세요", "2만원 환불이요", "2만원 환불 요청", "2만원 환불 바람"),
 ]
 REASONS = [
@@ -41,6 +42,7 @@ NOT_A_REQUEST = [
     "Refund $20 for the mug still hasn't arrived",
     "Refund request $20 sent last week",
     "Refund $20?",
+    "Refunding $20 was kind of you",
     "Re: please refund $20",
     "The mug was $20 and is now on sale. Please refund the difference.",
     "I need a $20 refund receipt",

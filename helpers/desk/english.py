@@ -40,6 +40,9 @@ _TO_GET = (
 )
 # "Refund" is also a noun, which a report on its progress follows.
 _NO_REPORT = r"(?![^.,;!?]{0,80}(?:\?|\b(?:still|yet|status|update|sent|late\W*$)))"
+_REFUND_AS_A_VERB = (
+    rf"refund(?=:? §| (?:me|us|my|our|the|it|this|that|order)\b|[,.!]|$){_NO_REPORT}"
+)
 _NO_VERB = r"(?![^.,;!?]{0,80}(?:\b(?:is|was|has|never|not)\b|n't))"
 
 REQUEST = "|".join(
@@ -47,8 +50,7 @@ REQUEST = "|".join(
         # Please refund $20.
         rf"\b{_PLEASE},? (?:just |go ahead and )?{_PAY_ME}",
         # Refund my $20. Give me my money back.
-        rf"(?:{_OPENING}|\b(?:so|and|just) )(?!refund (?:of|for|on|request)){_PAY_ME}"
-        rf"(?:(?<!refund)|(?=:? §| (?:me|us|my|our|the|it|this|that|order)\b|[,.!]|$){_NO_REPORT})",
+        rf"(?:{_OPENING}|\b(?:so|and|just) )(?:(?!refund|reimbursing)|(?={_REFUND_AS_A_VERB})){_PAY_ME}",
         # Could you refund $20?
         rf"\b(?:(?:can|could|would|will) (?:you|u|someone)(?: guys)?|{_WANT} (?:you to|that you)|"
         rf"grateful if you [cw]ould) (?:(?:{_PLEASE}|just|mind|be so kind as to|be able to) ){{0,3}}"

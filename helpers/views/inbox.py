@@ -101,7 +101,7 @@ class _Row(widgets.VBox):
 
     def __init__(self, ticket: Ticket, inbox: Inbox) -> None:
         self.ticket, self._inbox = ticket, inbox
-        why = _("Waiting because {reason}").format(reason=ticket.reason)
+        why = _("Held for review because {reason}").format(reason=ticket.reason)
         text = code(ticket.text, 600)
         heading = html("<b>{} · {}</b> · {}<br>{}", ticket.ticket_id, ticket.money, why, text)
         self.note = widgets.Text(
