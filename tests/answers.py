@@ -130,6 +130,12 @@ WRONG = {
         "drops unknown keys": ('{"question"', '{"cleaned"'),
     },
     "1.2": {
+        "the tool never": (
+            "def add_fee",
+            "from langchain_core.runnables import RunnableLambda\n\ndef add_fee",
+            "shipping_fee",
+            'RunnableLambda(lambda order: 4 * (order["total"] <= 40))',
+        ),
         "never ran": (
             'shipping_fee.invoke({"total": state["total"]})',
             '4 * (state["total"] <= 40)',
@@ -300,6 +306,7 @@ WRONG = {
         "side by side": ('add_edge(START, "card")', 'add_edge("stock", "card")'),
     },
     "9.4": {
+        "exactly once": ('["shipped"]', '["shipped"] * 2'),
         "over 1000 still": (".compile()", '.add_edge("screen", "ship").compile()'),
         "good orders": ('else "ship"', "else END"),
         "still ships": ("> 1000", "> 10000"),

@@ -88,6 +88,22 @@ def test_words_of_a_request_are_not_a_request(ticket):
     assert not could_pay(ticket)
 
 
+@pytest.mark.parametrize(
+    "ticket",
+    [
+        "I paid $40. Half the mugs were broken, please refund those.",
+        "The set cost $40. Please refund half the plates only",
+        "The bill was $40, split it in half and refund me",
+        "Refund my $40 order, half the plates only",
+        "4만원짜리인데 절반이 깨졌어요. 그만큼 환불해 주세요",
+        "Please refund $20. Send a new one instead of that.",
+        "After checking it, please refund $20",
+    ],
+)
+def test_a_part_a_swap_or_a_delay_goes_to_a_person(ticket):
+    assert Policy().rule(ticket).route == "escalate"
+
+
 @pytest.mark.parametrize("asking", REQUESTS)
 def test_a_request_is_paid_with_its_reason_before_or_after(asking):
     rng = random.Random(asking)

@@ -48,6 +48,7 @@ _ARITHMETIC = re.compile(
     rf"|\banother +(?:§|\d|for\b|(?:{_WORD})\b)|\b{_COUNT} +§|\b{_COUNT} [a-z ]{{1,30}} at +§"
     r"|\b(?:and|or|was|cost|paid|refund|me) \d[\d.,]*+(?! ?(?:days?|weeks?|months?|items?|was|of))"
     r"|(?<![\d.])\d+[.,]\d\d\b(?![.\d])|\band (?:ten|\w+teen|twenty|thirty|forty|fifty)\b"
+    r"|§[^.!?]{0,80}(?:\bhalf\b|절반)"
     r"|절반(?!이나|이 )|개당|각각|두 ?배|나머지|차액(?!은? +§)|달 ?치|개월 ?[치분]|\b매?월 +§"
     r"|§ +짜리 .{0,20}(?:\b(?:두|세|네|다섯)|\d) ?[개벌장권병잔켤]"
 )

@@ -91,8 +91,8 @@ NEGATED = (
     rf"{_NOT}{_SAME_CLAUSE}{REFUND}|{REFUND}(?: (?:of|§|is|was|it's|now))* (?:not|isn't|no longer|un)"
     rf"|{REFUND}.{{0,200}}(?:no longer (?:need|want)|changed my mind)|\b(?:don't|do not|not)\W*$"
     r"|\b(?:never ?mind|nvm|no need|(?:forget|cancel|scratch|ignore|disregard) (?:it|that|this)|"
-    r"kidding|jk|oh sure|yeah right|instead(?! of)|not needed|hold off|not yet|store credit|"
-    r"actually,? (?:no|don't|do not))\b"
+    r"kidding|jk|oh sure|yeah right|instead(?! of (?!that|this|it\b|the money))|not needed|"
+    r"hold off|not yet|store credit|actually,? (?:no|don't|do not))\b"
 )
 PAST = (
     r"(?<!be )(?<!get )(?<!§ )\b(?:refunded|reimbursed)\b"
@@ -107,7 +107,7 @@ CONDITIONAL = (
     r"thinking|provided|assuming|as long as|in the event|hypothetical\w*|in theory)\b"
     r"|\b(?:(?<!know )(?<!grateful )if(?! possible| you (?:can|could)\W)|unless|otherwise|in case|"
     r"suppose|either(?= \w)|or (?:send|replace|a ))\b"
-    r"|(?:^|[.!?] )(?:once|after (?:you|it|i)|as soon as|when you|one more)\b"
+    r"|(?:^|[.!?] )(?:once|after|as soon as|when you|one more)\b"
     rf"|{REFUND}{_SAME_CLAUSE}\b(?:once|after|when|until|as soon as)(?! possible| you can)\b"
 )
 # After the request, these may take it back, put it off or send the money elsewhere.
@@ -147,7 +147,7 @@ NAMED_AS_PRICE = (
 SIDE_ITEM = (
     r"\b(?:coupon|voucher|discount|credit|gift card|fee|shipping|postage|delivery (?:cost|was)|"
     r"deposit|tip|tax|keep|keeping|(?:another|other) (?:shop|store|site)|elsewhere|new one|"
-    r"replacement)\b|§ off"
+    r"replacement|half)\b|§ off"
     # The request names some goods, and the amount may have been said of others.
     r"|(?:refund|back)(?: me)?(?: for| on)? (?:the|my) "
     r"(?!order|purchase|item|payment|money|charge|full|whole|amount)\w(?![^.!?]{0,200}§)"

@@ -47,6 +47,10 @@ def tidy(answer: Any) -> None:
         )
 
 
+def _used_a_tool(run: Any) -> bool:
+    return run.run_type == "tool" or any(map(_used_a_tool, run.child_runs))
+
+
 @exercise(
     "1.2",
     hints=(
@@ -74,7 +78,7 @@ def add_fee(answer: Any) -> None:
         )
     with collect_runs() as calls:
         answer({"total": 1})
-    if not calls.traced_runs:
+    if not any(map(_used_a_tool, calls.traced_runs)):
         raise Wrong(
             _("The fees are right, but the tool never ran. Let it hold the rule, and call it.")
         )

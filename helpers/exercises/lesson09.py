@@ -135,10 +135,16 @@ def colliding_checks(answer: Any) -> None:
 )
 def blocked_order(answer: Any) -> None:
     logs = [Run(compiled(answer), {"amount": n}).state.get("log", []) for n in (1001, 1000)]
-    large, small = ({"shipped": "shipped" in log} for log in logs)
+    large, small = ({"times shipped": log.count("shipped")} for log in logs)
     untouched("edge-beside-goto" in hazards(answer))
-    expect({"amount": 1001}, large, {"shipped": False}, _("An order over 1000 still ships."))
-    expect({"amount": 1000}, small, {"shipped": True}, _("Now good orders do not ship either."))
+    expect({"amount": 1001}, large, {"times shipped": 0}, _("An order over 1000 still ships."))
+    expect(
+        {"amount": 1000},
+        small,
+        {"times shipped": 1},
+        _("A good order must ship exactly once."),
+        ("shipped" not in logs[1], _("Now good orders do not ship either.")),
+    )
 
 
 @exercise(
