@@ -15,6 +15,7 @@ from helpers import Desk, Inbox
 from helpers.servers import fresh_schema
 from scripts.execution import isolated
 from tests import stress
+from tests.graphs import thread
 
 TEXTS = ["Please refund $20.", "Please refund $120.", "Please refund $900."]
 
@@ -27,9 +28,6 @@ def safety(new_db: Callable[[], str]) -> None:
 
 
 def speed(new_db: Callable[[], str]) -> None:
-    def thread(name: str) -> dict[str, dict[str, str]]:
-        return {"configurable": {"thread_id": name}}
-
     def bare(text: str) -> None:
         name = uuid.uuid4().hex
         desk.graph.invoke({"ticket_id": name, "text": text}, thread(name))

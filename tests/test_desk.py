@@ -21,9 +21,9 @@ from helpers import (
 from helpers.approvals.database import DatabaseError, connect
 from helpers.desk.books import Books
 from tests import stress
+from tests.graphs import thread
 
 LAMP = "Please refund $120.10 for the lamp."
-THREAD = {"configurable": {"thread_id": "T"}}
 
 
 def actions(desk, ticket_id):
@@ -82,7 +82,7 @@ def test_a_bad_decision_changes_nothing(desk):
 
 def test_a_card_on_the_desks_graph_keeps_the_books(desk):
     desk.submit("T", LAMP)
-    (question,) = ApprovalCard(desk.graph, THREAD).questions.values()
+    (question,) = ApprovalCard(desk.graph, thread("T")).questions.values()
     question.form.fields["reviewer"].value = "day"
     question.buttons[0].click()
     assert (desk.ticket("T").status, desk.pending()) == ("refunded", [])
@@ -93,7 +93,7 @@ def test_a_card_on_the_desks_graph_keeps_the_books(desk):
 
 def test_a_ticket_resumed_directly_is_not_paid_again_or_left_waiting(desk):
     desk.submit("T", LAMP)
-    desk.graph.invoke(Command(resume={"approved": True, "reviewer": "day"}), THREAD)
+    desk.graph.invoke(Command(resume={"approved": True, "reviewer": "day"}), thread("T"))
     with pytest.raises(NotWaiting, match="finished"):
         desk.decide("T", approved=True, reviewer="night")
     assert (desk.ticket("T").status, len(desk.refunds())) == ("refunded", 1)
@@ -105,7 +105,7 @@ def test_slips_are_named(desk):
         desk.count("pending")
     with pytest.raises(TicketError, match="name must be a string"):
         desk.decide("T", approved=True, reviewer=None)
-    assert "desk.graph" in ApprovalCard(desk, THREAD).status.value
+    assert "desk.graph" in ApprovalCard(desk, thread("T")).status.value
     assert desk.decide("T", approved=True, reviewer="day", note=None).status == "refunded"
 
 

@@ -73,10 +73,11 @@ def _act(arguments: Namespace) -> Any:
 
 
 def _cells(row: Any) -> tuple[object, ...]:
-    if isinstance(row, Ticket):
-        details = (row.text, f"({row.reason})") if row.status == "waiting" else ()
-        return row.ticket_id, row.status, row.money, *(details or [row.reply or row.reason])
-    return row.at, row.ticket_id, row.actor, row.action, row.reason
+    if not isinstance(row, Ticket):
+        return row.at, row.ticket_id, row.actor, row.action, row.reason
+    if row.status == "waiting":
+        return row.ticket_id, row.status, row.money, row.text, f"({row.reason})"
+    return row.ticket_id, row.status, row.money, row.reply or row.reason
 
 
 def _printable(text: str) -> str:

@@ -30,7 +30,10 @@ Classifier = Callable[[str], Reading]
 
 def classify_by_rules(ticket: str) -> Reading:
     """The offline classifier. Only a recognised way of asking counts as a refund."""
-    wording = Wording(ticket)
+    return reading_of(Wording(ticket))
+
+
+def reading_of(wording: Wording) -> Reading:
     if wording.asks_for_refund():
         return Reading(kind="refund")
     return Reading(kind="question" if wording.is_only_a_question() else "other")

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Literal
 
 from helpers.desk.amounts import Money, UnclearAmount, read_amount
-from helpers.desk.classify import Reading, classify_by_rules
+from helpers.desk.classify import Reading, reading_of
 from helpers.desk.wording import Wording
 from helpers.locale import _
 
@@ -39,7 +39,8 @@ class Policy:
 
     def rule(self, ticket: str, reading: Reading | None = None) -> Ruling:
         """What to do with a ticket, given a classifier's reading (by default the offline one)."""
-        wording, reading = Wording(ticket), reading or classify_by_rules(ticket)
+        wording = Wording(ticket)
+        reading = reading or reading_of(wording)
         if reading.kind == "question" and not wording.asks_for_refund():
             return Ruling("reply", _("it is a question"))
         try:

@@ -15,8 +15,9 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _REFUND = _any_of(english.REFUND, korean.REFUND)
-_REQUEST = _any_of(english.REQUEST, korean.REQUEST)
-_ANY_REQUEST = _any_of(_REQUEST.pattern, english.TERSE_REQUEST, korean.TERSE_REQUEST)
+# These two are large, so `re` compiles each on first use: a reviewer's command needs neither.
+_REQUEST = f"{english.REQUEST}|{korean.REQUEST}"
+_ANY_REQUEST = f"{_REQUEST}|{english.TERSE_REQUEST}|{korean.TERSE_REQUEST}"
 _EMBEDS = _any_of(english.EMBEDS, korean.EMBEDS)
 _REPORTS = _any_of(english.REPORTS, r" [\"'](?=\w|$)")
 _OPENS_A_QUESTION = _any_of(english.OPENS_A_QUESTION, korean.OPENS_A_QUESTION)
@@ -40,7 +41,7 @@ class Wording:
         self._has_question = bool(_QUESTION.search(text))
         # Beside a question, a terse "$20 refund" is only its topic.
         form = _REQUEST if self._has_question else _ANY_REQUEST
-        self._requests = [found for found in form.finditer(text) if _stands_alone(found)]
+        self._requests = [found for found in re.finditer(form, text) if _stands_alone(found)]
 
     def asks_for_refund(self) -> bool:
         return bool(self._requests)

@@ -31,9 +31,8 @@ class Inbox(Panel):
     def __init__(self, desk: Desk, reviewer: str = "") -> None:
         self.desk, self._offset = desk, 0
         self.rows: list[_Row] = []
-        self.drafts: dict[
-            str, str
-        ] = {}  # notes by ticket id, which outlive a refresh or a page turn
+        # Notes by ticket id, which outlive a refresh or a page turn.
+        self.drafts: dict[str, str] = {}
         self.reviewer = widgets.Text(reviewer, description=_("Your name"))
         self._list, self._position = widgets.VBox(), widgets.HTML()
         self._audit, self._unfinished, self.message = widgets.HTML(), widgets.HTML(), widgets.HTML()
