@@ -2,15 +2,18 @@
 
 import os
 import tempfile
+from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
+from helpers.course.lessons import Lesson
 from helpers.models.local_embeddings import model_files
 from scripts.execution import isolated
 
-NO_SERVERS = "needs PostgreSQL and Redis: set COURSE_POSTGRES_URL and COURSE_REDIS_URL (lesson 08)"
 HOMES = pytest.StashKey[Path]()
+lesson_needs = cache(lambda path: Lesson(path).needs)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -29,8 +32,12 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
-    needs_servers = item.path.name.startswith("08_") or item.get_closest_marker("servers")
-    if needs_servers and not (os.environ["COURSE_POSTGRES_URL"] and os.environ["COURSE_REDIS_URL"]):
-        pytest.skip(NO_SERVERS)
+    is_lesson = item.path.suffix == ".ipynb"
+    needs = lesson_needs(item.path) if is_lesson else [mark.name for mark in item.iter_markers()]
+    has_servers = os.environ["COURSE_POSTGRES_URL"] and os.environ["COURSE_REDIS_URL"]
+    if "servers" in needs and not has_servers:
+        pytest.skip("needs PostgreSQL and Redis: set COURSE_POSTGRES_URL and COURSE_REDIS_URL")
+    if "ship" in needs and not find_spec("langgraph_api"):
+        pytest.skip('needs an extra: pip install -e ".[ship]"')
     # nbval starts a notebook's kernel just after this, so each gets a folder of its own.
     os.environ.update(isolated(Path(tempfile.mkdtemp(dir=item.config.stash[HOMES]))))

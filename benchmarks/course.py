@@ -16,7 +16,8 @@ from nbformat.v4 import new_code_cell, new_notebook
 
 import helpers
 from benchmarks.timing import medians, report, seconds
-from scripts.execution import NOTEBOOKS, execute, isolated
+from helpers.shipped import NOTEBOOKS
+from scripts.execution import execute, isolated
 from tests.graphs import chain, thread
 from tests.lab import course_start
 from tests.lessons import LESSONS, read

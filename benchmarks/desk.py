@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.timing import medians, report
 from helpers import Desk, Inbox
-from helpers.servers import fresh_schema
+from helpers.course.servers import fresh_schema
 from scripts.execution import isolated
 from tests import stress
 from tests.graphs import thread

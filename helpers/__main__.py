@@ -1,4 +1,4 @@
-from helpers.cli import main
+from helpers.course.command import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

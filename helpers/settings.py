@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
-from helpers.locale import TRANSLATED, _
+from helpers.language import TRANSLATED, _
 
 
 def lessons_folder() -> Path:
@@ -23,8 +23,8 @@ def env_file() -> Path | None:
 def setting(name: str) -> str:
     """A setting from the environment, else from `.env`, else "".
 
-    The file is read afresh each time and never copied into `os.environ`, so an edit needs no
-    kernel restart and a key does not spread to child processes.
+    The file is read afresh each time and never copied into `os.environ`, so a key does not spread
+    to child processes. An edit needs no kernel restart: run the cell that makes the model again.
     """
     if name in os.environ:
         return os.environ[name].strip()
@@ -39,6 +39,6 @@ def setting(name: str) -> str:
 
 def work_file(name: str) -> Path:
     """A path for a file that outlives the kernel, in `.course/` beside the lessons."""
-    folder = Path(setting("COURSE_HOME") or lessons_folder() / ".course")
+    folder = Path(setting("COURSE_HOME") or lessons_folder() / ".course").expanduser()
     folder.mkdir(parents=True, exist_ok=True)
     return folder / name

@@ -8,7 +8,8 @@ from pathlib import Path
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 
-NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
+from helpers.shipped import NOTEBOOKS
+
 # Only while a cell runs: the kernel's own start and shutdown raise deprecations too.
 _STRICT_WARNINGS = """
 def _be_strict_in_cells():

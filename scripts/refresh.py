@@ -5,13 +5,18 @@ from pathlib import Path
 
 import nbformat
 
-from helpers.editions import notebooks
+from helpers.course.lessons import Lesson, lessons
 from helpers.models.local_embeddings import model_files
-from scripts.execution import NOTEBOOKS, execute
+from helpers.shipped import NOTEBOOKS
+from scripts.execution import execute
 
 
-def chosen(prefixes: list[str]) -> list[Path]:
-    return [path for path in notebooks("en") if path.name.startswith(tuple(prefixes) or "")]
+def chosen(prefixes: list[str]) -> list[Lesson]:
+    return [lesson for lesson in lessons() if lesson.path.name.startswith(tuple(prefixes) or "")]
+
+
+def read(path: Path) -> nbformat.NotebookNode:
+    return nbformat.read(path, as_version=4)
 
 
 def refresh(notebook: nbformat.NotebookNode, path: Path) -> None:
@@ -27,5 +32,5 @@ def refresh(notebook: nbformat.NotebookNode, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for path in chosen(sys.argv[1:]):
-        refresh(nbformat.read(path, as_version=4), path)
+    for lesson in chosen(sys.argv[1:]):
+        refresh(read(lesson.path), lesson.path)

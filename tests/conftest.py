@@ -4,7 +4,7 @@ import pytest
 
 from helpers import Desk
 from helpers.approvals.database import connect_psycopg
-from helpers.servers import fresh_schema
+from helpers.course.servers import fresh_schema
 
 
 @pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.servers)])

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from helpers.cli import main
+from helpers.course.command import main
 from tests.lessons import LESSONS
 
 
@@ -66,9 +66,7 @@ def test_a_ticket_cannot_forge_a_line_or_steer_the_terminal(course):
 
 
 def test_help_imports_nothing_heavy():
-    code = (
-        "import sys, helpers.cli; assert not {'langgraph', 'pydantic', 'dotenv'} & set(sys.modules)"
-    )
+    code = "import sys, helpers.course.command; assert not {'langgraph', 'pydantic', 'dotenv'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

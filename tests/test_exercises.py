@@ -1,91 +1,22 @@
-"""Every exercise, answered in its own notebook on a real kernel."""
+"""The exercise engine: ids, hints, progress, runaway code, and diagnoses common to all checks."""
 
+import asyncio
+import threading
 import time
+from typing import TypedDict
 
 import pytest
-from nbformat.v4 import new_code_cell
+from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import interrupt
 
-from helpers import check, hint, progress, solution
-from helpers.exercises import all_exercises, supervising
-from scripts.execution import execute
-from tests.answers import ALSO_RIGHT, RIGHT, WRONG
-from tests.lessons import LESSONS, check_line, read, solved, text_of
-
-WITH_EXERCISES = [path for path in LESSONS if any(map(check_line, read(path).cells))]
-
-
-def edited(source, edits):
-    for old, new in zip(edits[::2], edits[1::2], strict=True):
-        assert old in source
-        source = source.replace(old, new)
-    return source
-
-
-def test_every_exercise_is_in_a_lesson_and_has_test_answers():
-    ids = [line[1] for path in LESSONS for line in map(check_line, read(path).cells) if line]
-    assert ids == list(all_exercises()) == list(RIGHT) == list(WRONG)
-    assert len(ids) >= 30
-    assert all(len(mistakes) >= 2 for mistakes in WRONG.values())
-
-
-@pytest.mark.parametrize("path", WITH_EXERCISES, ids=lambda path: path.stem)
-def test_starters_mistakes_and_solutions(path):
-    notebook, cells, expected = solved(path), [], []
-    for starter, cell in zip(read(path).cells, notebook.cells, strict=True):
-        if line := check_line(starter):
-            id, code = line[1], all_exercises()[line[1]].solution
-            attempts = [(starter.source, [f"{id}: not started"])]
-            attempts += [
-                (f"{edited(code, edits)}\n{line[0]}", [f"{id}: not yet", diagnosis])
-                for diagnosis, edits in WRONG[id].items()
-            ]
-            attempts += [
-                (f"{edited(code, answers[id])}\n{line[0]}", [f"{id}: solved"])
-                for answers in (RIGHT, ALSO_RIGHT)
-                if id in answers
-            ]
-            for source, phrases in attempts:
-                cells.append(new_code_cell(source))
-                expected.append((cells[-1], phrases))
-            expected.append((cell, [f"{id}: solved"]))
-        cells.append(cell)
-    notebook.cells = cells
-    execute(notebook)
-    misjudged = [
-        (p, text_of(cell)) for cell, phrases in expected for p in phrases if p not in text_of(cell)
-    ]
-    assert misjudged == []
-
-
-INSERT = "INSERT OR IGNORE INTO decisions VALUES (?, ?)"
-WINNER = "SELECT reviewer FROM decisions WHERE interrupt_id = ?"
-
-
-def claim_by_cursor(db, *row):
-    return db.cursor().execute(INSERT, row).rowcount == 1
-
-
-def claim_then_look(db, key, reviewer):
-    db.executemany(INSERT, [(key, reviewer)])
-    return db.execute(WINNER, [key]).fetchone() == (reviewer,)
-
-
-def look_then_claim(db, key, reviewer):
-    is_free = not db.cursor().execute(WINNER, [key]).fetchall()
-    db.cursor().execute(INSERT, (key, reviewer))
-    return is_free
-
-
-def lock_then_look(db, *row):
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        return look_then_claim(db, *row)
-
-
-def test_a_claim_is_judged_by_who_won_whatever_the_idiom():
-    for claim in (claim_by_cursor, claim_then_look, lock_then_look):
-        assert check("7.2", claim).passed, claim.__name__
-    assert "rival got in" in check("7.2", look_then_claim).paragraphs[0]
+from helpers import check, hint, progress, solution, work_file
+from helpers.course.exercises import exercises_in
+from helpers.course.judging import Run, Wrong, compiled, exercise, expect, function
+from helpers.course.lessons import lessons
+from helpers.course.supervising import supervise
+from tests.graphs import State, chain
 
 
 def tidy(state):
@@ -99,38 +30,203 @@ def test_progress_is_kept_on_disk_and_not_lost_to_a_later_mistake():
     assert progress().heading.startswith("Solved: 1 ")
 
 
+def test_progress_of_format_1_is_listed_under_its_own_lesson():
+    work_file("solved-v1").mkdir()
+    for lesson in (lessons()[1], lessons()[-1]):
+        (work_file("solved-v1") / f"{lesson.number}.1").touch()
+    counts = {title: marks.count("●") for title, marks in progress().rows if "●" in marks}
+    assert counts == {lessons()[1].title: 1, lessons()[-1].title: 1}
+
+
 @pytest.mark.parametrize("id", [1.1, " 1.1 ", "01.1"])
 def test_an_id_may_be_typed_loosely(id):
     assert check(id, tidy).passed
 
 
 @pytest.mark.parametrize("show", [check, hint, solution])
-def test_an_unknown_id_is_explained(show):
-    assert "no exercise" in show("8.9").heading
+@pytest.mark.parametrize("id", ["8.99", "99.1", "", None, "../1.1"])
+def test_an_unknown_id_is_explained(show, id):
+    assert "no exercise" in show(id).heading
 
 
 def test_hints_get_stronger():
-    first, second = all_exercises()["5.3"].hints
+    first, second = exercises_in(lessons()[5].folder)["5.3"].hints[:2]
     assert second not in hint("5.3").paragraphs
     assert hint("5.3").paragraphs[:2] == [first, second]
 
 
-@pytest.mark.parametrize("id", list(all_exercises()))
-def test_no_answer_makes_check_raise_or_pass(id):
-    for nonsense in (None, 42, "text", object, lambda *args: None, lambda *args: exit(1)):
-        assert not check(id, nonsense).passed
+def verdict(judge, answer=None, seconds=30):
+    with pytest.raises(Wrong) as wrong:
+        supervise(exercise("0.0", hints=(), why="", seconds=seconds)(judge), answer, True)
+    return wrong.value
 
 
-def test_an_endless_function_is_stopped(monkeypatch):
-    monkeypatch.setattr(supervising, "SECONDS", 0.2)
+def spin(laps):
+    while True:
+        laps.append(1)
+
+
+def catch_everything(laps):
+    while True:
+        try:
+            while True:
+                try:
+                    laps.append(time.sleep(0.01))
+                except:  # noqa: E722
+                    laps.append(1)
+        except BaseException:
+            continue
+
+
+def shout(laps):
+    while True:
+        laps.append(print("still going"))
+
+
+def direct(endless):
+    endless()
+
+
+def in_parallel_nodes(endless):
+    builder = StateGraph(State)
+    for name in "ab":
+        builder.add_node(name, lambda state: endless()).add_edge(START, name)
+    Run(builder.compile(), {})
+
+
+def in_an_async_node(endless):
+    async def node(state):
+        await asyncio.to_thread(endless)
+
+    Run(chain(node).compile(), {})
+
+
+@pytest.mark.parametrize("judge", [direct, in_parallel_nodes, in_an_async_node])
+@pytest.mark.parametrize("endless", [spin, catch_everything, shout])
+def test_endless_code_is_really_stopped_and_its_line_is_named(judge, endless, capsys):
+    laps = []
+    wrong = verdict(judge, lambda: endless(laps), seconds=1)
+    assert "stopped" in wrong.diagnosis
+    assert endless.__name__ in wrong.rows[0][0]
+    time.sleep(0.2)
+    count = len(laps)
+    time.sleep(0.2)
+    assert len(laps) == count > 0
+    assert len(capsys.readouterr().out) < 3_000
+
+
+def test_a_coroutine_that_loops_is_stopped():
     laps = []
 
-    def spin(state):
+    async def poll(state):
         while True:
-            laps.append(time.sleep(0.01))
+            laps.append(await asyncio.sleep(0.01))
 
-    assert "cut short" in check("1.1", spin).paragraphs[0]
-    time.sleep(0.1)
+    verdict(lambda graph: Run(graph, {}), chain(poll).compile(), seconds=1)
     count = len(laps)
-    time.sleep(0.1)
-    assert len(laps) == count
+    time.sleep(0.2)
+    assert len(laps) == count > 0
+
+
+def test_stopping_releases_locks_and_spares_older_threads():
+    lock, done = threading.Lock(), threading.Event()
+
+    def bystander():
+        while not done.wait(0.01):
+            pass
+
+    def hold():
+        with lock:
+            spin([])
+
+    older = threading.Thread(target=bystander)
+    older.start()
+    verdict(direct, hold, seconds=0.2)
+    was_spared = older.is_alive()
+    done.set()
+    assert was_spared and not lock.locked()
+
+
+def edge_after_compile():
+    builder = chain(("a", lambda state: {})).add_node("b", lambda state: {"count": 1})
+    graph = builder.compile()
+    builder.add_edge("a", "b")
+    return graph
+
+
+def side_by_side():
+    builder = StateGraph(State)
+    for name in "ab":
+        builder.add_node(name, lambda state: {"count": 2}).add_edge(START, name)
+    return builder.compile()
+
+
+def routed(router, *destinations):
+    return (
+        chain(("a", lambda state: {})).add_conditional_edges("a", router, *destinations).compile()
+    )
+
+
+@tool
+def fee(total: int) -> int:
+    """The fee."""
+    return total
+
+
+async def later():
+    return {}
+
+
+class Narrow(TypedDict):
+    count: int
+
+
+def one(node, schema=State, **options):
+    return StateGraph(schema).add_node("a", node).add_edge(START, "a").compile(**options)
+
+
+def forgets_await(state):
+    pending = later()
+    pending.close()
+    return pending["count"]
+
+
+SLIPS = {
+    "changed after `compile()`": edge_after_compile,
+    "wrote `count` in the same step": side_by_side,
+    "does not declare `cuont`": lambda: one(lambda state: {"cuont": 1}),
+    "does not declare `text`": lambda: one(lambda state: {"count": len(state["text"])}, Narrow),
+    "not the bare value": lambda: one(lambda state: 1),
+    "`'count'` was read": lambda: one(lambda state: {"count": state["count"]}),
+    "returned `'b'`": lambda: routed(lambda state: "b", ["a"]),
+    "Leave the quotes out": lambda: routed(lambda state: "END"),
+    "kept looping": lambda: routed(lambda state: "a"),
+    "parameter `settings`": lambda: one(lambda state, settings: {}),
+    "has no checkpointer": lambda: one(lambda state: interrupt("?")),
+    "holds a `object`": lambda: one(lambda s: {"count": object()}, checkpointer=InMemorySaver()),
+    "`fee` refused its input: `total`": lambda: one(lambda state: fee.invoke({"price": 1})),
+    "not awaited": lambda: one(forgets_await),
+    "the name `nowhere`": lambda: one(lambda state: eval("nowhere")),
+    "was `None`": lambda: one(lambda state: state.get("count") + 1),
+    "Is a `return` missing": lambda: None,
+}
+
+
+@pytest.mark.parametrize("words", SLIPS)
+def test_a_common_slip_gets_its_diagnosis_in_any_exercise(words):
+    def judge(graph):
+        run = Run(compiled(graph), {"text": "hello"})
+        run = run.resume(True) if run.paused else run
+        expect("hello", run.state.get("count"), 1, "vague")
+
+    assert words in verdict(judge, SLIPS[words]()).diagnosis
+
+
+def test_what_is_no_message_is_named():
+    graph = one(lambda state: {"messages": [42]}, MessagesState)
+    assert "not a message" in verdict(lambda _: Run(graph, {"messages": []})).diagnosis
+
+
+def test_the_checks_own_error_is_not_blamed_on_the_learner():
+    assert "`return`" in verdict(lambda f: function(f)(), lambda: None).diagnosis
+    assert "Your code raised" not in check("1.1", lambda: {}).paragraphs[0]

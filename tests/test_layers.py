@@ -2,11 +2,10 @@
 
 import ast
 import re
-from pathlib import Path
+from graphlib import TopologicalSorter
 
-import helpers
+from helpers.shipped import EXERCISES, PACKAGE
 
-PACKAGE = Path(helpers.__file__).parent
 ROWS = re.findall(
     r"^\| (\d) \| (.*?) \|", (PACKAGE.parent / "docs/architecture.md").read_text("utf-8"), re.M
 )
@@ -28,8 +27,22 @@ def test_no_module_imports_from_a_higher_layer_and_only_views_draw():
             assert package != "helpers" or LAYER[rest[0]] <= LAYER[part], (path, rest)
 
 
-def test_every_public_name_loads_and_is_documented():
-    manual = "".join(page.read_text("utf-8") for page in PACKAGE.parent.glob("docs/*.md"))
-    assert [
-        name for name in helpers.__all__ if not getattr(helpers, name) or name not in manual
-    ] == []
+def test_no_two_modules_import_each_other():
+    def name(path):
+        return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+
+    modules = {name(path): path for path in PACKAGE.rglob("*.py") if path.stem != "__init__"}
+    uses = {
+        module: {".".join(parts[:n]) for parts in imports(path) for n in (-1, None)} & {*modules}
+        for module, path in modules.items()
+    }
+    assert len(list(TopologicalSorter(uses).static_order())) == len(modules)
+
+
+def test_only_graphs_reaches_into_langgraph():
+    private = re.compile(
+        r"langgraph[\w.]*\._|\.builder\b|\.channels\b|\.bound\b|__pregel|checkpoint_ns|\.triggers\b"
+    )
+    files = [*PACKAGE.rglob("*.py"), *EXERCISES.glob("*/check*.py")]
+    outside = [path for path in files if path.parent != PACKAGE / "graphs"]
+    assert [(p, m) for p in outside for m in private.findall(p.read_text("utf-8"))] == []

@@ -7,8 +7,13 @@ import sys
 import nbformat
 import pytest
 
-from scripts.execution import NOTEBOOKS, execute
-from tests.lessons import LESSONS, read, solved, text_of
+from helpers.course.lessons import CHECK_LINE, lessons
+from helpers.language import LANGUAGES, translations
+from helpers.shipped import NOTEBOOKS
+from scripts.catalogues import pictures
+from scripts.contents import lesson_table, readme
+from scripts.execution import execute
+from tests.lessons import LESSONS, each, read, solved, text_of
 
 ROOT = NOTEBOOKS.parent
 EVERY_EDITION = sorted(NOTEBOOKS.glob("*.ipynb")) + sorted(NOTEBOOKS.glob("??/*.ipynb"))
@@ -26,17 +31,22 @@ def test_every_cell_was_run_cleanly_and_is_compared(path):
         ]
 
 
-def test_lesson_04_shows_what_its_prose_claims():
-    # The lesson cannot assert these itself: they hold for the local embedder, not for every one.
-    notebook = read(LESSONS[4])
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_the_tables_of_lessons_are_current(code):
+    path, text = readme(code)
+    assert text == path.read_text("utf-8") and lessons()[-1].path.name in text
+    assert lesson_table(code, "") in [cell.source for cell in read(lessons(code)[0].path).cells]
 
-    def cell(code):
-        return next(c for c in notebook.cells if c.cell_type == "code" and code in c.source)
 
-    assert "'calls': 2" in text_of(cell("cost(exact, PARAPHRASES)"))
-    assert "'calls': 1" in text_of(cell("cost(recipe, PARAPHRASES)"))
-    assert "Insuring $50 costs" in cell("watch(insurer").outputs[-1].data["text/html"]
-    assert text_of(cell("SemanticIndex().compare(COUPON")) == "True"
+@each(["en"])
+def test_a_lesson_has_its_frame(lesson, code):
+    cells = read(lesson.path).cells
+    assert lesson.title.startswith(f"{lesson.number:02} · ")
+    imports = next(cell.source for cell in cells if cell.cell_type == "code")
+    assert {"check", "hint", "solution", "progress"} <= set(re.findall(r"\w+", imports))
+    assert not [cell.source for cell in cells if "![](" in cell.source], "needs alt text"
+    for picture in pictures(lesson):
+        assert "<title>" in (NOTEBOOKS / picture).read_text("utf-8")
 
 
 def test_local_links_lead_somewhere():
@@ -70,35 +80,40 @@ def nbval(notebook, folder):
 
 
 def test_falsified_outputs_and_a_deprecation_fail(tmp_path):
-    notebook = read(LESSONS[0])
-    outputs = [output.data for cell in notebook.cells for output in cell.get("outputs", ())]
-    for kind, old, new in [
-        ("text/plain", "3 to 5", "3 to 6"),
-        ("image/svg+xml", ">reply<", ">refund<"),
-        ("text/html", "PayPal", "cheque"),
-    ]:
-        data = next(data for data in outputs if old in data.get(kind, ""))
-        data[kind] = data[kind].replace(old, new)
+    shown = {
+        "text/plain": "3 days",
+        "image/svg+xml": "<svg>reply</svg>",
+        "text/html": "<b>card</b>",
+    }
+    sources = [f"display({ {kind: text}!r}, raw=True)" for kind, text in shown.items()]
+    cells = [nbformat.v4.new_code_cell(source) for source in ["print(1)", *sources]]
+    notebook = execute(nbformat.v4.new_notebook(cells=cells, metadata=read(LESSONS[0]).metadata))
+    for cell, kind in zip(notebook.cells[1:], shown, strict=True):
+        cell.outputs[0].data[kind] = re.sub("days|reply|card", "other", shown[kind])
     # Raised from a library's frame, where Python would hide it by default.
     hidden = "import warnings; warnings.warn_explicit('old', DeprecationWarning, 'lib.py', 1)"
     notebook.cells.append(nbformat.v4.new_code_cell(hidden, execution_count=99))
-    assert "4 failed, 4 passed" in nbval(notebook, tmp_path)
+    assert "4 failed, 1 passed" in nbval(notebook, tmp_path)
 
 
-@pytest.mark.parametrize("path", [p for p in LESSONS if p.name[:2] != "08"], ids=lambda p: p.stem)
-def test_with_solutions_filled_in_any_cell_can_run_twice_with_no_network(path):
-    notebook = solved(path)
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+@each()
+def test_with_solutions_filled_in_any_cell_can_run_twice_with_no_network(lesson, code):
+    notebook = solved(lesson, code)
+    sources = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     no_network = (
-        "import sys\nattempts = []\n"
+        "import sys\n_connections = []\n"
         "sys.addaudithook(lambda event, args: event in ('socket.connect', 'socket.getaddrinfo') "
-        "and '127.0.0.1' not in str(args) and attempts.append(args))"
+        "and '127.0.0.1' not in str(args) and _connections.append(args))"
     )
-    cells = [nbformat.v4.new_code_cell(cell.source) for cell in code for _twice in range(2)]
+    # Twice in English is enough: an edition differs only in its words.
+    times = 2 if code == "en" else 1
+    cells = [nbformat.v4.new_code_cell(source) for source in sources for _ in range(times)]
     notebook.cells = [
         nbformat.v4.new_code_cell(no_network),
         *cells,
-        nbformat.v4.new_code_cell("attempts"),
+        nbformat.v4.new_code_cell("_connections"),
     ]
     assert text_of(execute(notebook).cells[-1]) == "[]"
-    assert all(": solved" in text_of(cell) for cell in cells if '\ncheck("' in cell.source)
+    verdict = translations(code, "helpers").get("{id}: solved", "{id}: solved")
+    lines = [(CHECK_LINE.search(cell.source), text_of(cell)) for cell in cells]
+    assert [text for line, text in lines if line and verdict.format(id=line[1]) not in text] == []

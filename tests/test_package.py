@@ -11,7 +11,8 @@ import pytest
 from packaging.requirements import Requirement
 
 import start
-from scripts.execution import NOTEBOOKS, execute
+from helpers.shipped import NOTEBOOKS
+from scripts.execution import execute
 from tests.lab import course_start
 from tests.lessons import LESSONS, read, text_of
 

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from helpers import Desk
+from helpers.course.lessons import Lesson
 from scripts.execution import execute
 from tests.lessons import LESSONS, check_line, solved, text_of
 
@@ -35,7 +36,7 @@ def settings():
     ids=lambda path: path.stem,
 )
 def test_a_lesson_holds_whatever_the_model_says(path, settings):
-    for cell in execute(solved(path), **settings).cells:
+    for cell in execute(solved(Lesson(path)), **settings).cells:
         if cell.cell_type == "code":
             assert "[offline stand-in]" not in text_of(cell)
         if line := check_line(cell):

@@ -12,12 +12,12 @@ from langgraph.errors import is_invalid_resume
 from langgraph.types import Command, Interrupt, StateSnapshot
 from pydantic_core import to_jsonable_python
 
-from helpers.approvals.database import Database, beside, connect, now
+from helpers.approvals.beside import beside
+from helpers.approvals.database import Database, connect, now
 from helpers.approvals.errors import AlreadyDecided, ApprovalError, InvalidAnswer, NotWaiting
 from helpers.graphs.running import caller
-from helpers.locale import _
+from helpers.language import _
 
-FORMAT_VERSION = 1
 _TABLE = """CREATE TABLE course_decisions (
     thread_id TEXT, interrupt_id TEXT, answer TEXT NOT NULL, reviewer TEXT NOT NULL,
     at TEXT NOT NULL, PRIMARY KEY (thread_id, interrupt_id))"""
@@ -60,7 +60,7 @@ class Approvals:
             raise ApprovalError(_("The graph has no checkpointer, so its pauses cannot resume."))
         if not isinstance(db, Database):
             db = connect(db) if db else beside(graph.checkpointer)
-        self._call, self._db = caller(graph), db.prepare("approvals", FORMAT_VERSION, [_TABLE])
+        self._call, self._db = caller(graph), db.prepare("approvals", [[_TABLE]])
 
     def state(self, config: Any) -> StateSnapshot:
         state = self._call("get_state", _latest(config))

@@ -1,28 +1,26 @@
 """All that differs between SQLite and PostgreSQL. The SQL elsewhere is written once, for both."""
 
+import itertools
 import os
 import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Protocol, Self
 
 from filelock import FileLock
-from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from helpers.graphs.running import wait_for
-from helpers.locale import _
+from helpers.language import _
 
 Sql = Callable[..., list[tuple[Any, ...]]]
 _LOCKS = 256  # names share this many locks, so lock files do not pile up
 _POLL_SECONDS = 0.004
-_OPENING = threading.Lock()
 
 
 class DatabaseError(RuntimeError):
@@ -94,22 +92,26 @@ class Database:
                 self._held.add(slot)
             yield
 
-    def prepare(self, part: str, version: int, statements: list[str]) -> Self:
-        """Create a part's tables on first use, and refuse those of another format version."""
+    def prepare(self, part: str, upgrades: Sequence[Sequence[str]]) -> Self:
+        """Bring a part's tables to its newest format, in one transaction.
+
+        `upgrades[n]` holds the statements that turn format n into n + 1, and 0 is no tables at all.
+        """
         with self.lock(None), self.transaction() as sql:
             sql(
                 "CREATE TABLE IF NOT EXISTS course_formats (part TEXT PRIMARY KEY, version INTEGER)"
             )
-            found = sql("SELECT version FROM course_formats WHERE part = ?", part)
-            if not found:
-                for statement in statements:
-                    sql(statement)
-                sql("INSERT INTO course_formats VALUES (?, ?)", part, version)
-            elif found[0][0] != version:
+            ((found,),) = sql("SELECT version FROM course_formats WHERE part = ?", part) or [(0,)]
+            if found > len(upgrades):
                 message = _(
                     "The {part} tables have format version {found}; this release reads {known}."
                 )
-                raise DatabaseError(message.format(part=part, found=found[0][0], known=version))
+                raise DatabaseError(message.format(part=part, found=found, known=len(upgrades)))
+            if found < len(upgrades):
+                for statement in itertools.chain(*upgrades[found:]):
+                    sql(statement)
+                sql("DELETE FROM course_formats WHERE part = ?", part)
+                sql("INSERT INTO course_formats VALUES (?, ?)", part, len(upgrades))
         return self
 
     def close(self) -> None:
@@ -227,33 +229,3 @@ def _connect_postgres(url: str, serde: JsonPlusSerializer) -> Database:
     from langgraph.checkpoint.postgres import PostgresSaver
 
     return Postgres(PostgresSaver(connection, serde=serde), connection)
-
-
-def beside(checkpointer: Any) -> Database:
-    """The place for decisions that lasts as long as this checkpointer's pauses do."""
-    with _OPENING:
-        if not hasattr(checkpointer, "course_database"):
-            checkpointer.course_database = _open_beside(checkpointer)
-        return checkpointer.course_database
-
-
-def _open_beside(checkpointer: Any) -> Database:
-    connection: Any = getattr(checkpointer, "conn", None)
-    if isinstance(checkpointer, InMemorySaver):
-        return connect(":memory:")
-    if isinstance(checkpointer, SqliteSaver):
-        with checkpointer.lock:
-            return connect(connection.execute("PRAGMA database_list").fetchone()[2] or ":memory:")
-    if hasattr(connection, "execute_fetchall"):  # aiosqlite
-
-        async def file() -> str:
-            return (await connection.execute_fetchall("PRAGMA database_list"))[0][2]
-
-        return connect(wait_for(file()) or ":memory:")
-    if hasattr(connection, "info"):  # one psycopg connection
-        from psycopg.conninfo import make_conninfo
-
-        details = make_conninfo(connection.info.dsn, password=connection.info.password)
-        return _connect_postgres(details, JsonPlusSerializer())
-    message = _("Pass db=, a SQLite path or PostgreSQL URL, to say where decisions are kept.")
-    raise DatabaseError(message)

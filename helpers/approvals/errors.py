@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from helpers.locale import _
+from helpers.language import _
 
 if TYPE_CHECKING:
     from helpers.approvals.claims import Decision

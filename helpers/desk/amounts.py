@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from helpers.locale import _
-from helpers.text import NUMBER_WORDS, english_number, korean_number, normalise
+from helpers.language import _
+from helpers.language.numbers import NUMBER_WORDS, english_number, korean_number
+from helpers.language.spelling import normalise
 
 # As wide as possible, so that "1 200", "2k" and "20-30" are seen whole, and refused whole.
 _NUMBER = r"[.,]?\d(?:\d|[.,'/⁄^~_-](?=\d)| (?=\d{3}\b)|(?<=[\d.,]), (?=\d{3}\b))*+"

@@ -7,7 +7,6 @@ from typing import Any, Literal
 from helpers.approvals.database import Database, Sql, now
 from helpers.desk.amounts import Money
 
-FORMAT_VERSION = 1
 Status = Literal["replied", "refunded", "waiting", "rejected", "escalated", "unfinished"]
 
 
@@ -74,7 +73,7 @@ class Books:
             *db.append_only("desk_refunds", "key"),
             *db.append_only("desk_audit"),
         ]
-        self._db = db.prepare("desk", FORMAT_VERSION, schema)
+        self._db = db.prepare("desk", [schema])
         db.bookkeeper = self  # so an ApprovalCard on the desk's graph keeps these books too
 
     def accept(self, ticket_id: str, text: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from helpers.desk.wording import Wording
-from helpers.locale import _
+from helpers.language import _
 from helpers.models.errors import MALFORMED, ModelError
 
 

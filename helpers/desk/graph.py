@@ -13,7 +13,7 @@ from helpers import models
 from helpers.desk.amounts import Money
 from helpers.desk.classify import Classifier, Reading
 from helpers.desk.policy import Policy
-from helpers.locale import _
+from helpers.language import _
 from helpers.models.faq import faq_for
 
 ANSWER_TTL = 3600

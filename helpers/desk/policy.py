@@ -7,7 +7,7 @@ from typing import Literal
 from helpers.desk.amounts import Money, UnclearAmount, read_amount
 from helpers.desk.classify import Reading, reading_of
 from helpers.desk.wording import Wording
-from helpers.locale import _
+from helpers.language import _
 
 Route = Literal["reply", "pay", "ask", "escalate"]
 Limits = tuple[Decimal | int, Decimal | int]

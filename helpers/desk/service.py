@@ -14,9 +14,9 @@ from helpers.desk.books import AuditEntry, Books, Refund, Status, Ticket
 from helpers.desk.classify import Classifier, classify_by_rules, model_classifier
 from helpers.desk.graph import desk_graph
 from helpers.desk.policy import Policy
-from helpers.locale import _
+from helpers.language import _
+from helpers.language.spelling import normalise
 from helpers.models.offline import OfflineModel
-from helpers.text import normalise
 
 LONGEST_TEXT = 5_000
 LONGEST_NAME = 200

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from langgraph.graph import END, StateGraph
 
 from helpers.graphs.source import ANYWHERE, Behaviour, behaviour_of
-from helpers.locale import _
+from helpers.language import _
 
 
 @dataclass(frozen=True, order=True)

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from helpers.importing import without_collections
 from helpers.models.errors import ModelError
 from helpers.settings import setting
 
@@ -30,8 +29,7 @@ def chat_model(*, delay: float = 0.05) -> "CountingModel":
         from helpers.models.openai import openai_chat
 
         return openai_chat(name)
-    with without_collections():
-        from helpers.models.offline import OfflineModel
+    from helpers.models.offline import OfflineModel
 
     return OfflineModel(delay=delay)
 

@@ -1,6 +1,6 @@
 """The one error that a model raises."""
 
-from helpers.locale import N_
+from helpers.language import N_
 
 MALFORMED = N_("The model's answer was malformed: it does not fit the structure asked for.")
 

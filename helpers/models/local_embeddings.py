@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from langchain_core.embeddings import Embeddings
 
-from helpers.locale import _
+from helpers.language import _
 from helpers.models.errors import ModelError
 from helpers.settings import setting
 

@@ -9,7 +9,7 @@ from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_openai import ChatOpenAI, OpenAIEmbeddings
 from pydantic import ValidationError
 
-from helpers.locale import N_, _
+from helpers.language import N_, _
 from helpers.models.errors import MALFORMED, ModelError
 from helpers.models.usage import CountingModel
 from helpers.settings import setting

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from snowballstemmer import stemmer
 
+from helpers.language.numbers import NUMBER_WORDS
 from helpers.semantic.english_words import (
     DIRECTIONS,
     LIGHT,
@@ -16,8 +17,7 @@ from helpers.semantic.english_words import (
     UNITS,
     WEAK,
 )
-from helpers.semantic.reading import Reading, plain_number
-from helpers.text import NUMBER_WORDS
+from helpers.semantic.gist import Gist, plain_number
 
 _PHRASES = [(re.compile(rf"\b(?:{old})\b"), new) for old, new in PHRASES]
 _TOKEN = re.compile(r"[\w.+-]+@[\w.-]*\w|-?\.?\w*\d(?:[\w.,:/-]*\w|)|\w+(?:\.\w+)*|[^\s\"'()-]")
@@ -35,12 +35,12 @@ _SYNONYMS = {_stem(word): _stem(first) for word, first in SYNONYMS.items()}
 _NARROWING = {_SYNONYMS.get(_stem(word), _stem(word)) for word in NARROWING}
 
 
-def read_english(text: str) -> Reading:
+def read_english(text: str) -> Gist:
     for pattern, replacement in _PHRASES:
         text = pattern.sub(replacement, text)
     text = re.sub(r"([$€£¥₩]) ?(\d(?:[\d,.]*\d)?\w*)", r"\2 \1", text)
     tokens = _TOKEN.findall(re.sub(r"(?<!\w)#(?=\w)", "", text))  # order #12 is order 12
-    reading = Reading()
+    reading = Gist()
     role = previous = ""
     negate = False
     for before, token in zip([".", *tokens], tokens, strict=False):

@@ -1,6 +1,6 @@
 """The English that the guards know. A word missing here causes a miss, not a wrong answer."""
 
-from helpers.semantic.reading import synonyms
+from helpers.semantic.gist import synonyms
 
 # Rewritten in this order before the question is split into words.
 PHRASES = (

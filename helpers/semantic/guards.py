@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations, pairwise
 
-from helpers.locale import _
-from helpers.semantic.reading import Reading
+from helpers.language import _
+from helpers.semantic.gist import Gist
 
 # Characters. Shorter than an embedder's window, so that no difference falls outside it.
 LONGEST_JUDGED = 250
@@ -26,7 +26,7 @@ _OPPOSITE_ROLES = (
 
 
 @lru_cache(maxsize=10_000)
-def read(text: str) -> Reading | None:
+def read(text: str) -> Gist | None:
     """Read a normalised question, or return None if the guards cannot judge it."""
     if len(text) > LONGEST_JUDGED or not text.isprintable() or re.search(r"[^\W\d_a-z가-힣]", text):
         return None
@@ -39,7 +39,7 @@ def read(text: str) -> Reading | None:
     return read_english(text) if _ENGLISH.search(text) else None
 
 
-def difference(a: Reading, b: Reading, *, extra_words: int) -> str | None:
+def difference(a: Gist, b: Gist, *, extra_words: int) -> str | None:
     """The first difference that matters. One question may have `extra_words` the other lacks."""
     return (
         _facts(a, b)
@@ -56,7 +56,7 @@ def _listed(items: Iterable[str]) -> str:
     return " ".join(items) or _("none")
 
 
-def _facts(a: Reading, b: Reading) -> str | None:
+def _facts(a: Gist, b: Gist) -> str | None:
     if a.facts == b.facts:
         return None
     only_a, only_b = ([f for f in x.facts if f not in y.facts] for x, y in ((a, b), (b, a)))
@@ -70,7 +70,7 @@ def _facts(a: Reading, b: Reading) -> str | None:
     return message.format(a=_listed(only_a), b=_listed(only_b))
 
 
-def _negation(a: Reading, b: Reading) -> str | None:
+def _negation(a: Gist, b: Gist) -> str | None:
     # Where there are several clauses, it matters which one is negated.
     has_clauses = a.korean or (_JOINS.intersection(a.order) and _JOINS.intersection(b.order))
     moved = has_clauses and a.negated != b.negated
@@ -79,7 +79,7 @@ def _negation(a: Reading, b: Reading) -> str | None:
     return None
 
 
-def _question_word(a: Reading, b: Reading) -> str | None:
+def _question_word(a: Gist, b: Gist) -> str | None:
     # "What is the reason" asks why, and "can you tell me when" asks when.
     asks_a, asks_b = (
         x.asks - {"whether", "what"} or x.asks - {"whether"} or x.asks for x in (a, b)
@@ -92,7 +92,7 @@ def _question_word(a: Reading, b: Reading) -> str | None:
     return message.format(a=_listed(sorted(asks_a)), b=_listed(sorted(asks_b))).replace("_", " ")
 
 
-def _unshared(a: Reading, b: Reading) -> list[str]:
+def _unshared(a: Gist, b: Gist) -> list[str]:
     """The stems of `a` that `b` lacks, however a Korean `b` was spaced and cut into morphemes."""
     found = set(b.words)
     for parts in (*zip(a.words), *pairwise(a.order)) if a.korean else ():
@@ -102,7 +102,7 @@ def _unshared(a: Reading, b: Reading) -> list[str]:
     return [stem for stem in a.words if stem not in found]
 
 
-def _words(a: Reading, b: Reading, extra_words: int) -> str | None:
+def _words(a: Gist, b: Gist, extra_words: int) -> str | None:
     only_a, only_b = _unshared(a, b), _unshared(b, a)
     shown_a, shown_b = _listed(a.words[s] for s in only_a), _listed(b.words[s] for s in only_b)
     if only_a and only_b:
@@ -116,7 +116,7 @@ def _words(a: Reading, b: Reading, extra_words: int) -> str | None:
     return None
 
 
-def _swapped(a: Reading, b: Reading, x: str, y: str) -> bool:
+def _swapped(a: Gist, b: Gist, x: str, y: str) -> bool:
     """Whether `x` and `y`, in that order in `a`, have changed places in `b`."""
     roles = (a.roles.get(x), a.roles.get(y))
     if a.korean and roles[0] != roles[1]:  # particles, not order, say who does what
@@ -136,7 +136,7 @@ def _swapped(a: Reading, b: Reading, x: str, y: str) -> bool:
     return bool((between_a & between_b) - {"and", "or", "the", "a", "my", ",", ".", "i"})
 
 
-def _direction(a: Reading, b: Reading) -> str | None:
+def _direction(a: Gist, b: Gist) -> str | None:
     for stem in a.roles:
         if {a.roles[stem], b.roles.get(stem)} in _OPPOSITE_ROLES:
             return _("the direction or role of '{word}' differs").format(
@@ -156,13 +156,13 @@ def _direction(a: Reading, b: Reading) -> str | None:
     return None
 
 
-def _owner(a: Reading, b: Reading) -> str | None:
+def _owner(a: Gist, b: Gist) -> str | None:
     if any(b.owners.get(stem, owner) != owner for stem, owner in a.owners.items()):
         return _("one says 'my' where the other says 'your'")
     return None
 
 
-def _time(a: Reading, b: Reading) -> str | None:
+def _time(a: Gist, b: Gist) -> str | None:
     if a.times and b.times and not a.times & b.times:
         return _("one is about the past and the other is not")
     return None

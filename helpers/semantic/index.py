@@ -13,12 +13,12 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from helpers import models
-from helpers.locale import _
+from helpers.language import _
+from helpers.language.spelling import normalise
 from helpers.semantic import guards as built_in
 from helpers.semantic import storage
-from helpers.semantic.reading import Reading
+from helpers.semantic.gist import Gist
 from helpers.semantic.shelf import Entry, Shelf
-from helpers.text import normalise
 
 LONGEST_QUESTION = 10_000
 MOST_VARIANTS = 32
@@ -53,7 +53,7 @@ def _match(entry: Entry, hit: bool, similarity: float, reason: str) -> Match:
     return Match(entry.key, hit, min(similarity, 1.0), reason, entry.question)
 
 
-def _syllable_vector(reading: Reading) -> np.ndarray:
+def _syllable_vector(reading: Gist) -> np.ndarray:
     """A fixed random direction for each syllable of the content words, summed."""
     features = [*"".join(reading.words), *reading.facts, ""]
     digests = b"".join(hashlib.shake_128(feature.encode()).digest(48) for feature in features)
@@ -148,7 +148,7 @@ class SemanticIndex:
         name = name if isinstance(name, str) else type(source).__name__
         return f"{name} ({size})" if size else name
 
-    def _vector(self, text: str, reading: Reading) -> np.ndarray:
+    def _vector(self, text: str, reading: Gist) -> np.ndarray:
         raw = _syllable_vector(reading) if reading.korean else self.embeddings.embed_query(text)
         vector = np.asarray(raw, np.float32)
         return vector / (np.linalg.norm(vector) or 1)

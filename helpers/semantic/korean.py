@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import mecab_ko
 
+from helpers.language.numbers import korean_number
 from helpers.semantic import korean_words as words
-from helpers.semantic.reading import Reading, plain_number
-from helpers.text import korean_number
+from helpers.semantic.gist import Gist, plain_number
 
 _TAGGER, _TAGGER_LOCK = mecab_ko.Tagger(), threading.Lock()
 _PHRASES = [(re.compile(old), new) for old, new in words.PHRASES]
@@ -37,10 +37,10 @@ def _morphemes(text: str) -> Iterator[tuple[str, str]]:
             yield surface, tag
 
 
-def read_korean(text: str) -> Reading:
+def read_korean(text: str) -> Gist:
     text = _AMOUNT.sub(lambda match: f"{korean_number(match[0]).normalize():f}", text)
     text = _COUNT.sub(lambda match: str(words.NUMBERS[match[1]]), text)
-    reading = Reading(korean=True, facts=[plain_number(fact) for fact in _FACT.findall(text)])
+    reading = Gist(korean=True, facts=[plain_number(fact) for fact in _FACT.findall(text)])
     text = _FACT.sub("0", text)
     for pattern, replacement in _PHRASES:
         text = pattern.sub(replacement, text)

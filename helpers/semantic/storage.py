@@ -6,7 +6,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from helpers.locale import _
+from helpers.language import _
 from helpers.semantic.shelf import Entry
 
 FORMAT_VERSION = 1

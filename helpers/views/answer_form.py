@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from helpers.locale import _
+from helpers.language import _
 from helpers.views.markup import html
 
 _VERDICT = re.compile("approve|approved|accept|accepted|confirm|confirmed|ok")

@@ -9,7 +9,7 @@ from langgraph.types import Interrupt
 
 from helpers.approvals import AlreadyDecided, Approvals, InvalidAnswer
 from helpers.graphs.recording import as_text
-from helpers.locale import _
+from helpers.language import _
 from helpers.views.answer_form import AnswerForm
 from helpers.views.markup import code, html, join, note, table
 from helpers.views.panel import Panel, button, error_note

@@ -12,7 +12,7 @@ from langgraph.graph import END, START
 
 from helpers.graphs.shape import Edge, Shape, shape_of
 from helpers.graphs.source import ANYWHERE
-from helpers.locale import _
+from helpers.language import _
 
 _GREY = "#808890"  # legible on light and dark pages
 _FONT = "Helvetica,Arial,sans-serif"

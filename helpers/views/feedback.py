@@ -7,7 +7,7 @@ from typing import Self
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
-from helpers.views.markup import Tone, code, html, join, note, table
+from helpers.views.markup import Tone, code, html, join, note, prose, table
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Feedback:
         body = html(
             "<b>{}</b>{}{}{}",
             self.heading,
-            join(html("<div>{}</div>", text) for text in self.paragraphs),
+            join(html("<div>{}</div>", prose(text)) for text in self.paragraphs),
             table([], ((label, code(value, 300)) for label, value in self.rows))
             if self.rows
             else "",

@@ -4,7 +4,7 @@ import ipywidgets as widgets
 
 from helpers.approvals import AlreadyDecided
 from helpers.desk import Desk, Ticket, TicketError
-from helpers.locale import N_, _
+from helpers.language import N_, _
 from helpers.views.markup import code, html, note, table
 from helpers.views.panel import Panel, button, error_note
 

@@ -1,5 +1,6 @@
 """HTML pieces that every view shares. Colours follow JupyterLab's theme."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -53,6 +54,12 @@ def code(text: str, fold_at: int = 160) -> Markup:
         return span.format(text)
     start = span.format(text[: fold_at // 2] + " …")
     return html("<details><summary>{}</summary>{}</details>", start, span.format(text))
+
+
+def prose(text: str) -> Markup:
+    """Text in which what stands between backticks is shown as code."""
+    parts = enumerate(re.split(r"`([^`]+)`", text))
+    return join(html("<code>{}</code>", part) if n % 2 else part for n, part in parts)
 
 
 def badge(text: str, tone: Tone) -> Markup:

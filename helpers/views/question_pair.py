@@ -2,7 +2,7 @@
 
 import ipywidgets as widgets
 
-from helpers.locale import _
+from helpers.language import _
 from helpers.semantic import SemanticIndex
 from helpers.views.markup import html, note
 from helpers.views.panel import Panel, button, error_note

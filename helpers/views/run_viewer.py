@@ -7,7 +7,7 @@ from langgraph.graph import START
 from markupsafe import Markup
 
 from helpers.graphs.recording import Badge, NodeRun, Recording, Step
-from helpers.locale import N_, _
+from helpers.language import N_, _
 from helpers.views.drawing import Drawing, draw
 from helpers.views.markup import COLOURS, Tone, badge, code, html, join, table, without_math
 from helpers.views.panel import Panel, button

@@ -9,7 +9,7 @@ from langchain_core.embeddings import Embeddings
 from markupsafe import Markup
 
 from helpers import models
-from helpers.locale import _
+from helpers.language import _
 from helpers.semantic.index import Guard, SemanticIndex
 from helpers.views.markup import COLOURS, html, join, note, table
 from helpers.views.panel import Panel

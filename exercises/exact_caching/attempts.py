@@ -1,0 +1,104 @@
+"""Other answers that learners give. The tests run each in the lesson, in its starter's place."""
+
+
+# %% 3.1 right
+def look_up(state):
+    return {"answer": f"The {state['question']} is in stock."}
+
+
+builder = StateGraph(State).add_node(
+    look_up, cache_policy=CachePolicy(key_func=lambda s: s.get("question", ""), ttl=60)
+)
+stock = builder.add_edge(START, "look_up").compile(cache=InMemoryCache())
+
+
+# %% 3.1 wrong: never skips
+def look_up(state):
+    return {"answer": f"The {state['question']} is in stock."}
+
+
+builder = StateGraph(State).add_node(look_up, cache_policy=CachePolicy())
+stock = builder.add_edge(START, "look_up").compile(checkpointer=InMemorySaver())
+
+
+# %% 3.1 wrong: needs its cache_policy
+def look_up(state):
+    return {"answer": f"The {state['question']} is in stock."}
+
+
+builder = StateGraph(State).add_node(look_up)
+stock = builder.add_edge(START, "look_up").compile(cache=InMemoryCache())
+
+
+# %% 3.2 right
+def forgiving_key(state):
+    return repr(state.get("question", "").upper().split())
+
+
+# %% 3.2 wrong: questions share a key
+def forgiving_key(state):
+    return " ".join(state.get("question", "").lower().replace("$", " ").replace("€", " ").split())
+
+
+# %% 3.2 wrong: Extra spaces
+def forgiving_key(state):
+    return state.get("question", "").lower()
+
+
+# %% 3.2 wrong: different questions
+def forgiving_key(state):
+    return "".join(state.get("question", "").lower().split())
+
+
+# %% 3.2 wrong: may call it with {}
+def forgiving_key(state):
+    return " ".join(state["question"].lower().split())
+
+
+# %% 3.3 right
+def safe_key(state):
+    return str(hash((state.get("user"), state.get("model"), state.get("question"))))
+
+
+# %% 3.3 wrong: run together
+def safe_key(state):
+    return "".join((state.get("user"), state.get("model"), state.get("question")))
+
+
+# %% 3.3 wrong: request id
+def safe_key(state):
+    return repr(
+        (state.get("user"), state.get("model"), state.get("question"), state.get("request_id"))
+    )
+
+
+# %% 3.3 wrong: Two models
+def safe_key(state):
+    return repr((state.get("user"), state.get("question")))
+
+
+# %% 3.3 wrong: must be a string
+def safe_key(state):
+    return (state.get("user"), state.get("model"), state.get("question"))
+
+
+# %% 3.4 right
+builder = StateGraph(Claim).add_node(classify, cache_policy=by_text)
+builder.add_node("policy", lambda state: None).add_node(pay).add_node(ask_a_person)
+builder.add_edge(START, "classify").add_edge("classify", "policy")
+builder.add_conditional_edges("policy", by_amount, None)
+claims = builder.compile(cache=InMemoryCache())
+
+# %% 3.4 wrong: replays an old route
+builder = StateGraph(Claim).add_node(classify, cache_policy=by_text)
+builder.add_node("policy", lambda state: {}).add_node(pay).add_node(ask_a_person)
+builder.add_edge(START, "classify").add_edge("classify", "policy")
+builder.add_conditional_edges("classify", by_amount, ["pay", "ask_a_person"])
+claims = builder.compile(cache=InMemoryCache())
+
+# %% 3.4 wrong: classified again
+builder = StateGraph(Claim).add_node(classify, cache_policy=CachePolicy())
+builder.add_node("policy", lambda state: {}).add_node(pay).add_node(ask_a_person)
+builder.add_edge(START, "classify").add_edge("classify", "policy")
+builder.add_conditional_edges("policy", by_amount, ["pay", "ask_a_person"])
+claims = builder.compile(cache=InMemoryCache())

@@ -1,0 +1,131 @@
+"""Other answers that learners give. The tests run each in the lesson, in its starter's place."""
+
+
+# %% 2.1 right
+def price_tag(state, config: RunnableConfig):
+    currency = config["configurable"].get("currency") or "USD"
+    return {"label": f"{state['price']} {currency}"}
+
+
+# %% 2.1 wrong: from config["configurable"]
+def price_tag(state, config: RunnableConfig):
+    currency = config.get("currency", "USD")
+    return {"label": f"{state['price']} {currency}"}
+
+
+# %% 2.1 wrong: Write exactly
+def price_tag(state, cfg):
+    currency = config["configurable"].get("currency", "USD")
+    return {"label": f"{state['price']} {currency}"}
+
+
+# %% 2.1 wrong: with a default
+def price_tag(state, config: RunnableConfig):
+    currency = config["configurable"]["currency"]
+    return {"label": f"{state['price']} {currency}"}
+
+
+# %% 2.2 right
+DAYS = {"standard": 5, "express": 1}
+
+
+def estimate(state, config: RunnableConfig):
+    speed = config["configurable"].get("speed", "standard")
+    if DAYS.get(speed) is None:
+        raise ValueError(f"Unknown speed {speed!r}. Choose from {list(DAYS)}.")
+    return {"days": DAYS[speed]}
+
+
+# %% 2.2 wrong: returned instead
+DAYS = {"standard": 5, "express": 1}
+
+
+def estimate(state, config: RunnableConfig):
+    speed = config["configurable"].get("speed", "standard")
+    if speed not in DAYS:
+        return {"days": None}
+    return {"days": DAYS[speed]}
+
+
+# %% 2.2 wrong: in the message
+DAYS = {"standard": 5, "express": 1}
+
+
+def estimate(state, config: RunnableConfig):
+    speed = config["configurable"].get("speed", "standard")
+    if speed not in DAYS:
+        raise ValueError(f"Unknown speed. Choose from {list(DAYS)}.")
+    return {"days": DAYS[speed]}
+
+
+# %% 2.2 wrong: must still work
+DAYS = {"standard": 5, "express": 1}
+
+
+def estimate(state, config: RunnableConfig):
+    speed = config["configurable"].get("speed")
+    if speed not in DAYS:
+        raise ValueError(f"Unknown speed {speed!r}. Choose from {list(DAYS)}.")
+    return {"days": DAYS[speed]}
+
+
+# %% 2.3 right
+class Payer(TypedDict):
+    name: str
+    card: str
+
+
+class Sale(TypedDict, total=False):
+    price: int
+    receipt: str
+
+
+def write_receipt(state, runtime: Runtime[Payer]):
+    payer = runtime.context
+    return {"receipt": f"{payer['name']} paid {state['price']} with card {payer['card'][-4:]}"}
+
+
+builder = StateGraph(Sale, context_schema=Payer).add_node(write_receipt)
+till = builder.add_edge(START, "write_receipt").compile()
+
+
+# %% 2.3 wrong: whole card
+@dataclass
+class Payer:
+    name: str
+    card: str
+
+
+class Sale(TypedDict, total=False):
+    price: int
+    receipt: str
+
+
+def write_receipt(state, runtime: Runtime[Payer]):
+    payer = runtime.context
+    return {"receipt": f"{payer.name} paid {state['price']} with card {payer.card}"}
+
+
+builder = StateGraph(Sale, context_schema=Payer).add_node(write_receipt)
+till = builder.add_edge(START, "write_receipt").compile()
+
+
+# %% 2.3 wrong: no context_schema
+@dataclass
+class Payer:
+    name: str
+    card: str
+
+
+class Sale(TypedDict, total=False):
+    price: int
+    receipt: str
+
+
+def write_receipt(state, runtime: Runtime[Payer]):
+    payer = runtime.context
+    return {"receipt": f"{payer.name} paid {state['price']} with card {payer.card[-4:]}"}
+
+
+builder = StateGraph(Sale).add_node(write_receipt)
+till = builder.add_edge(START, "write_receipt").compile()

@@ -1,0 +1,1 @@
+"""What runs the course: its command, the doctor, learners' copies, the export and the exercises."""

@@ -1,0 +1,91 @@
+"""The `course` command. Each command imports what it needs, so that `--help` is instant."""
+
+import argparse
+import os
+import sys
+
+from helpers.language import LANGUAGES
+
+EXIT_CODES = """exit codes: 0 done, 1 database or model failure, 2 bad input, 3 already decided,
+4 no such ticket or not waiting"""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="course", description="A hands-on LangGraph course.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    start = commands.add_parser(
+        "start",
+        help="copy the lessons and open JupyterLab on them",
+        epilog="Other options, such as --no-browser or --port=8900, go to JupyterLab.",
+        allow_abbrev=False,
+    )
+    start.add_argument("--dir", default="my-lessons", help="your copy (default: my-lessons)")
+    copy = commands.add_parser("copy", help="copy the lessons; never overwrites a file")
+    copy.add_argument("dir")
+    doctor = commands.add_parser("doctor", help="check the set-up")
+    for command in (start, copy, doctor):
+        command.add_argument("--lang", choices=LANGUAGES, type=str.lower)
+    commands.add_parser("export", help="write the course as static HTML").add_argument("dir")
+    _add_desk(commands.add_parser("desk", help="work a support desk", epilog=EXIT_CODES))
+    return parser
+
+
+def _add_desk(desk: argparse.ArgumentParser) -> None:
+    actions = desk.add_subparsers(dest="action", required=True)
+    submit = actions.add_parser("submit", help="hand in a ticket")
+    submit.add_argument("ticket_id")
+    submit.add_argument("text", help="in single quotes, or the shell will eat a $; - reads stdin")
+    actions.add_parser("pending", help="list the tickets that wait for a person")
+    for verb in ("approve", "reject"):
+        decide = actions.add_parser(verb, help=f"{verb} a waiting ticket")
+        decide.add_argument("ticket_id")
+        decide.add_argument("--reviewer", help="default: your login name")
+        decide.add_argument("--note", default="")
+    actions.add_parser("audit", help="show the audit trail").add_argument("ticket_id", nargs="?")
+    actions.add_parser("recover", help="finish the runs that a crash cut short")
+    desk.set_defaults(db=None, json=False)
+    for level in (desk, *actions.choices.values()):  # accepted before or after the action
+        where = "a SQLite path or PostgreSQL URL (default: COURSE_DESK, else lesson 07's desk)"
+        level.add_argument("--db", default=argparse.SUPPRESS, help=where)
+        level.add_argument(
+            "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON"
+        )
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = _parser()
+    arguments, others = parser.parse_known_args(argv)
+    if others and arguments.command != "start":
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    if getattr(arguments, "lang", None):
+        os.environ["COURSE_LANGUAGE"] = arguments.lang
+    try:
+        return _run(arguments, others)
+    except OSError as error:
+        print(f"course: {error}", file=sys.stderr)
+        return 1
+
+
+def _run(arguments: argparse.Namespace, others: list[str]) -> int:
+    if arguments.command == "desk":
+        from helpers.course.desk_command import run
+
+        return run(arguments)
+    if arguments.command == "doctor":
+        from helpers.course.doctor import doctor
+
+        return 0 if doctor().passed else 1
+    from pathlib import Path
+
+    from helpers.course import copies
+
+    folder = Path(arguments.dir).expanduser().resolve()
+    if arguments.command == "export":
+        from helpers.course.export import export
+
+        print(export(folder))
+    elif arguments.command == "copy":
+        copies.copy(folder)
+    else:
+        copies.start(folder, others)
+    return 0

@@ -1,0 +1,102 @@
+"""doctor(): is this machine ready for the course? Each check returns a cure, or None."""
+
+import sys
+import tempfile
+from importlib import metadata
+from pathlib import Path
+
+from helpers.language import N_, _
+from helpers.settings import setting, work_file
+from helpers.views.feedback import Feedback
+
+_LOCK = Path(__file__).parents[2] / "requirements.txt"
+
+
+def _python() -> str | None:
+    is_supported = (3, 11) <= sys.version_info[:2] <= (3, 13)
+    return None if is_supported else _("Install Python 3.11, 3.12 or 3.13.")
+
+
+def _versions() -> str | None:
+    from packaging.requirements import Requirement
+
+    # A checkout has the exact pins; an installed package has only its ranges.
+    lines = (
+        _LOCK.read_text("utf-8").splitlines()
+        if _LOCK.is_file()
+        else metadata.requires("langgraph-course")
+    )
+    wrong = []
+    for wanted in (Requirement(line) for line in lines or () if line[:1].isalpha()):
+        if wanted.marker is None or wanted.marker.evaluate({"extra": ""}):
+            installed = next((d.version for d in metadata.distributions(name=wanted.name)), None)
+            if installed is None or installed not in wanted.specifier:
+                wrong.append(f"{wanted.name}{wanted.specifier}")
+    cure = _("Expected {packages}. Run: pip install -r requirements.txt")
+    return cure.format(packages=", ".join(wrong[:5])) if wrong else None
+
+
+def _kernel() -> str | None:
+    from jupyter_client.kernelspec import KernelSpecManager
+
+    program = KernelSpecManager().get_kernel_spec("python3").argv[0]
+    # Jupyter replaces a bare "python" with its own interpreter.
+    is_ours = (
+        program in ("python", "python3") or Path(program).parent == Path(sys.executable).parent
+    )
+    cure = _("The python3 kernel is another Python. Run: python -m ipykernel install --sys-prefix")
+    return None if is_ours else cure
+
+
+def _widgets() -> str | None:
+    from jupyter_core.paths import jupyter_path
+
+    folders = jupyter_path("labextensions", "@jupyter-widgets", "jupyterlab-manager")
+    cure = _("Run: pip install --force-reinstall jupyterlab_widgets, then restart JupyterLab.")
+    return None if any(Path(folder).is_dir() for folder in folders) else cure
+
+
+def _embedding_model() -> None:
+    from helpers.models import embeddings
+
+    embeddings(local=True).embed_query("ready")
+
+
+def _folder() -> str | None:
+    try:
+        with tempfile.TemporaryFile(dir=work_file("")):
+            return None
+    except OSError:
+        return _("This folder is read-only. Make your own copy with: course copy ~/my-lessons")
+
+
+def _endpoint() -> None:
+    if setting("COURSE_MODEL") or setting("COURSE_EMBEDDINGS"):
+        from helpers.models.openai import ping
+
+        ping()
+
+
+_CHECKS = {
+    N_("Python"): _python,
+    N_("Package versions"): _versions,
+    N_("Kernel"): _kernel,
+    N_("Widgets"): _widgets,
+    N_("Embedding model"): _embedding_model,
+    N_("Writable folder"): _folder,
+    N_("Model settings"): _endpoint,
+}
+
+
+def doctor() -> Feedback:
+    """Check the set-up, and give the cure for each failure. Fetches the embedding model once."""
+    cures = {}
+    for name, check in _CHECKS.items():
+        try:
+            cures[_(name)] = check()
+        except Exception as error:
+            cures[_(name)] = str(error)
+    rows = [(name, cure or "ok") for name, cure in cures.items()]
+    if any(cures.values()):
+        return Feedback(_("Something needs attention."), "bad", rows=rows).show()
+    return Feedback(_("All is ready."), "good", rows=rows).show()

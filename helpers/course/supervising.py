@@ -1,0 +1,76 @@
+"""Run a judge so that nothing a learner wrote can raise out of the cell, hang it or flood it."""
+
+import io
+import re
+import traceback
+from collections.abc import Iterable
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Any
+
+from IPython.utils.capture import capture_output
+
+from helpers.course.judging import ATTEMPT, Attempt, Exercise, NotStarted, Rows, Wrong
+from helpers.graphs.slips import meaning_of
+from helpers.graphs.stopping import OutOfTime, is_users, run_stoppably
+from helpers.language import _
+
+MOST_PRINTED = 2_000
+
+
+class _Printed(io.StringIO):
+    """Keeps the start of what is printed."""
+
+    def write(self, text: str) -> int:
+        room = MOST_PRINTED - self.tell()
+        if room >= 0:
+            super().write(text if len(text) <= room else f"{text[:room]} …\n")
+        return len(text)
+
+
+def supervise(exercise: Exercise, answer: Any, is_edited: bool) -> Rows:
+    """The rows to show for a right answer. Raises `NotStarted` or `Wrong` for any other."""
+    if answer is ...:
+        raise NotStarted
+    attempt, printed = Attempt(is_edited), _Printed()
+
+    def judge() -> Rows:
+        ATTEMPT.set(attempt)
+        try:
+            return exercise.judge(answer) or ()
+        except NotStarted:
+            raise
+        except BaseException as error:
+            wrong = error if isinstance(error, Wrong) else _diagnosis(error)
+            # A slip that LangGraph passed over is the cause, and what the judge saw is its effect.
+            wrong.diagnosis = next(iter(attempt.slips), wrong.diagnosis)
+            raise wrong from None
+
+    try:
+        with capture_output(False, False), redirect_stdout(printed), redirect_stderr(printed):
+            return run_stoppably(judge, exercise.seconds)
+    except OutOfTime as late:
+        message = _("Your code was still running after {seconds} seconds, so it was stopped.")
+        raise Wrong(message.format(seconds=exercise.seconds), _own_line(late.frames)) from None
+    finally:
+        print(printed.getvalue(), end="")
+
+
+def _diagnosis(error: BaseException) -> Wrong:
+    without_links = re.sub(r"\s*For (troubleshooting|further information).*", "", str(error))
+    summary = _("Error"), f"{type(error).__name__}: {without_links}"
+    line = _own_line(traceback.extract_tb(error.__traceback__))
+    if meaning := meaning_of(error):
+        return Wrong(meaning, [summary, *line])
+    if line:
+        return Wrong(_("Your code raised an error."), [summary, *line])
+    unusable = _(
+        "The check could not use your answer. Compare what it takes and what it gives back with "
+        "the task."
+    )
+    return Wrong(unusable, [summary])
+
+
+def _own_line(frames: Iterable[traceback.FrameSummary]) -> Rows:
+    own = [frame for frame in frames if is_users(frame.filename)]
+    label = _("Line {number}, in {name}")
+    return [(label.format(number=f.lineno, name=f.name), f.line or "") for f in own[-1:]]

@@ -1,0 +1,111 @@
+"""The slips that beginners make with LangGraph, put into plain words."""
+
+import re
+from typing import Any
+from uuid import UUID
+
+from langchain_core.callbacks import BaseCallbackHandler
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command
+
+from helpers.language import N_, _
+
+# Each pattern is looked for in "ErrorClass: its text". Its groups fill the message.
+_MEANINGS = {
+    r"^GraphRecursionError": N_(
+        "The graph kept looping until the step limit stopped it. On this input, the test that "
+        "should leave the loop never came true, or another edge leads back in."
+    ),
+    r"^InvalidUpdateError: At key '(\w+)': Can receive only one": N_(
+        "Two nodes wrote `{}` in the same step, and that key has no reducer to merge their values."
+    ),
+    r"^InvalidUpdateError: Expected dict": N_(
+        "A node returns a dict from state keys to new values, not the bare value."
+    ),
+    r"without checkpointer|No checkpointer set": N_(
+        "The graph has no checkpointer, so it keeps nothing between runs. Pass `checkpointer=` to "
+        "`compile()`."
+    ),
+    r"^TypeError: .*?([\w<>]+)\(\) missing \d+ required .*?'(\w+)'": N_(
+        "`{}` was called with no value for its parameter `{}`. LangGraph gives a node the state, "
+        "and also `config` or `runtime` if a parameter has that name."
+    ),
+    r"No synchronous function provided|does not support sync invocation": N_(
+        "An `async` function was run with `invoke`. Await `ainvoke` instead."
+    ),
+    r"^TypeError: 'coroutine' object|^AttributeError: 'coroutine' object": N_(
+        "An `async` function was called but not awaited, so it never ran. Put `await` before it."
+    ),
+    r"not msgpack serializable: (\w+)": N_(
+        "The state holds a `{}`, which a checkpointer cannot save. Keep plain data in the state."
+    ),
+    r"MESSAGE_COERCION_FAILURE|Unsupported message type": N_(
+        'Something in `messages` is not a message. Give a message object, or ("user", text).'
+    ),
+    r"^ValidationError: \d+ validation errors? for (\w+)\n(\w+)": N_(
+        "`{}` refused its input: `{}` is missing or of the wrong type."
+    ),
+    r"^ValidationError: \d+ validation errors? for (\w+)": N_(
+        "`{}` refused its input. Pass a dict from its argument names to values."
+    ),
+    r"^NameError: name '(\w+)'": N_(
+        "Python does not know the name `{}`. Check its spelling, and run the cells above this one."
+    ),
+    r"^(?:Type|Attribute)Error: .*'NoneType'": N_(
+        "A value was `None` where something else was needed. A function with no `return` gives "
+        "`None`, and so does `.get` for a key that is not there."
+    ),
+}
+
+
+def meaning_of(error: BaseException) -> str | None:
+    """What one of the common errors means, or None for any other."""
+    for pattern, meaning in _MEANINGS.items():
+        if found := re.search(pattern, f"{type(error).__name__}: {error}"):
+            return _(meaning).format(*found.groups())
+    if isinstance(error, KeyError) and error.args:
+        innermost = error.__traceback__
+        while innermost and innermost.tb_next:
+            innermost = innermost.tb_next
+        if innermost and innermost.tb_frame.f_globals["__name__"] == "langgraph.graph._branch":
+            message = _("A router returned `{key!r}`, which is not in its list of destinations.")
+        else:
+            message = _("The key `{key!r}` was read before anything had written it.")
+        return message.format(key=error.args[0])
+    return None
+
+
+class SilentSlips(BaseCallbackHandler):
+    """Notes the mistakes that LangGraph lets pass without an error. Give it to a run as a callback."""
+
+    def __init__(self, graph: Any, input: Any, notes: list[str]) -> None:
+        self._notes, self._nodes = notes, dict[UUID, str]()
+        self._keys = set(graph.channels) if isinstance(graph, CompiledStateGraph) else None
+        if self._keys is not None and _wiring(graph) != _wiring(graph.builder.compile()):
+            notes.append(
+                _(
+                    "The builder was changed after `compile()`, which a compiled graph never "
+                    "learns of. Add every node and edge first, and compile last."
+                )
+            )
+        self._look_at(input)
+
+    def on_chain_start(self, *_: Any, run_id: UUID, metadata: Any = None, **run: Any) -> None:
+        is_outermost = "|" not in (metadata or {}).get("langgraph_checkpoint_ns", "|")
+        if is_outermost and any(tag.startswith("graph:step:") for tag in run.get("tags") or ()):
+            self._nodes[run_id] = run["name"]
+
+    def on_chain_end(self, outputs: Any, *, run_id: UUID, **_run: Any) -> None:
+        if outputs == "END":
+            self._notes.append(_('The string `"END"` is not `END`. Leave the quotes out.'))
+        if run_id in self._nodes:
+            self._look_at(outputs.update if isinstance(outputs, Command) else outputs)
+
+    def _look_at(self, update: Any) -> None:
+        if isinstance(update, dict) and self._keys is not None:
+            message = _("The state class does not declare `{key}`, so LangGraph dropped that key.")
+            self._notes += [message.format(key=key) for key in update if key not in self._keys]
+
+
+def _wiring(graph: CompiledStateGraph) -> dict[str, tuple[int, int]]:
+    return {name: (len(node.triggers), len(node.writers)) for name, node in graph.nodes.items()}

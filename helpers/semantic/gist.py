@@ -1,0 +1,32 @@
+"""What the guards know about a question."""
+
+import re
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Gist:
+    korean: bool = False
+    letters: str = ""  # Korean only: the question without spaces, its syllables taken apart
+    facts: list[str] = field(default_factory=list)  # numbers, units and identifiers, in order
+    words: dict[str, str] = field(default_factory=dict)  # content words: stem -> as typed
+    order: list[str] = field(default_factory=list)  # the stems, with the small words between them
+    roles: dict[str, str] = field(default_factory=dict)  # stem -> "from", "to", "than", ...
+    owners: dict[str, str] = field(default_factory=dict)  # stem -> "my" or "your"
+    weak: set[str] = field(default_factory=set)  # "get", "use": free to add, but not to replace
+    negated: set[str] = field(default_factory=set)
+    narrowing: set[str] = field(default_factory=set)  # "express" in "express shipping"
+    asks: set[str] = field(default_factory=set)  # "why", "when", ...
+    times: set[str] = field(default_factory=set)  # "past", "future"
+
+
+def synonyms(groups: str) -> dict[str, str]:
+    """Map each word to the first of its group. Groups are set apart by semicolons."""
+    return {word: group.split()[0] for group in groups.split(";") for word in group.split()}
+
+
+def plain_number(token: str) -> str:
+    """ "1,000.00" is "1000". Anything less regular stays as typed."""
+    if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?|\d+\.00", token):
+        return token.replace(",", "").removesuffix(".00")
+    return token

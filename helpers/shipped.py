@@ -1,0 +1,9 @@
+"""Where the course's content is: inside the package when installed, beside it in a checkout."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+_ROOT = PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent
+NOTEBOOKS = _ROOT / "notebooks"
+EXERCISES = _ROOT / "exercises"
+TRANSLATIONS = _ROOT / "translations"

@@ -1,0 +1,55 @@
+"""Write the table of lessons into the READMEs and lesson 00: `python -m scripts.contents`."""
+
+import re
+from pathlib import Path
+
+from helpers.course.lessons import Lesson, lessons, subfolder
+from helpers.language import LANGUAGES, N_, translations
+from helpers.shipped import NOTEBOOKS
+from scripts.refresh import read, refresh
+
+_HEADER = N_("| Lesson | You learn | Minutes | Exercises |")
+_BETWEEN_MARKS = re.compile(r"(?<=<!-- lessons -->\n).*?(?=<!-- end of lessons -->)", re.S)
+
+
+def minutes(lesson: Lesson) -> int:
+    if not (stated := re.search(r"\((\d+) minutes", lesson.opening)):
+        raise ValueError(
+            f'The first cell of {lesson.path.name} must give its length, as in "(45 minutes)".'
+        )
+    return int(stated[1])
+
+
+def lesson_table(code: str, folder: str) -> str:
+    rows = [translations(code, "helpers").get(_HEADER, _HEADER), "|---|---|---|---|"]
+    for lesson in lessons():
+        words = translations(code, lesson.path.stem)
+        title = words.get(lesson.opening, lesson.opening).partition("\n")[0].lstrip("# ")
+        teaches = read(lesson.path).metadata["course"]["teaches"]
+        link = f"[{title}]({folder}{lesson.path.name})"
+        cells = [link, words.get(teaches, teaches), minutes(lesson), len(lesson.starters)]
+        rows.append(f"| {' | '.join(map(str, cells))} |")
+    return "\n".join(rows)
+
+
+def readme(code: str) -> tuple[Path, str]:
+    """A README's path, and its text with today's table."""
+    path = NOTEBOOKS.parent / ("README.md" if code == "en" else f"README.{code}.md")
+    table = lesson_table(code, Path("notebooks", subfolder(code)).as_posix() + "/")
+    return path, _BETWEEN_MARKS.sub(lambda _old: table + "\n", path.read_text("utf-8"))
+
+
+def main() -> None:
+    for code in LANGUAGES:
+        path, text = readme(code)
+        path.write_text(text, "utf-8", newline="\n")
+        first = lessons(code)[0].path
+        notebook = read(first)
+        for cell in notebook.cells:
+            if "contents" in cell.metadata.get("tags", ()):
+                cell.source = lesson_table(code, "")
+        refresh(notebook, first)  # its `progress()` lists every lesson too
+
+
+if __name__ == "__main__":
+    main()
