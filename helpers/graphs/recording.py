@@ -43,7 +43,11 @@ def _readable(value: Any) -> Any:
 def as_text(value: Any) -> str:
     if isinstance(value, dict):
         value = {key: _readable(item) for key, item in value.items()}
-    text, half = repr(_readable(value)), LONGEST_VALUE // 2
+    return shortened(repr(_readable(value)))
+
+
+def shortened(text: str) -> str:
+    half = LONGEST_VALUE // 2
     if len(text) <= LONGEST_VALUE:
         return text
     return f"{text[:half]} … [{len(text) - LONGEST_VALUE:,}] … {text[-half:]}"
