@@ -1,12 +1,14 @@
 """Decide a paused run once, for any graph."""
 
-from helpers.approvals.claims import Approvals, Decision
+from helpers.approvals.claims import Approvals
 from helpers.approvals.errors import AlreadyDecided, ApprovalError, InvalidAnswer, NotWaiting
+from helpers.approvals.records import Bookkeeper, Decision
 
 __all__ = [
     "AlreadyDecided",
     "ApprovalError",
     "Approvals",
+    "Bookkeeper",
     "Decision",
     "InvalidAnswer",
     "NotWaiting",

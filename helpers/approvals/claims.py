@@ -2,7 +2,6 @@
 
 import json
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,31 +14,13 @@ from pydantic_core import to_jsonable_python
 from helpers.approvals.beside import beside
 from helpers.approvals.database import Database, connect, now
 from helpers.approvals.errors import AlreadyDecided, ApprovalError, InvalidAnswer, NotWaiting
+from helpers.approvals.records import Bookkeeper, Decision
 from helpers.graphs.running import caller
 from helpers.language import _
 
 _TABLE = """CREATE TABLE course_decisions (
     thread_id TEXT, interrupt_id TEXT, answer TEXT NOT NULL, reviewer TEXT NOT NULL,
     at TEXT NOT NULL, PRIMARY KEY (thread_id, interrupt_id))"""
-
-
-@dataclass(frozen=True)
-class Decision:
-    interrupt_id: str
-    answer: Any
-    reviewer: str
-    at: str
-
-    def __str__(self) -> str:
-        verdict = self.answer.get("approved") if isinstance(self.answer, dict) else self.answer
-        if verdict is True:
-            message = _("{reviewer} approved this at {at}.")
-        elif verdict is False:
-            message = _("{reviewer} rejected this at {at}.")
-        else:
-            message = _("{reviewer} answered {answer!r} at {at}.")
-        at = self.at[:19].replace("T", " ") + " UTC"
-        return message.format(reviewer=self.reviewer, answer=self.answer, at=at)
 
 
 class Approvals:
@@ -52,13 +33,24 @@ class Approvals:
     Decisions are kept beside the graph's checkpoints, unless `db` names another place.
     """
 
-    def __init__(self, graph: Any, db: str | Path | Database | None = None) -> None:
+    def __init__(
+        self,
+        graph: Any,
+        db: str | Path | Database | None = None,
+        *,
+        bookkeeper: Bookkeeper | None = None,
+    ) -> None:
         if not hasattr(graph, "checkpointer"):
             message = _("Give a compiled graph, not a {kind}: builder.compile(...) or desk.graph.")
             raise ApprovalError(message.format(kind=type(graph).__name__))
         if not isinstance(graph.checkpointer, BaseCheckpointSaver):
             raise ApprovalError(_("The graph has no checkpointer, so its pauses cannot resume."))
-        if not isinstance(db, Database):
+        self._bookkeeper = bookkeeper or (graph.config or {}).get("configurable", {}).get(
+            "bookkeeper"
+        )
+        if self._bookkeeper:
+            db = self._bookkeeper.db
+        elif not isinstance(db, Database):
             db = connect(db) if db else beside(graph.checkpointer)
         self._call, self._db = caller(graph), db.prepare("approvals", [[_TABLE]])
 
@@ -95,18 +87,24 @@ class Approvals:
 
         `options` such as `context=` go to `invoke`.
         """
-        thread, bookkeeper = _thread(config), self._db.bookkeeper
+        thread, bookkeeper = _thread(config), getattr(self._db, "bookkeeper", None)
         with self._db.lock(thread):
             if earlier := self.decisions(config).get(interrupt_id):
                 raise AlreadyDecided(earlier)
-            answer = _validated(answer, _pause(self.state(config), interrupt_id), reviewer)
+            pause = _pause(self.state(config), interrupt_id)
+            answer = _validated(answer, pause, reviewer)
             with self._db.transaction() as sql:
                 row = (thread, interrupt_id, json.dumps(answer), reviewer.strip(), now())
                 sql("INSERT INTO course_decisions VALUES (?, ?, ?, ?, ?)", *row)
-                if bookkeeper:
+                if self._bookkeeper:
+                    decision = Decision(interrupt_id, answer, *row[3:])
+                    self._bookkeeper.claimed(sql, thread, pause, decision)
+                elif bookkeeper:
                     bookkeeper.claimed(sql, thread, answer)
             values = self._resume(config, {interrupt_id: answer}, options)
-            if bookkeeper:
+            if self._bookkeeper:
+                self._bookkeeper.settled(thread, self.state(config))
+            elif bookkeeper:
                 bookkeeper.resumed(values)
             return values
 
@@ -118,7 +116,10 @@ class Approvals:
                 self._resume(config, answers, options)
             elif state.tasks and not state.interrupts:
                 self._call("invoke", None, _latest(config), durability="sync", **options)
-            return self.state(config)
+            state = self.state(config)
+            if self._bookkeeper:
+                self._bookkeeper.settled(_thread(config), state)
+            return state
 
     def _resume(self, config: Any, answers: dict[str, Any], options: dict[str, Any]) -> Any:
         try:

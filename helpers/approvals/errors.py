@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from helpers.language import _
 
 if TYPE_CHECKING:
-    from helpers.approvals.claims import Decision
+    from helpers.approvals.records import Decision
 
 
 class ApprovalError(Exception):
