@@ -107,8 +107,8 @@ def _findings(shape: Shape, prefix: str, has_saver: bool) -> Iterator[Finding]:
             if present[code]:
                 see = _("See lesson {number}.").format(number=lesson)
                 yield Finding(prefix + name, code, f"{_(text)} {see}")
-        if node.subgraph:
-            yield from _findings(node.subgraph, f"{prefix}{name}/", has_saver)
+        for inner in node.inner:
+            yield from _findings(inner, f"{prefix}{name}/", has_saver)
 
 
 def _reached(shape: Shape) -> set[str]:

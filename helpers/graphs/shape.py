@@ -1,14 +1,17 @@
-"""A graph's nodes and edges, read from its builder.
+"""A graph's nodes and edges as plain data, read from its builder.
 
 `graph.get_graph()` is no use here: it calls key functions, and drops what it cannot reach.
 """
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from langgraph.graph import END, StateGraph
+from langgraph.graph._node import StateNodeSpec
 
-from helpers.graphs.source import ANYWHERE, Behaviour, behaviour_of
+from helpers.graphs.behaviour import Behaviour, behaviour_of
+from helpers.graphs.source import ANYWHERE
 from helpers.language import _
 
 
@@ -18,51 +21,125 @@ class Edge:
     target: str
     kind: Literal["static", "conditional", "goto", "error"]
     label: str = ""
+    fan_out: bool = False  # a Send
+    join: bool = False  # the target waits for all such edges
 
 
 @dataclass
 class Node:
-    spec: Any  # LangGraph's record of add_node's arguments
+    spec: StateNodeSpec[Any, Any]  # add_node's arguments; for use in this folder only
     behaviour: Behaviour
-    subgraph: "Shape | None"
+    subgraph: "Shape | None"  # if the node is itself a graph
+    called: dict[str, "Shape"]  # the graphs that its code or tools run, by tool or variable
+    tools: list[str]
+    is_cached: bool
+    is_deferred: bool
+    is_error_handler: bool
+    retries: bool
+    stops_before: bool
+    stops_after: bool
+    shares_task: bool = False  # several tool calls run in its one task, and one can pause
+
+    @property
+    def inner(self) -> list["Shape"]:
+        return [self.subgraph] if self.subgraph else list(self.called.values())
 
     @property
     def pauses(self) -> bool:
-        inner = self.subgraph.nodes.values() if self.subgraph else ()
-        return self.behaviour.pauses > 0 or any(node.pauses for node in inner)
+        return self.behaviour.pauses > 0 or any(shape.pauses for shape in self.inner)
 
 
 @dataclass
 class Shape:
     graph: Any
-    builder: StateGraph
+    builder: StateGraph[Any]
+    name: str
     nodes: dict[str, Node]
     edges: list[Edge]
+    reducers: dict[str, Callable[[Any, Any], Any] | None]  # for each state key
+
+    @property
+    def pauses(self) -> bool:
+        return any(node.pauses for node in self.nodes.values())
+
+    def has_edge(self, source: str, target: str) -> bool:
+        return any((edge.source, edge.target) == (source, target) for edge in self.edges)
 
 
-def shape_of(graph: Any) -> Shape:
+def shape_of(graph: Any, _known: dict[int, Shape | None] | None = None) -> Shape:
+    """Takes a builder or a compiled graph."""
     builder = getattr(graph, "builder", graph)
     if not isinstance(builder, StateGraph):
         message = _("Expected a graph built with StateGraph, but got {kind}.")
         raise TypeError(message.format(kind=type(graph).__name__))
-    pairs = builder.edges | {(s, end) for starts, end in builder.waiting_edges for s in starts}
-    edges = {Edge(source, target, "static") for source, target in pairs}
+    known = {} if _known is None else _known
+    known[id(graph)] = None  # so that a graph which calls itself is read once
+    nodes = {name: _node(graph, name, spec, known) for name, spec in builder.nodes.items()}
+    edges = sorted(set(_edges(builder, nodes)))
+    if not any(node.behaviour.limits_tool_calls for node in nodes.values()):
+        for name, node in nodes.items():
+            if node.behaviour.pauses_among_tools:
+                node.shares_task = not all(edge.fan_out for edge in edges if edge.target == name)
+    reducers = {key: getattr(held, "operator", None) for key, held in builder.channels.items()}
+    known[id(graph)] = shape = Shape(
+        graph, builder, getattr(graph, "name", ""), nodes, edges, reducers
+    )
+    return shape
+
+
+def _node(
+    graph: Any, name: str, spec: StateNodeSpec[Any, Any], known: dict[int, Shape | None]
+) -> Node:
+    called: dict[str, Shape] = {}
+
+    def enter(label: str, inner: Any) -> bool:
+        shape = known[id(inner)] if id(inner) in known else shape_of(inner, known)
+        if shape and not any(shape is other for other in called.values()):
+            called[f"{label} {len(called) + 1}" if label in called else label] = shape
+        return bool(shape and shape.pauses)
+
+    def stops(setting: str) -> bool:
+        return not {name, "*"}.isdisjoint(getattr(graph, setting, ()))
+
+    behaviour = behaviour_of(spec.runnable, enter)
+    return Node(
+        spec,
+        behaviour,
+        subgraph=called.pop("", None),
+        called=called,
+        tools=list(getattr(spec.runnable, "tools_by_name", ())),
+        is_cached=spec.cache_policy is not None,
+        is_deferred=spec.defer,
+        is_error_handler=spec.is_error_handler,
+        retries=bool(spec.retry_policy),
+        stops_before=stops("interrupt_before_nodes"),
+        stops_after=stops("interrupt_after_nodes"),
+    )
+
+
+def _edges(builder: StateGraph[Any], nodes: dict[str, Node]) -> Iterator[Edge]:
+    for source, target in builder.edges:
+        yield Edge(source, target, "static")
+    for sources, target in builder.waiting_edges:
+        yield from (Edge(source, target, "static", join=True) for source in sources)
     for source, branches in builder.branches.items():
         for branch in branches.values():
-            ends = branch.ends or {name: name for name in behaviour_of(branch.path).returns}
-            for label, end in ends.items():
-                target = end if end in builder.nodes or end == END else ANYWHERE
-                edges.add(Edge(source, target, "conditional", "" if label == end else str(label)))
-    subgraphs = dict(graph.get_subgraphs()) if graph is not builder else {}
-    nodes = {}
-    for name, spec in builder.nodes.items():
-        inner = shape_of(subgraphs[name]) if hasattr(subgraphs.get(name), "builder") else None
-        node = nodes[name] = Node(spec, behaviour_of(spec.runnable), inner)
-        gotos = node.behaviour.gotos.union(
-            *(child.behaviour.parent_gotos for child in (inner.nodes.values() if inner else ()))
-        )
-        known = spec.ends or gotos & {*builder.nodes, END, ANYWHERE}
-        edges |= {Edge(name, target, "goto") for target in known}
-        if spec.error_handler_node:
-            edges.add(Edge(name, spec.error_handler_node, "error"))
-    return Shape(graph, builder, nodes, sorted(edges))
+            router = behaviour_of(branch.path)
+            ends = branch.ends or {name: name for name in router.returns}
+            # A Send needs no entry in the path map.
+            sent = {name: name for name in router.sends & nodes.keys() - set(ends.values())}
+            for label, end in (*ends.items(), *sent.items()):
+                target = end if end in nodes or end == END else ANYWHERE
+                text = "" if label == end else str(label)
+                yield Edge(source, target, "conditional", text, _is_sent(target, router))
+    for name, node in nodes.items():
+        children = (child for shape in node.inner for child in shape.nodes.values())
+        gotos = node.behaviour.gotos.union(*(child.behaviour.parent_gotos for child in children))
+        for target in node.spec.ends or gotos & {*nodes, END, ANYWHERE}:
+            yield Edge(name, target, "goto", fan_out=_is_sent(target, node.behaviour))
+        if node.spec.error_handler_node:
+            yield Edge(name, node.spec.error_handler_node, "error")
+
+
+def _is_sent(target: str, behaviour: Behaviour) -> bool:
+    return target != END and not behaviour.sends.isdisjoint({target, ANYWHERE})
