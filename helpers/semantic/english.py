@@ -1,89 +1,76 @@
 """Read an English question."""
 
 import re
-from functools import lru_cache
-
-from snowballstemmer import stemmer
 
 from helpers.language.numbers import NUMBER_WORDS
-from helpers.semantic.english_words import (
-    DIRECTIONS,
-    LIGHT,
-    NARROWING,
-    NEGATIONS,
-    PHRASES,
-    QUESTION_WORDS,
-    SYNONYMS,
-    UNITS,
-    WEAK,
-)
+from helpers.semantic import english_words as words
 from helpers.semantic.gist import Gist, plain_number
 
-_PHRASES = [(re.compile(rf"\b(?:{old})\b"), new) for old, new in PHRASES]
-_TOKEN = re.compile(r"[\w.+-]+@[\w.-]*\w|-?\.?\w*\d(?:[\w.,:/-]*\w|)|\w+(?:\.\w+)*|[^\s\"'()-]")
-_YES_OR_NO = {"can", "could", "do", "does", "did", "is", "are", "am", "was", "will", "has", "have"}
-_PAST = {"did", "was", "were", "been", "already"}
-_FUTURE = {"can", "will", "should", "shall", "want"}
+_PHRASES = [(re.compile(rf"\b(?:{old})\b"), new) for old, new in words.PHRASES]
+_TOKEN = re.compile(
+    r"[\w.+-]+@[\w.-]*\w|-?\.?\w*\d(?:[\w.,:/-]*\w|)(?: ?!+|['\"])?|\w+(?:\.\w+)*"
+    r"|(?<=\b\w)!|(?<=\))!|(?<![a-z]{2})-|[^\s\"'!-]"
+)
+_ENDING = re.compile(r"(?<=\w{3})(?:(?<![su])(?<!new)s|ing)$")
+_YES_OR_NO = {*words.MOODS, *words.TIMES, "do", "does", "is", "are", "am", "has", "have"}
 
 
-@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
-    return stemmer("english").stemWord(word)  # a stemmer is not safe to share between threads
-
-
-_SYNONYMS = {_stem(word): _stem(first) for word, first in SYNONYMS.items()}
-_NARROWING = {_SYNONYMS.get(_stem(word), _stem(word)) for word in NARROWING}
+    """Drop a plural's ending and -ing. The ending -ed stays, because it carries the tense."""
+    return _ENDING.sub("", word)
 
 
 def read_english(text: str) -> Gist:
+    """The gist of a question in its plain spelling."""
     for pattern, replacement in _PHRASES:
         text = pattern.sub(replacement, text)
     text = re.sub(r"([$€£¥₩]) ?(\d(?:[\d,.]*\d)?\w*)", r"\2 \1", text)
     tokens = _TOKEN.findall(re.sub(r"(?<!\w)#(?=\w)", "", text))  # order #12 is order 12
-    reading = Gist()
-    role = previous = ""
+    gist = Gist()
+    role = owner = ""
     negate = False
-    for before, token in zip([".", *tokens], tokens, strict=False):
+    for before, typed in zip([".", *tokens], [*tokens, "."], strict=True):
+        token = typed.lower() if typed.isalpha() else typed
         token, stem = str(NUMBER_WORDS.get(token, token)), ""
-        if token in ".,?!;:" or token == "but":
+        if role and (token in words.ROLES or token in ".,?"):  # "turn it on", "log in to"
+            gist.words[role], role = role, ""
+        if token in ".,?;:" or token == "but":
             if negate:
-                reading.negated.add("")
-            role, negate = "", False
-        elif token in NEGATIONS:
+                gist.negated.add("")
+            negate = False
+        elif token in words.NEGATIONS:
             negate = True
-        elif token in QUESTION_WORDS:
-            reading.asks.add(QUESTION_WORDS[token])
-        elif token in DIRECTIONS:
-            role = DIRECTIONS[token]
-        elif token in UNITS or not token.isalpha() or (len(token) == 1 and token not in "ai"):
-            reading.facts.append(UNITS.get(token) or plain_number(token))
-            reading.roles[reading.facts[-1]], role = role, ""
-        elif token not in LIGHT:
-            stem = _SYNONYMS.get(_stem(token), _stem(token))
-            reading.words.setdefault(stem, token)
-            reading.roles[stem], role = role or reading.roles.get(stem, ""), ""
-            if before in ("my", "your"):
-                reading.owners[stem] = before
-            if stem in WEAK:
-                reading.weak.add(stem)
-            if negate and stem not in WEAK:
-                reading.negated.add(stem)
+        elif token in words.QUESTION_WORDS:
+            gist.asks.add(words.QUESTION_WORDS[token])
+        elif token in words.ROLES:
+            role = words.ROLES[token]
+        elif token in words.MOODS:
+            gist.moods.add(words.MOODS[token])
+        elif token in words.TIMES:
+            gist.times.add(words.TIMES[token])
+        elif token in words.ACTORS:
+            gist.actors.add(token := words.ACTORS[token])
+            gist.roles[token], role = role or gist.roles.get(token, ""), ""
+        elif token in words.UNITS or not token.isalpha() or (len(token) == 1 and token != "a"):
+            fact = words.UNITS.get(token) or plain_number(token)
+            gist.facts.append(before + fact if fact in "()[]{}" else fact)
+            gist.roles[fact], role = role, ""
+        elif token in ("my", "your") or (token in ("a", "an") and "what" in gist.asks):
+            owner = token[:1] if token[0] == "a" else token
+        elif token not in words.LIGHT:
+            gist.words.setdefault(stem := _stem(token), token)
+            gist.roles[stem], role = role or gist.roles.get(stem, ""), ""
+            if owner:
+                gist.owners[stem], owner = owner, ""
+            if negate:
+                gist.negated.add(stem)
                 negate = False
-            if previous:
-                reading.narrowing.add(previous)
-            if stem in _NARROWING or before[0].isdigit() or before in ("and", "or"):
-                reading.narrowing.add(stem)
-        if token in _YES_OR_NO and before in ".?!":
-            reading.asks.add("whether")
-        if token in _PAST or (stem and before == "i" and token.endswith("ed")):
-            reading.times.add("past")
-        elif token in _FUTURE:
-            reading.times.add("future")
-        if token in ("and", "or") and previous:
-            reading.roles[previous] = token
-            reading.narrowing.add(previous)
-        reading.order.append(stem or ("i" if token == "me" else token))
-        previous = stem
-    if negate:
-        reading.negated.add("")
-    return reading
+        if token in _YES_OR_NO and before in ".?":
+            gist.asks.add("whether")
+        gist.order.append(stem or token)
+    if "want" in gist.moods and not gist.asks:  # "I want to cancel" asks how to
+        gist.moods.remove("want")
+        gist.asks.add("how")
+    if gist.asks & {"how", "where"} and not gist.negated:  # "how can I" is "how do I"
+        gist.moods.discard("can")
+    return gist

@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 
 @dataclass(slots=True)
 class Gist:
+    """A question taken apart, so that two can be compared one aspect at a time."""
+
     korean: bool = False
     letters: str = ""  # Korean only: the question without spaces, its syllables taken apart
-    facts: list[str] = field(default_factory=list)  # numbers, units and identifiers, in order
+    facts: list[str] = field(default_factory=list)  # numbers, units, identifiers and symbols
     words: dict[str, str] = field(default_factory=dict)  # content words: stem -> as typed
     order: list[str] = field(default_factory=list)  # the stems, with the small words between them
-    roles: dict[str, str] = field(default_factory=dict)  # stem -> "from", "to", "than", ...
+    roles: dict[str, str] = field(default_factory=dict)  # stem -> "from", "to", "in", ...
     owners: dict[str, str] = field(default_factory=dict)  # stem -> "my" or "your"
-    weak: set[str] = field(default_factory=set)  # "get", "use": free to add, but not to replace
     negated: set[str] = field(default_factory=set)
-    narrowing: set[str] = field(default_factory=set)  # "express" in "express shipping"
     asks: set[str] = field(default_factory=set)  # "why", "when", ...
-    times: set[str] = field(default_factory=set)  # "past", "future"
+    moods: set[str] = field(default_factory=set)  # "can", "should", ...
+    times: set[str] = field(default_factory=set)  # "past", "future", ...
+    actors: set[str] = field(default_factory=set)  # "i", "you"
+    capitals: set[str] = field(default_factory=set)  # words such as "US" and "myVar"
 
 
 def synonyms(groups: str) -> dict[str, str]:

@@ -4,52 +4,44 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 from helpers.language import _
+from helpers.semantic.english import read_english
 from helpers.semantic.gist import Gist
 
 # Characters. Shorter than an embedder's window, so that no difference falls outside it.
 LONGEST_JUDGED = 250
-_ENGLISH = re.compile(
-    r"\b(the|i|my|you|your|is|are|it|to|of|for|can|do|does|will|how|whats?|why|when|wheres?|which|not|please)\b"
-)
-_JOINS = {",", ".", "and", "but", "or", "if", "because"}
 _CURRENCIES = {"dollars", "euros", "pounds", "yen", "won", "원", "달러"}
-_OPPOSITE_ROLES = (
-    {"from", "to"},
-    {"for", "with"},
-    {"and", "or"},
-    {"subject", "to"},
-    {"object", "to"},
-)
+_OPPOSITES = ({"from", "to"}, {"subject", "to"}, {"object", "to"})
+_OPTIONAL_ROLES = {"for", "of", "on", "about", "to"}  # "refund policy", "policy on refunds"
 
 
 @lru_cache(maxsize=10_000)
 def read(text: str) -> Gist | None:
-    """Read a normalised question, or return None if the guards cannot judge it."""
-    if len(text) > LONGEST_JUDGED or not text.isprintable() or re.search(r"[^\W\d_a-z가-힣]", text):
+    """Read a question in its plain spelling, or return None if the guards cannot judge it."""
+    is_foreign = re.search(r"[^\W\d_a-zA-Z가-힣]", text)
+    if len(text) > LONGEST_JUDGED or not text.isprintable() or is_foreign:
         return None
     if re.search("[가-힣]", text):
         from helpers.semantic.korean import read_korean
 
-        return read_korean(text)
-    from helpers.semantic.english import read_english
+        gist = read_korean(text)
+    else:
+        gist = read_english(text)
+    gist.capitals = set(re.findall("[A-Za-z]+[A-Z][A-Za-z]*", text))
+    return gist
 
-    return read_english(text) if _ENGLISH.search(text) else None
+
+def conflict(a: Gist, b: Gist) -> str | None:
+    """A difference that no amount of learning excuses."""
+    return _facts(a, b) or _negation(a, b) or direction(a, b)
 
 
-def difference(a: Gist, b: Gist, *, extra_words: int) -> str | None:
-    """The first difference that matters. One question may have `extra_words` the other lacks."""
-    return (
-        _facts(a, b)
-        or _negation(a, b)
-        or _question_word(a, b)
-        or _words(a, b, extra_words)
-        or _direction(a, b)
-        or _owner(a, b)
-        or _time(a, b)
-    )
+def difference(a: Gist, b: Gist) -> str | None:
+    """The first difference that could change the answer."""
+    guards = (_facts, _negation, _question_word, _words, direction, _grammar)
+    return next(filter(None, (guard(a, b) for guard in guards)), None)
 
 
 def _listed(items: Iterable[str]) -> str:
@@ -57,6 +49,10 @@ def _listed(items: Iterable[str]) -> str:
 
 
 def _facts(a: Gist, b: Gist) -> str | None:
+    # In "aBc" and "AbC" the capitals are deliberate, so these are two identifiers.
+    for x, y in product(a.capitals - b.capitals, b.capitals - a.capitals):
+        if x.lower() == y.lower():
+            return _("the numbers or identifiers differ: {a} and {b}").format(a=x, b=y)
     if a.facts == b.facts:
         return None
     only_a, only_b = ([f for f in x.facts if f not in y.facts] for x, y in ((a, b), (b, a)))
@@ -71,12 +67,10 @@ def _facts(a: Gist, b: Gist) -> str | None:
 
 
 def _negation(a: Gist, b: Gist) -> str | None:
-    # Where there are several clauses, it matters which one is negated.
-    has_clauses = a.korean or (_JOINS.intersection(a.order) and _JOINS.intersection(b.order))
-    moved = has_clauses and a.negated != b.negated
-    if len(a.negated) != len(b.negated) or moved:
-        return _("one says 'not' where the other does not")
-    return None
+    differs = len(a.negated) != len(b.negated)
+    # Where both have the negated words, it matters which one is negated.
+    moved = a.negated != b.negated and a.negated | b.negated <= a.words.keys() & b.words.keys()
+    return _("one says 'not' where the other does not") if differs or moved else None
 
 
 def _question_word(a: Gist, b: Gist) -> str | None:
@@ -84,9 +78,9 @@ def _question_word(a: Gist, b: Gist) -> str | None:
     asks_a, asks_b = (
         x.asks - {"whether", "what"} or x.asks - {"whether"} or x.asks for x in (a, b)
     )
-    # A plain request ("I want to cancel") may stand for any of these questions.
+    # A Korean request ("알려 주세요") may stand for any of these questions.
     is_request = not (asks_a and asks_b) and asks_a | asks_b <= {"what", "how", "whether"}
-    if asks_a == asks_b or is_request:
+    if asks_a == asks_b or (a.korean and is_request):
         return None
     message = _("they ask different things: '{a}' and '{b}'")
     return message.format(a=_listed(sorted(asks_a)), b=_listed(sorted(asks_b))).replace("_", " ")
@@ -102,16 +96,12 @@ def _unshared(a: Gist, b: Gist) -> list[str]:
     return [stem for stem in a.words if stem not in found]
 
 
-def _words(a: Gist, b: Gist, extra_words: int) -> str | None:
+def _words(a: Gist, b: Gist) -> str | None:
     only_a, only_b = _unshared(a, b), _unshared(b, a)
     shown_a, shown_b = _listed(a.words[s] for s in only_a), _listed(b.words[s] for s in only_b)
     if only_a and only_b:
         return _("the words differ: '{a}' and '{b}'").format(a=shown_a, b=shown_b)
-    longer, added = (a, set(only_a)) if only_a else (b, set(only_b))
-    added -= longer.weak
-    shorter = b if only_a else a
-    has_affix = a.korean and any(len(s) > 1 and s in new for new in added for s in shorter.words)
-    if len(added) > extra_words or added & longer.narrowing or has_affix:  # 회원, 비회원
+    if only_a or only_b:
         return _("only one of them says '{words}'").format(words=shown_a if only_a else shown_b)
     return None
 
@@ -136,9 +126,10 @@ def _swapped(a: Gist, b: Gist, x: str, y: str) -> bool:
     return bool((between_a & between_b) - {"and", "or", "the", "a", "my", ",", ".", "i"})
 
 
-def _direction(a: Gist, b: Gist) -> str | None:
+def direction(a: Gist, b: Gist) -> str | None:
+    """Whether something goes the other way, or two parties have changed places."""
     for stem in a.roles:
-        if {a.roles[stem], b.roles.get(stem)} in _OPPOSITE_ROLES:
+        if {a.roles[stem], b.roles.get(stem)} in _OPPOSITES:
             return _("the direction or role of '{word}' differs").format(
                 word=a.words.get(stem, stem)
             )
@@ -156,13 +147,23 @@ def _direction(a: Gist, b: Gist) -> str | None:
     return None
 
 
-def _owner(a: Gist, b: Gist) -> str | None:
+def _grammar(a: Gist, b: Gist) -> str | None:
+    """What the small words say, once the content words agree."""
+    for stem in () if a.korean else filter(b.roles.__contains__, a.roles):
+        roles = {a.roles[stem], b.roles[stem]}
+        if len(roles) > 1 and not ("" in roles and roles & _OPTIONAL_ROLES):
+            return _("the direction or role of '{word}' differs").format(
+                word=a.words.get(stem, stem)
+            )
     if any(b.owners.get(stem, owner) != owner for stem, owner in a.owners.items()):
-        return _("one says 'my' where the other says 'your'")
-    return None
-
-
-def _time(a: Gist, b: Gist) -> str | None:
-    if a.times and b.times and not a.times & b.times:
-        return _("one is about the past and the other is not")
+        return _("they differ in whose it is")
+    if a.actors and b.actors and a.actors != b.actors:
+        return _("they differ in who acts")
+    if a.times != b.times:
+        return _("they differ in tense")
+    if a.moods != b.moods:
+        message = _("they ask different things: '{a}' and '{b}'")
+        return message.format(a=_listed(sorted(a.moods)), b=_listed(sorted(b.moods)))
+    if a.capitals != b.capitals:
+        return _("only one of them says '{words}'").format(words=min(a.capitals ^ b.capitals))
     return None

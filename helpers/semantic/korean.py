@@ -16,7 +16,8 @@ _PHRASES = [(re.compile(old), new) for old, new in words.PHRASES]
 _AMOUNT = re.compile(r"(?:\d[\d,]*(?:\.\d+)?[십백천만억]+ ?)+(?:\d[\d,]*(?= ?원))?")
 _COUNT = re.compile(rf"\b({'|'.join(words.NUMBERS)}) (?={words.COUNTERS})")
 _FACT = re.compile(
-    r"[a-z\d._+-]+@[a-z\d.-]*[a-z]|-?[a-z]*\d(?:[a-z\d.,:/_-]*[a-z\d])?|[^\w\s\"'()?!.,~-]"
+    r"(?i)[a-z\d._+-]+@[a-z\d.-]*[a-z]|-?[a-z]*\d(?:[a-z\d.,:/_-]*[a-z\d])?!*"
+    r"|[^\sa-z가-힣\"'?!.,~-]|(?<=\s)-"
 )
 # Tags of nouns, verbs, adjectives, roots, adverbs, determiners, affixes and foreign words.
 _CONTENT = ("NN", "NR", "VV", "VA", "XR", "MAG", "MM", "XPN", "XSN", "SL", "UN", "IC")
@@ -38,66 +39,50 @@ def _morphemes(text: str) -> Iterator[tuple[str, str]]:
 
 
 def read_korean(text: str) -> Gist:
+    """The gist of a question in its plain spelling."""
     text = _AMOUNT.sub(lambda match: f"{korean_number(match[0]).normalize():f}", text)
     text = _COUNT.sub(lambda match: str(words.NUMBERS[match[1]]), text)
-    reading = Gist(korean=True, facts=[plain_number(fact) for fact in _FACT.findall(text)])
-    text = _FACT.sub("0", text)
+    gist = Gist(korean=True, facts=[plain_number(fact) for fact in _FACT.findall(text)])
+    text = _FACT.sub("0", text).lower()
     for pattern, replacement in _PHRASES:
         text = pattern.sub(replacement, text)
-    reading.letters = unicodedata.normalize("NFD", text.replace(" ", ""))
-    last = previous = previous_tag = ""
+    gist.letters = unicodedata.normalize("NFD", text.replace(" ", ""))
+    last = previous_tag = ""
     negate = False
     for word, tag in _morphemes(text):
         if tag == "VV":  # 쓸 may be read as a form of 쓰다 or of 쓸다
             word = _OPEN_STEM.get(word, word)
         stem = words.SYNONYMS.get(word, word)
         if tag.startswith("J") and word in words.ROLES:
-            reading.roles[last] = words.ROLES[word]
-            if words.ROLES[word] in ("from", "to", "than"):
-                reading.narrowing.add(last)
+            gist.roles[last] = words.ROLES[word]
         elif (word, tag) == ("만", "JX"):
-            reading.words["only"] = word
-            reading.roles["only"] = ""
-            reading.narrowing.add("only")
+            gist.words["only"] = word
+            gist.roles["only"] = ""
         elif word in words.NEGATE_NEXT and tag == "MAG":
             negate = True
         elif word in words.NEGATE_LAST and (word != "말" or tag[0] == "V"):
-            reading.negated.add(last)
+            gist.negated.add(last)
         elif word in words.QUESTION_WORDS:
-            reading.asks.add(words.QUESTION_WORDS[word])
+            gist.asks.add(words.QUESTION_WORDS[word])
         elif tag[0] == "E" and word.endswith(("나요", "까", "까요", "ᆫ가", "은가", "는가")):
-            reading.asks.add("whether")
+            gist.asks.add("whether")
         elif tag == "EP" and word in ("았", "었", "였"):
-            reading.times.add("past")
+            gist.times.add("past")
         elif word in words.LIGHT and previous_tag != "SN":
-            if word in ("수", "싶", "가능"):
-                reading.times.add("future")
             if negate and tag[0] in "VX":
-                reading.negated.add(last)
+                gist.negated.add(last)
                 negate = False
         elif tag.startswith(_CONTENT):
-            reading.words.setdefault(stem, word + "다" * (tag[0] == "V"))
-            reading.roles.setdefault(stem, "")
-            reading.order.append(stem)
+            gist.words.setdefault(stem, word + "다" * (tag[0] == "V"))
+            gist.roles.setdefault(stem, "")
+            gist.order.append(stem)
             if negate:
-                reading.negated.add(stem)
-            if tag[0] in "NSX" and previous_tag[:1] in "NSXM" and previous in reading.words:
-                reading.narrowing.add(previous)
-            if (
-                tag[0] in "SX"
-                or tag in ("NNP", "NR")
-                or previous_tag == "SN"
-                or stem in words.NARROWING
-            ):
-                reading.narrowing.add(stem)
+                gist.negated.add(stem)
             last, negate = stem, False
-        previous, previous_tag = stem, tag
+        previous_tag = tag
     if negate:
-        reading.negated.add(last)
-    if reading.asks == {"whether"} and re.search(
-        "야 ?[하되돼합됩]", text
-    ):  # 해야 하나요, 해도 되나요
-        reading.asks.add("must")
-    if "whether" in reading.asks and not reading.times:  # 되나요 against 됐나요
-        reading.times.add("future")
-    return reading
+        gist.negated.add(last)
+    if gist.asks == {"whether"}:
+        gist.moods = {mood for mood, form in words.MOODS.items() if re.search(form, text)}
+    gist.actors = {actor for actor, form in words.ACTORS.items() if re.search(form, text)}
+    return gist

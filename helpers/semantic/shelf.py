@@ -1,23 +1,37 @@
 """Nearest neighbours among the questions of one scope and language."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import faiss
 import numpy as np
 
-SHORTLIST = 32
+SHORTLIST = 48
 SIGN_BITS = 256  # enough to shortlist by, and a width that FAISS has fast code for
 
 
 @dataclass(slots=True, eq=False)
 class Entry:
+    """A question that missed, and so has a key of its own."""
+
+    key: str
     scope: str
     question: str  # as first asked
-    vector: bytes  # float16; empty for a question that only matches exactly
-    korean: bool
-    variants: tuple[str, ...] = ()  # the other wordings that have been given this entry's key
+    korean: bool = False
+    tags: tuple[int, ...] = ()  # checksums of its facts and words, to find it in a crowd
+    answer: str = ""  # a digest of what `learn` was told
+    doubts: int = 0  # how often that answer has surprised us since it was last confirmed
+    vector: bytes = b""  # float16; empty for a question that only matches exactly
+    variants: tuple[str, ...] = ()  # other wordings that have been given this key
     slot: int = 0
-    key: str = ""
+
+
+@dataclass(slots=True)
+class Neighbours:
+    """Entries near a question, the nearest first."""
+
+    entries: list[Entry]
+    similarities: list[float]
+    vectors: np.ndarray = field(repr=False)
 
 
 def _signs(vector: np.ndarray) -> bytes:
@@ -25,7 +39,7 @@ def _signs(vector: np.ndarray) -> bytes:
 
 
 class Shelf:
-    """FAISS shortlists by the signs of the first dimensions, and the full vectors rank the shortlist.
+    """FAISS shortlists by the signs of the first dimensions, and the full vectors rank them.
 
     Comparing bits is what keeps a search of 100,000 entries under a millisecond.
     """
@@ -33,11 +47,14 @@ class Shelf:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self._codes = bytearray()
+        self._tagged: dict[int, tuple[Entry, ...]] = {}
 
     def add(self, entry: Entry) -> None:
         entry.slot = len(self.entries)
         self.entries.append(entry)
         self._codes += _signs(np.frombuffer(entry.vector, np.float16))
+        for tag in entry.tags:
+            self._tagged[tag] = (*self._tagged.get(tag, ())[-7:], entry)
 
     def remove(self, entry: Entry) -> None:
         """Move the last entry into the gap, so that removal takes constant time."""
@@ -46,15 +63,23 @@ class Shelf:
         last.slot = entry.slot
         self._codes[entry.slot * width : (entry.slot + 1) * width] = self._codes[-width:]
         del self._codes[-width:], self.entries[-1]
+        for tag in entry.tags:
+            if others := tuple(e for e in self._tagged.pop(tag, ()) if e is not entry):
+                self._tagged[tag] = others
 
-    def nearest(self, vector: np.ndarray) -> list[tuple[float, Entry]]:
-        """The closest entries with their cosine similarity, best first."""
+    def nearest(self, vector: np.ndarray, tags: tuple[int, ...]) -> Neighbours:
+        """The closest entries, and those with one of `tags`, however many others are closer."""
         found = self.entries
         if len(found) > SHORTLIST:
             codes = np.frombuffer(self._codes, np.uint8).reshape(len(found), -1)
             query = np.frombuffer(_signs(vector), np.uint8)[None]
-            _, slots = faiss.knn_hamming(query, codes, SHORTLIST)
-            found = [found[slot] for slot in slots[0].tolist()]
-        stored = np.frombuffer(b"".join(entry.vector for entry in found), np.float16)
-        scores = stored.reshape(len(found), -1).astype(np.float32) @ vector
-        return sorted(zip(scores.tolist(), found, strict=True), key=lambda pair: -pair[0])
+            slots = faiss.knn_hamming(query, codes, SHORTLIST)[1][0].tolist()
+            slots += [entry.slot for tag in tags for entry in self._tagged.get(tag, ())]
+            found = [found[slot] for slot in dict.fromkeys(slots)]
+        stored = np.frombuffer(b"".join([entry.vector for entry in found]), np.float16)
+        vectors = stored.reshape(len(found), len(vector)).astype(np.float32)
+        scores = vectors @ vector
+        order = np.argsort(-scores, kind="stable")
+        return Neighbours(
+            [found[n] for n in order.tolist()], scores[order].tolist(), vectors[order]
+        )
