@@ -33,7 +33,7 @@ class Feedback:
         """Show it now, wherever in the cell the call stands."""
         body = html(
             "<b>{}</b>{}{}{}",
-            self.heading,
+            prose(self.heading),
             join(html("<div>{}</div>", prose(text)) for text in self.paragraphs),
             table([], ((label, code(value, 300)) for label, value in self.rows))
             if self.rows

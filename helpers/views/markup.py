@@ -41,7 +41,9 @@ def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Markup:
         cell = Markup('<{0} style="{1}">{2}</{0}>')
         return html("<tr>{}</tr>", join(cell.format(tag, style, value) for value in cells))
 
-    template = '<table style="table-layout:auto;margin:0;line-height:1.4">{}{}</table>'
+    template = (
+        '<table style="table-layout:auto;margin:0;font-size:1em;line-height:1.4">{}{}</table>'
+    )
     head = row("th", header) if header else ""
     return without_math(html(template, head, join(row("td", cells) for cells in rows)))
 
@@ -65,3 +67,10 @@ def prose(text: str) -> Markup:
 def badge(text: str, tone: Tone) -> Markup:
     style = f"border:2px solid {COLOURS[tone]};border-radius:9px;padding:0 7px;white-space:nowrap"
     return html(' <span style="{}">{}</span>', style, text)
+
+
+def control(text: object, is_button: bool = False) -> Markup:
+    """A picture of a button or a field."""
+    style = "display:inline-block;margin:2px 0;padding:2px 12px;border:1px solid #999;"
+    style += "border-radius:4px;font-weight:bold" if is_button else "min-width:10em"
+    return html('<span style="{}">{}</span>', style, "\u00a0" if text in (None, "") else text)

@@ -1,11 +1,19 @@
-"""The base of every widget in the course."""
+"""The base of every widget in the course, and the still that each leaves in a saved notebook."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
+from IPython.core.getipython import get_ipython
+from IPython.display import display, update_display
+from markupsafe import Markup
 
-from helpers.views.markup import note
+from helpers.language import _
+from helpers.views.markup import control, html, join, note
+
+_LAB_STYLE = Markup(Path(__file__).with_name("panel.css").read_text("utf-8"))
 
 
 def button(label: str, action: Callable[[], object], style: str = "") -> widgets.Button:
@@ -18,21 +26,79 @@ def button(label: str, action: Callable[[], object], style: str = "") -> widgets
     return made
 
 
-def error_note(error: Exception) -> str:
+def error_note(error: BaseException) -> Markup:
     """An error raised in a widget's callback would otherwise land in a log that nobody reads."""
     is_ours = type(error).__module__.startswith("helpers.")
-    return note(error if is_ours else f"{type(error).__name__}: {error}", "bad")
+    return note(error if is_ours else f"{type(error).__name__}: {error}".removesuffix(": "), "bad")
 
 
 class Panel(widgets.VBox):
     """A widget that leaves a still of itself in the saved notebook, for readers with no kernel."""
 
+    _is_in_lab = False
+
     def still(self) -> str:
         """Static HTML of what the widget shows now."""
-        raise NotImplementedError
+        return _still_of_box(self)
+
+    def save_still(self) -> None:
+        """Bring the notebook's still up to date, after the widget has changed."""
+        if self._is_in_lab:
+            update_display(_lab_still(self), raw=True, display_id=self.model_id)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
-        return {**super()._repr_mimebundle_(**kwargs), "text/html": str(self.still())}
+        return {**super()._repr_mimebundle_(**kwargs), "text/html": _captioned(self)}
+
+
+def still_of(widget: widgets.DOMWidget) -> Markup:
+    """Static HTML of any widget. One that has a method `still` draws itself."""
+    if widget.layout and widget.layout.display == "none":
+        return Markup()
+    if hasattr(widget, "still"):
+        return Markup(widget.still())
+    if isinstance(widget, widgets.Box):
+        return _still_of_box(widget)
+    if isinstance(widget, widgets.Button):
+        return control(widget.description, is_button=True)
+    if isinstance(widget, widgets.HTML | widgets.Label):
+        return Markup(widget.value) if isinstance(widget, widgets.HTML) else join([widget.value])
+    if isinstance(widget, widgets.ValueWidget):
+        shown = getattr(widget, "label", widget.value)
+        return html("{} {}", getattr(widget, "description", ""), control(shown))
+    return Markup()
+
+
+def _still_of_box(box: widgets.Box) -> Markup:
+    parts = filter(None, map(still_of, box.children))
+    if isinstance(box, widgets.VBox):
+        return join(html("<div>{}</div>", part) for part in parts)
+    return Markup(" ").join(parts)
+
+
+def _captioned(widget: widgets.DOMWidget) -> str:
+    if still := still_of(widget):
+        caption = _("A saved view. Run the cell for the live widget.")
+        still += html('<div style="opacity:0.75"><small><i>{}</i></small></div>', caption)
+    return str(still)
+
+
+def _lab_still(widget: widgets.DOMWidget) -> dict[str, str]:
+    template = '<div class="course-still"><style>{}</style>{}</div>'
+    return {"text/html": str(html(template, _LAB_STYLE, Markup(_captioned(widget))))}
+
+
+def _show_in_lab(widget: widgets.DOMWidget) -> None:
+    """JupyterLab prefers a dead widget to the HTML beside it, so the still is a second output."""
+    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    display({"application/vnd.jupyter.widget-view+json": view}, raw=True)
+    display(_lab_still(widget), raw=True, display_id=widget.model_id)
+    widget._is_in_lab = True
+
+
+if shell := get_ipython():  # for plain ipywidgets too
+    shell.display_formatter.formatters["text/html"].for_type(widgets.DOMWidget, _captioned)
+    if os.environ.get("JPY_SESSION_NAME"):  # set by Jupyter's server
+        shell.display_formatter.ipython_display_formatter.for_type(widgets.DOMWidget, _show_in_lab)
