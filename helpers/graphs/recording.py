@@ -1,16 +1,29 @@
-"""One run of a graph, written down step by step as text."""
+"""One run of a graph, written down step by step.
 
+The stream says which nodes ran and what they wrote. Only callbacks see each try of a node, the
+`Command` that it returned, and how it ended once a neighbour's error has closed the stream.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
+from uuid import UUID
 
-from langchain_core.messages import BaseMessage
-from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.types import Command
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.runnables import RunnableConfig
+from langgraph._internal._config import merge_configs
+from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
+from langgraph.pregel import Pregel
+from langgraph.types import Command, Send, StateSnapshot
 
 from helpers.graphs.running import caller, stream
+from helpers.graphs.snapshots import Conversation, StateReader, shortened
+from helpers.graphs.snapshots import as_text as as_text
 
-LONGEST_VALUE = 5_000
-Badge = Literal["cached", "paused", "again", "kept", "error"]
+Badge = Literal["cached", "miss", "paused", "again", "kept", "handoff", "task", "handler", "error"]
+Namespace = tuple[str, ...]
 
 
 @dataclass
@@ -18,62 +31,79 @@ class NodeRun:
     path: tuple[str, ...]  # the enclosing subgraphs, then the node
     badges: list[Badge] = field(default_factory=list)
     outcome: str | None = None  # its update, its pause's payload or its error; None until it ends
+    goto: Counter[str] = field(default_factory=Counter)
+    retried: list[str] = field(default_factory=list)  # the error of each try but the last
+    agent: str | None = None  # the agent that it is part of; "" if that has no name
+    inner: list[Namespace] = field(default_factory=list)  # the graphs that ran inside it
 
 
 @dataclass
 class Step:
-    """The nodes that ran side by side, and the state they left. No nodes: the run's start or end."""
+    """The nodes that ran side by side, and the state they left. No nodes: the run's start."""
 
     runs: dict[str, NodeRun]
-    before: dict[str, str]
-    state: dict[str, str]
-    ended: int = 0
+    state: dict[str, str | Conversation]
+    changed: set[str] = field(default_factory=set)
+    ended: int = 0  # how many of the nodes have
+    replays: list[dict[str, Any]] = field(default_factory=list)
 
 
-def _readable(value: Any) -> Any:
-    """Messages without their ids and metadata, which bury the content."""
-    if isinstance(value, BaseMessage):
-        calls = [f"{c['name']}({c['args']})" for c in getattr(value, "tool_calls", ())]
-        return " ".join(filter(None, [f"{value.type}:", value.text, *calls]))
-    if isinstance(value, list) and value and isinstance(value[0], BaseMessage):
-        return [_readable(item) for item in value]
-    return value
+def error_text(error: BaseException) -> str:
+    """The error, whole, and those that a group holds."""
+    inside = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+    return "\n".join([f"{type(error).__name__}: {error}", *map(error_text, inside)])
 
 
-def as_text(value: Any) -> str:
-    if isinstance(value, dict):
-        value = {key: _readable(item) for key, item in value.items()}
-    return shortened(repr(_readable(value)))
+class _Tries(BaseCallbackHandler):
+    """What each try of each task returned or raised, by the task's id."""
 
+    run_inline = True
 
-def shortened(text: str) -> str:
-    half = LONGEST_VALUE // 2
-    if len(text) <= LONGEST_VALUE:
-        return text
-    return f"{text[:half]} … [{len(text) - LONGEST_VALUE:,}] … {text[-half:]}"
+    def __init__(self) -> None:
+        self.ends: dict[str, list[Any]] = {}
+        self.calls: set[str] = set()  # of `@task` functions
+        self._running: dict[UUID, str] = {}
+
+    def on_chain_start(self, serialized: Any, inputs: Any, *, run_id: UUID, **about: Any) -> None:
+        metadata, tags = about.get("metadata") or {}, about.get("tags") or ()
+        task = metadata.get("langgraph_checkpoint_ns", "").rpartition(":")[2]
+        is_call = metadata.get("langgraph_path", [None])[-1] is True
+        is_node = any(tag.startswith("graph:step:") for tag in tags)
+        if (is_node or is_call) and task not in self._running.values():
+            self._running[run_id] = task
+            self.ends.setdefault(task, [])
+            self.calls.update([task] if is_call else ())
+
+    def on_chain_end(self, outputs: Any, *, run_id: UUID, **_about: Any) -> None:
+        if task := self._running.pop(run_id, None):
+            self.ends[task].append(outputs)
+
+    def on_chain_error(self, error: BaseException, *, run_id: UUID, **_about: Any) -> None:
+        self.on_chain_end(error, run_id=run_id)
 
 
 class Recording:
-    def __init__(self, graph: Any, input: Any, config: Any, **options: Any) -> None:
-        self.steps: list[Step] = []
+    def __init__(self, graph: Pregel, input: Any, config: RunnableConfig | None, **options: Any):
         self.values: Any = None  # the state that the run ended with
         self.error: Exception | None = None
-        self._latest: dict[tuple[str, ...], Step] = {}
+        self.is_resumed = input is None or isinstance(input, Command)
+        self._steps: dict[Namespace, list[Step]] = defaultdict(list)
+        self._readers: dict[Namespace, StateReader] = defaultdict(StateReader)
+        self._runs: dict[str | Namespace, NodeRun] = {}  # by task id, and the latest by path
         self._earlier: dict[str, Badge] = {}
-        self._events = 0
+        self._tries = _Tries()
+        with suppress(Exception):  # there is no thread, or the run will show what is wrong with it
+            snapshot = caller(graph)("get_state", config, subgraphs=self.is_resumed)
+            self._readers[()].read(snapshot.values)
+            self._note_earlier(snapshot)
+        options.update(stream_mode=["tasks", "updates", "values"], subgraphs=True)
         try:
-            is_resuming = input is None or isinstance(input, Command)
-            if is_resuming and isinstance(graph.checkpointer, BaseCheckpointSaver):
-                self._note_earlier(caller(graph)("get_state", config, subgraphs=True))
-            modes = ["tasks", "updates", "values"]
-            stream(
-                graph, self._on_event, input, config, stream_mode=modes, subgraphs=True, **options
-            )
+            config = merge_configs(config, {"callbacks": [self._tries]})
+            stream(graph, self._on_event, input, config, **options)
         except Exception as error:
             self.error = error
-        self.steps.sort(key=lambda step: step.ended)  # a subgraph's steps come before its own
-        if self.error:
-            self._blame(self.error)
+        self._cached = set(_cached_nodes(graph, (), False))
+        self.steps = list(self._in_order(()))
 
     @property
     def nodes_by_step(self) -> list[list[str]]:
@@ -85,74 +115,106 @@ class Recording:
     def badges(self) -> set[Badge]:
         return {badge for step in self.steps for run in step.runs.values() for badge in run.badges}
 
-    def _note_earlier(self, snapshot: Any) -> None:
+    def _note_earlier(self, snapshot: StateSnapshot) -> None:
         for task in snapshot.tasks:
             if task.interrupts or task.error:
                 self._earlier[task.id] = "again"
             elif task.result is not None:
                 self._earlier[task.id] = "kept"
-            if hasattr(task.state, "tasks"):
+            if isinstance(task.state, StateSnapshot):
                 self._note_earlier(task.state)
 
-    def _blame(self, error: Exception) -> None:
-        runs = [run for step in self.steps for run in step.runs.values()]
-        if not any("error" in run.badges for run in runs):
-            state = self._latest[()].state if () in self._latest else {}
-            self.steps.append(Step({"": NodeRun((), ["error"], _error_text(error))}, state, state))
-
-    def _on_event(self, event: Any) -> None:
+    def _on_event(self, event: tuple[Namespace, str, Any]) -> None:
         namespace, mode, data = event
-        step = self._latest.get(namespace)
-        is_start = mode == "tasks" and "input" in data
-        if step is None or is_start and (not step.runs or step.ended):
-            state = step.state if step else {}
-            step = self._latest[namespace] = Step({}, state, state)
-            if is_start or not namespace:
-                self.steps.append(step)
-        self._events += 1
-        if is_start:
-            path = (*(part.split(":")[0] for part in namespace if ":" in part), data["name"])
-            earlier = self._earlier.get(data["id"])
-            step.runs[data["id"]] = NodeRun(path, [earlier] if earlier else [])
-            return
-        step.ended = self._events
+        steps, reader = self._steps[namespace], self._readers[namespace]
+        if not steps:
+            steps.append(Step({}, reader.state))
+        step = steps[-1]
         if mode == "values":
-            self._on_values(step, data, is_root=not namespace)
+            self.values = self.values if namespace else data
+            step.changed |= reader.read(data)
+            step.state = reader.state
+        elif mode == "tasks" and "input" in data:
+            self._on_start(namespace, data)
         elif mode == "tasks" and data["id"] in step.runs:
-            self._on_result(step.runs[data["id"]], data)
+            step.ended += 1
+            if not data["error"] and not data["interrupts"]:
+                step.runs[data["id"]].outcome = as_text(data["result"])
         elif mode == "updates" and data.get("__metadata__", {}).get("cached"):
-            self._on_replay(step, data)
+            step.ended += 1
+            step.replays.append({name: as_text(update or {}) for name, update in data.items()})
         elif mode == "updates" and data.get("__interrupt__") == ():  # interrupt_before or _after
-            stop = Step({"": NodeRun((), ["paused"], "")}, step.state, step.state, self._events)
-            self.steps.append(stop)
+            steps.append(Step({"": NodeRun((), ["paused"], "")}, reader.state, ended=1))
 
-    def _on_values(self, step: Step, data: Any, is_root: bool) -> None:
-        if is_root:
-            self.values = data
-        items = data.items() if isinstance(data, dict) else [("", data)]
-        texts = {key: as_text(value) for key, value in items if key != "__interrupt__"}
-        # An unchanged value shares the earlier step's string, which keeps a long run small.
-        step.state = {k: step.before[k] if step.before.get(k) == v else v for k, v in texts.items()}
+    def _on_start(self, namespace: Namespace, task: dict[str, Any]) -> None:
+        steps, metadata = self._steps[namespace], task.get("metadata", {})
+        outside = tuple(part.partition(":")[0] for part in namespace if not part.isdigit())
+        run = NodeRun((*outside, task["name"]))
+        if task["name"].startswith("__error_handler__"):
+            run.badges.append("handler")
+        elif steps[-1].ended >= len(steps[-1].runs):
+            steps.append(Step({}, steps[-1].state))
+        if task["id"] in self._earlier:
+            run.badges.append(self._earlier[task["id"]])
+        if namespace:
+            # With `checkpointer=True`, a subgraph's namespace has no task ids.
+            owner_id = next(p for p in reversed(namespace) if not p.isdigit()).partition(":")[2]
+            owner = self._runs.get(owner_id) or self._runs.get(outside)
+            if owner and namespace not in owner.inner:
+                owner.inner.append(namespace)
+            if metadata.get("ls_integration") == "langchain_create_agent":
+                run.agent = metadata.get("lc_agent_name", "")
+        steps[-1].runs[task["id"]] = self._runs[task["id"]] = self._runs[run.path] = run
 
-    def _on_result(self, run: NodeRun, data: Any) -> None:
-        if data["error"]:
-            run.badges.append("error")
-            run.outcome = _error_text(data["error"])
-        elif data["interrupts"]:
-            run.badges.append("paused")
-            run.outcome = ", ".join(as_text(pause["value"]) for pause in data["interrupts"])
-        else:
-            run.outcome = as_text(data["result"])
+    def _in_order(self, namespace: Namespace) -> Iterator[Step]:
+        """A node's inner steps come just before its own, however parallel branches interleaved."""
+        for step in self._steps[namespace][1 if namespace else 0 :]:
+            for id, run in step.runs.items():
+                self._complete(run, id, step)
+                for inner in run.inner:
+                    yield from self._in_order(inner)
+            yield step
 
-    def _on_replay(self, step: Step, updates: dict[str, Any]) -> None:
-        """A cache hit, or a node that had finished before the pause: neither has a result event."""
-        for run in step.runs.values():
-            if run.outcome is None and run.path[-1] in updates:
-                run.outcome = as_text(updates[run.path[-1]] or {})
+    def _complete(self, run: NodeRun, id: str, step: Step) -> None:
+        if id not in self._tries.ends:  # a cache hit, or it had finished before the pause
+            if run.path and (replay := next((r for r in step.replays if run.path[-1] in r), None)):
+                step.replays.remove(replay)
+                run.outcome = replay[run.path[-1]]
                 run.badges = ["kept"] if "kept" in run.badges else ["cached"]
-                return
+            return
+        if run.path in self._cached:
+            run.badges.append("miss")
+        if id in self._tries.calls:
+            run.badges.append("task")
+        if ends := self._tries.ends[id]:
+            run.retried = [shortened(error_text(e)) for e in ends[:-1] if isinstance(e, Exception)]
+            _note_end(run, ends[-1])
 
 
-def _error_text(error: BaseException) -> str:
-    first_line = str(error).partition("\n")[0]
-    return f"{type(error).__name__}: {first_line}"
+def _note_end(run: NodeRun, end: Any) -> None:
+    if isinstance(end, ParentCommand):
+        run.badges.append("handoff")
+        end = end.args[0]
+    if isinstance(end, GraphInterrupt):
+        run.badges.append("paused")
+        run.outcome = ", ".join(as_text(pause.value) for pause in end.args[0])
+    elif isinstance(end, Exception) and not isinstance(end, GraphBubbleUp):
+        run.badges.append("error")
+        run.outcome = shortened(error_text(end))
+    elif not isinstance(end, BaseException):  # else it was cancelled
+        for command in end if isinstance(end, list | tuple) else [end]:
+            if isinstance(command, Command):
+                targets = command.goto if isinstance(command.goto, list | tuple) else [command.goto]
+                run.goto.update(to.node if isinstance(to, Send) else str(to) for to in targets)
+        if run.outcome is None:
+            run.outcome = as_text((end.update if isinstance(end, Command) else end) or {})
+
+
+def _cached_nodes(graph: Any, path: Namespace, has_cache: bool) -> Iterator[Namespace]:
+    has_cache = has_cache or graph.cache is not None
+    for name, node in graph.nodes.items():
+        if has_cache and (node.cache_policy or graph.cache_policy):
+            yield (*path, name)
+        for inner in node.subgraphs:
+            if isinstance(inner, Pregel):
+                yield from _cached_nodes(inner, (*path, name), has_cache)

@@ -3,19 +3,22 @@
 import os
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
-from typing import Any
 
 import pygraphviz
-from langgraph.graph import END, START
+from langgraph.graph import END, START, StateGraph
+from langgraph.pregel import Pregel
 
-from helpers.graphs.shape import Edge, Shape, shape_of
+from helpers.graphs.shape import Edge, Node, Shape, shape_of
 from helpers.graphs.source import ANYWHERE
 from helpers.language import _
 
 _GREY = "#808890"  # legible on light and dark pages
 _FONT = "Helvetica,Arial,sans-serif"
+_TEXT = {"fontname": _FONT, "fontsize": 12, "fontcolor": _GREY}
+_WIDEST = 100  # letters; a longer row would shrink too far on a phone, so it is drawn downwards
 _NAMES = {START: "START", END: "END"}
 
 
@@ -46,26 +49,46 @@ class Drawing:
         return self.text
 
 
-def draw(graph: Any) -> Drawing:
+def draw(graph: Pregel | StateGraph) -> Drawing:
     """The graph as a picture. Dashed arrows are chosen at run time; "?" is an undeclared target."""
     shape = shape_of(graph)
     classes: dict[tuple[str, ...], str] = {}
-    canvas = pygraphviz.AGraph(directed=True, strict=False, rankdir="LR", bgcolor="transparent")
-    canvas.graph_attr.update(nodesep=0.25, ranksep=0.35, fontname=_FONT, fontcolor=_GREY)
-    canvas.node_attr.update(shape="box", style="rounded,filled", color=_GREY, fontcolor="#1b1f24")
-    canvas.node_attr.update(fontname=_FONT, fontsize=12, height=0.4, width=0.5, margin="0.15,0.05")
-    canvas.edge_attr.update(
-        color=_GREY, fontcolor=_GREY, fontname=_FONT, fontsize=11, arrowsize=0.7
-    )
+    direction = "LR" if _length(shape) <= _WIDEST else "TB"
+    canvas = pygraphviz.AGraph(directed=True, strict=False, rankdir=direction, ranksep=0.3)
+    canvas.graph_attr.update(nodesep=0.25, bgcolor="transparent", **_TEXT)
+    canvas.node_attr.update(shape="box", style="rounded,filled", color=_GREY, **_TEXT)
+    canvas.node_attr.update(fontcolor="#1b1f24", height=0.35, width=0.5, margin="0.12,0.05")
+    canvas.edge_attr.update(color=_GREY, arrowsize=0.7, **_TEXT)
     _add(canvas, shape, (), classes)
-    svg = canvas.draw(format="svg", prog="dot").decode()
-    svg = re.sub(r"<!--.*?-->\n?|<title>.*?</title>\n?", "", svg[svg.index("<svg") :], flags=re.S)
-    arrows = (
-        f"{_NAMES.get(e.source, e.source)} {'->' if e.kind == 'static' else '..>'} "
-        + _NAMES.get(e.target, e.target)
-        for e in _edges(shape)
+    svg = _compact(canvas.draw(format="svg", prog="dot").decode())
+    return Drawing(svg, "\n".join(map(_in_words, _edges(shape))), classes)
+
+
+def _compact(svg: str) -> str:
+    """Without ids or repeats, and as wide as the page's font asks, up to the width of the cell."""
+    width, height = map(float, re.findall(r'viewBox="\S+ \S+ (\S+) (\S+)"', svg)[0])
+    body = svg[svg.index("<g ") :]
+    repeats = r' (id|font-family|xml:space)="[^"]*"| font-size="12.00"'
+    body = re.sub(r"<!--.*?-->|<title>.*?</title>|\n", "", body, flags=re.S)
+    body = re.sub(r"<[^>]+>", lambda tag: re.sub(repeats + r"|(?<=\.\d)\d", "", tag[0]), body)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width / 12:.1f}em" font-size="12"'
+        f' viewBox="0 0 {width} {height}" font-family="{_FONT}" style="max-width:100%">{body}'
     )
-    return Drawing(svg, "\n".join(arrows), classes)
+
+
+def _length(shape: Shape) -> int:
+    """About how many letters wide a row would be. Measuring it would vary with the fonts."""
+    length, seen, rank = 0, {START}, {START}
+    while rank:
+        edges = [edge for edge in shape.edges if edge.source in rank]
+        nodes = [shape.nodes[name] for name in rank if name in shape.nodes]
+        length += max(len(_NAMES.get(name, name)) for name in rank) + 7
+        length += max((len(_caption(edge)) for edge in edges), default=0)
+        length += max((_length(inner) for node in nodes for inner in node.inner), default=0)
+        rank = {edge.target for edge in edges} - seen
+        seen |= rank
+    return length
 
 
 def _edges(shape: Shape) -> list[Edge]:
@@ -74,33 +97,66 @@ def _edges(shape: Shape) -> list[Edge]:
     return sorted(shape.edges, key=lambda e: (place.get(e.source, 0), place.get(e.target, 0)))
 
 
-def _label(text: str, note: str = "") -> str:
+def _caption(edge: Edge) -> str:
+    words = {"Send": edge.fan_out, _("join"): edge.join, _("on error"): edge.kind == "error"}
+    return ", ".join(word for word, applies in {edge.label: edge.label, **words}.items() if applies)
+
+
+def _in_words(edge: Edge) -> str:
+    source, target = (_NAMES.get(name, name) for name in (edge.source, edge.target))
+    caption = f" ({_caption(edge)})" if _caption(edge) else ""
+    return f"{source} {'->' if edge.kind == 'static' else '..>'} {target}{caption}"
+
+
+def _notes(node: Node) -> list[str]:
+    notes = {
+        _("cached"): node.is_cached,
+        _("may pause"): node.pauses,
+        _("breakpoint before"): node.stops_before,
+        _("breakpoint after"): node.stops_after,
+        _("deferred"): node.is_deferred,
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def _label(text: str, notes: Iterable[str] = ()) -> str:
     """A Graphviz HTML label in which `text` stays text."""
     safe = escape(re.sub(r"[\x00-\x1f]", " ", text)).replace("\\", "\\\\")
-    gap = '<font point-size="3"> </font><br/>'
-    return f'<{safe}<br/>{gap}<font point-size="10">{note}</font>>' if note else f"<{safe or ' '}>"
+    lines = "".join(f'<br/><font point-size="10">{note}</font>' for note in notes)
+    return f"<{safe or ' '}{lines}>"
 
 
-def _add(canvas: Any, shape: Shape, path: tuple[str, ...], classes: dict[Any, str]) -> None:
+def _add(
+    canvas: pygraphviz.AGraph,
+    shape: Shape,
+    path: tuple[str, ...],
+    classes: dict[tuple[str, ...], str],
+) -> None:
     edges = _edges(shape)
     ends = (name for edge in edges for name in (edge.source, edge.target))
     for name in dict.fromkeys((START, *shape.nodes, *ends)):
         own = classes[*path, name] = f"n{len(classes)}"
-        node, fill, notes = shape.nodes.get(name), "#e9ecef", []
-        if node:
-            notes += [_("cached")] if node.spec.cache_policy else []
-            notes += [_("may pause")] if node.pauses else []
-            fill = "#fbe3ec" if node.pauses else "#dcf3e1" if notes else "#dceafb"
-        label = _label(_NAMES.get(name, name), ", ".join(notes))
-        canvas.add_node(own, label=label, fillcolor=fill, **{"class": own})
-        if node and node.subgraph:
-            inside = canvas.add_subgraph(name=f"cluster_{own}", label=_label(name), color=_GREY)
-            _add(inside, node.subgraph, (*path, name), classes)
-            canvas.add_edge(own, classes[*path, name, START], style="dotted", arrowhead="none")
+        look = {"class": own, "label": _label(_NAMES.get(name, name)), "fillcolor": "#e9ecef"}
+        if not (node := shape.nodes.get(name)):
+            canvas.add_node(own, **look)
+            continue
+        stops = node.stops_before or node.stops_after
+        fill = "#fbe3ec" if node.pauses or stops else "#dcf3e1" if node.is_cached else "#dceafb"
+        look |= {"label": _label(name, _notes(node)), "fillcolor": fill}
+        canvas.add_node(own, peripheries=2 if stops else 1, **look)
+        inner = {name: node.subgraph} if node.subgraph else node.called
+        for title, graph in inner.items():
+            # A run does not say which of several it is in, so `watch` then lights the node itself.
+            inside = (*path, name) if len(inner) == 1 else (*path, name, "", title)
+            box = canvas.add_subgraph(name=f"cluster{len(classes)}", label=_label(title))
+            box.graph_attr.update(color=_GREY)
+            _add(box, graph, inside, classes)
+            canvas.add_edge(own, classes[*inside, START], style="dotted", arrowhead="none")
     for edge in edges:
         canvas.add_edge(
             classes[*path, edge.source],
             classes[*path, edge.target],
-            style="solid" if edge.kind == "static" else "dashed",
-            **({"label": _label(edge.label)} if edge.label else {}),
+            style="bold" if edge.join else "solid" if edge.kind == "static" else "dashed",
+            arrowhead="normalnormal" if edge.fan_out else "normal",
+            **({"label": _label(_caption(edge))} if _caption(edge) else {}),
         )

@@ -1,29 +1,53 @@
-"""watch(graph, input): step through one real run."""
+"""watch(graph, input): step through one real run.
 
+The viewer is HTML and CSS alone, so it steps with no kernel, and reads as a list where styles are
+stripped. It has no ids: a form keeps its radio buttons apart from those of other viewers.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
-import ipywidgets as widgets
-from langgraph.graph import START
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph import END, START
+from langgraph.pregel import Pregel
 from markupsafe import Markup
 
-from helpers.graphs.recording import Badge, NodeRun, Recording, Step
+from helpers.graphs.recording import Badge, NodeRun, Recording, Step, error_text
+from helpers.graphs.snapshots import Conversation, shortened
+from helpers.graphs.stopping import run_stoppably
 from helpers.language import N_, _
 from helpers.views.drawing import Drawing, draw
-from helpers.views.markup import COLOURS, Tone, badge, code, html, join, table, without_math
-from helpers.views.panel import Panel, button
+from helpers.views.markup import Tone, badge, html, join, note, without_math
+from helpers.views.transcript import FOLD_AT, folded, message_html
 
-STILL_ROWS = 40
-TRAIL = 5
-_BADGES: dict[Badge, tuple[str, Tone]] = {
+MOST_ROWS = 40
+_CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+_STYLE = re.sub(r"/\*.*?\*/|\n|(?<=[{:;,]) | (?=[{}])", "", _CSS)
+_LABELS: dict[str, tuple[str, Tone]] = {
     "cached": (N_("cache hit"), "good"),
+    "miss": (N_("cache miss"), "quiet"),
     "paused": (N_("paused"), "warn"),
     "again": (N_("run again"), "warn"),
     "kept": (N_("finished earlier"), "quiet"),
+    "handoff": (N_("handoff"), "quiet"),
+    "task": ("@task", "quiet"),
+    "handler": (N_("error handler"), "quiet"),
     "error": (N_("error"), "bad"),
+    "changed": (N_("changed"), "warn"),
+    "new": (N_("new"), "warn"),
+    "edited": (N_("edited"), "warn"),
+    "removed": (N_("removed"), "bad"),
 }
+_NOTABLE: tuple[Badge, ...] = ("error", "paused", "again", "kept", "cached")
 
 
-def watch(graph: Any, input: Any, config: Any = None, **options: Any) -> "RunViewer":
+def watch(
+    graph: Pregel, input: Any, config: RunnableConfig | None = None, **options: Any
+) -> "RunViewer":
     """Run the graph once and show the run step by step.
 
     `input` may be a `Command(resume=...)`; `options` such as `context=` go to `graph.stream`.
@@ -31,90 +55,170 @@ def watch(graph: Any, input: Any, config: Any = None, **options: Any) -> "RunVie
     """
     if not hasattr(graph, "stream"):
         raise TypeError(_("This is the builder. Call .compile() on it to get the graph."))
+    for name in sorted(options.keys() & {"stream_mode", "subgraphs", "version"}):
+        message = _("watch() sets {name} itself. Leave it out, or call graph.stream() instead.")
+        raise TypeError(message.format(name=f"{name}="))
     # A functional-API entrypoint has no edges to draw.
     drawing = draw(graph) if hasattr(graph, "builder") else Drawing("", "", {})
-    return RunViewer(drawing, Recording(graph, input, config, **options))
+    run = run_stoppably(lambda: Recording(graph, input, config, **options))
+    return RunViewer(run.steps, run.values, run.error, run.is_resumed, drawing, _opening(run))
 
 
-def _title(run: NodeRun) -> Markup:
-    badges = (badge(_(_BADGES[name][0]), _BADGES[name][1]) for name in run.badges)
-    return html("<b>{}</b>{}", " / ".join(run.path) or _("(the graph)"), join(badges))
+@dataclass(repr=False)
+class RunViewer:
+    """A recorded run. As a cell's last value, it is shown."""
 
+    steps: list[Step]
+    values: Any
+    error: Exception | None
+    is_resumed: bool
+    drawing: Drawing
+    opens_at: int
 
-def _rows(step: Step) -> list[tuple[Markup, Markup]]:
-    runs = sorted(step.runs.values(), key=lambda run: run.path)
-    if not runs:
-        state = ", ".join(f"{key!r}: {text}" for key, text in step.state.items())
-        return [(html("<b>START</b>"), code(f"{{{state}}}"))]
-    return [
-        (_title(r), code(_("did not finish") if r.outcome is None else r.outcome)) for r in runs
-    ]
+    def at(self, step: int) -> "RunViewer":
+        """The same run, opened at that step. Of a long run, it shows the steps around it."""
+        if not -len(self.steps) <= step < len(self.steps):
+            raise IndexError(_("This run has steps 0 to {last}.").format(last=len(self.steps) - 1))
+        return replace(self, opens_at=step % len(self.steps))
 
+    def __repr__(self) -> str:
+        return "<RunViewer>"
 
-class RunViewer(Panel):
-    def __init__(self, drawing: Drawing, recording: Recording) -> None:
-        self.steps = recording.steps or [Step({}, {}, {})]
-        self.values, self.error = recording.values, recording.error
-        self._classes = drawing.classes
-        last = len(self.steps) - 1
-        # Opens on the first step that has a badge, which is usually the point of the run.
-        notable = (
-            n for n, step in enumerate(self.steps) if any(r.badges for r in step.runs.values())
+    def _repr_html_(self) -> str:
+        error = ""
+        if self.error:
+            style = "white-space:pre-wrap;overflow-wrap:anywhere"
+            error = note(html('<b style="{}">{}</b>', style, error_text(self.error)), "bad")
+        return str(join([error, without_math(self._stepper())]))
+
+    def _stepper(self) -> Markup:
+        count, reach = len(self.steps), MOST_ROWS // 2 - 5
+        first = max(0, min(self.opens_at - reach, count - 2 * reach))
+        shown = {*range(5), *range(first, first + 2 * reach), *range(count - 5, count)}
+        numbers = sorted(shown.intersection(range(count)))
+        lit = {number: self._lit(self.steps[number]) for number in numbers}
+        nodes = sorted(set().union(*lit.values()))
+        lights = ",".join(f".run:has(.{node}:checked) .{node} path" for node in nodes)
+        gap = ""
+        if len(numbers) < count:
+            message = _("{shown} of {count} steps are shown. For others, add .at(number).")
+            gap = html("<p>{}</p>", message.format(shown=len(numbers), count=f"{count:,}"))
+        # JupyterLab would take the arrow keys for its own shortcuts.
+        template = (
+            '<form class="run" method="dialog" style="--back:\'{}\';--next:\'{}\'"'
+            " onkeydown=\"if(event.key.startsWith('Arrow'))event.stopPropagation()\">"
+            "<style>{}{}{{fill:#ffd54f;stroke:#e65100;stroke-width:3px}}</style>"
+            "<div hidden>{}</div>\n{}{}</form>"
         )
-        self.slider = widgets.IntSlider(next(notable, last), 0, last, description=_("Step"))
-        self.slider.observe(self._show, "value")
-        buttons = (
-            button(_("Back"), lambda: self._move(-1)),
-            button(_("Next"), lambda: self._move(1)),
+        steps = join(self._step(number, lit[number]) for number in numbers)
+        pieces = Markup(_STYLE), lights or ".run .lit", Markup(self.drawing.svg)
+        return html(template, _("Back"), _("Next"), *pieces, steps, gap) if numbers else Markup()
+
+    def _lit(self, step: Step) -> set[str]:
+        """The classes of the step's nodes in the drawing, or else of the nodes around them."""
+        classes, lit = self.drawing.classes, set()
+        start = [] if self.is_resumed else [(START,)]
+        for path in [run.path for run in step.runs.values()] or start:
+            while path and path not in classes:
+                path = path[:-1]
+            lit.update([classes[path]] if path else ())
+        return lit
+
+    def _step(self, number: int, lit: set[str]) -> Markup:
+        step = self.steps[number]
+        names = _counted(Counter(_name(run) for run in step.runs.values()), " + ")
+        template = (
+            '<label><input type="radio" name="step" class="{}" hidden{}><b>{}</b> {}</label>'
+            '<section style="margin-bottom:1em">{}{}</section>\n'
         )
-        # The picture is sent once. A move sends only the CSS that lights its nodes.
-        picture = widgets.HTML(f'<div style="overflow:auto;max-height:420px">{drawing.svg}</div>')
-        self._lights, self._details = widgets.HTML(layout={"display": "none"}), widgets.HTML()
-        controls = widgets.HBox([*buttons, self.slider])
-        super().__init__([controls, picture, self._lights, self._details])
-        self._scope = f"run-{self.model_id}"
-        self.add_class(self._scope)
-        self._show()
-
-    def _move(self, by: int) -> None:
-        self.slider.value += by
-
-    def _show(self, _change: object = None) -> None:
-        step = self.steps[self.slider.value]
-        paths = [run.path for run in step.runs.values()] or [(START,)]
-        lit = [f".{self._scope} .{self._classes[p]} path" for p in paths if p in self._classes]
-        rule = "{fill:#ffd54f;stroke:#e65100;stroke-width:3px}"
-        self._lights.value = f"<style>{','.join(lit)}{rule}</style>" if lit else ""
-        state = []
-        for key, text in step.state.items():
-            is_changed = step.before.get(key) != text
-            edge = COLOURS["warn"] if is_changed else "transparent"
-            name = html(
-                '<span style="border-left:4px solid {};padding-left:6px">{}</span>', edge, key
-            )
-            state.append((name, code(text), badge(_("changed"), "warn") if is_changed else ""))
-        self._details.value = html(
-            '<div aria-live="polite">{}{}<div style="height:8px"></div>{}</div>',
-            self._trail(),
-            table([_("Node"), _("Result")], _rows(step)[:STILL_ROWS]),
-            table([_("State"), _("Value after this step"), ""], state),
+        return html(
+            template,
+            " ".join(sorted(lit)),
+            " checked" if number == self.opens_at else "",
+            number,
+            names or (_("resume") if self.is_resumed else "START"),
+            join(_runs(list(step.runs.values()))),
+            join(_value(key, value, key in step.changed) for key, value in step.state.items()),
         )
 
-    def _trail(self) -> Markup:
-        """The steps around this one, so that the whole route shows without stepping."""
-        now = self.slider.value
-        names: list[str] = []
-        window = range(max(0, now - TRAIL), min(len(self.steps), now + TRAIL + 1))
-        for number in window:
-            paths = sorted({"/".join(run.path) for run in self.steps[number].runs.values()})
-            name = " + ".join(paths) or (_("(the graph)") if paths else "START")
-            names.append(html("<b><u>{}</u></b>", name) if number == now else name)
-        names = ["…"] * (window.start > 0) + names + ["…"] * (window.stop < len(self.steps))
-        return without_math(Markup(" → ").join(names))
 
-    def still(self) -> str:
-        numbered = list(enumerate(self.steps))
-        if len(numbered) > STILL_ROWS:
-            numbered = numbered[: STILL_ROWS - 5] + numbered[-5:]
-        rows = [(number, *row) for number, step in numbered for row in _rows(step)[:STILL_ROWS]]
-        return table([_("Step"), _("Node"), _("Result")], rows)
+def _opening(recording: Recording) -> int:
+    """Where the run failed, or else its first notable step, which is usually the point of it."""
+    failure = recording.error and shortened(error_text(recording.error))
+    for number, step in enumerate(recording.steps):
+        for run in step.runs.values():
+            if run.outcome == failure if failure else _is_notable(run):
+                return number
+    return len(recording.steps) - 1
+
+
+def _is_notable(run: NodeRun) -> bool:
+    return bool(run.retried or set(run.badges) & set(_NOTABLE))
+
+
+def _label(name: str) -> Markup:
+    text, tone = _LABELS[name]
+    return badge(_(text), tone)
+
+
+def _name(run: NodeRun) -> str:
+    return " / ".join(run.path) or _("breakpoint")
+
+
+def _counted(names: Counter[str], between: str) -> str:
+    shown = (("END" if name == END else name, count) for name, count in names.items())
+    return between.join(name if count == 1 else f"{name} ×{count}" for name, count in shown)
+
+
+def _left_out(count: int) -> Markup:
+    return html("<div><i>{}</i></div>", _("… {count} not shown").format(count=f"{count:,}"))
+
+
+def _runs(runs: list[NodeRun]) -> Iterator[Markup]:
+    """Of very many, those that failed or paused are shown first."""
+    nodes = sum({"task", "handler"}.isdisjoint(run.badges) for run in runs)
+    if nodes > 1:
+        yield html("<div><i>{}</i></div>", _("{count} in parallel").format(count=nodes))
+    if len(runs) > MOST_ROWS:
+        runs = sorted(runs, key=lambda run: [name not in run.badges for name in _NOTABLE])
+    for run in runs[:MOST_ROWS]:
+        labels = [_label(name) for name in run.badges]
+        if run.agent is not None:
+            labels.append(badge(f"{_('sub-agent')} {run.agent}".strip(), "quiet"))
+        if run.retried:
+            labels.append(badge(_("try {number}").format(number=len(run.retried) + 1), "warn"))
+        goto = html(" <code>goto {}</code>", _counted(run.goto, ", ")) if run.goto else ""
+        outcome = _("did not finish") if run.outcome is None else folded(run.outcome)
+        yield html("<div><b>{}</b>{}{} {}</div>", _name(run), join(labels), goto, outcome)
+        for number, error in enumerate(run.retried, 1):
+            failed = _("try {number} failed:").format(number=number)
+            yield html("<div>{} {}</div>", failed, folded(error))
+    if len(runs) > MOST_ROWS:
+        yield _left_out(len(runs) - MOST_ROWS)
+
+
+def _value(key: str, value: str | Conversation, is_changed: bool) -> Markup:
+    if not isinstance(value, str):
+        body = join(_conversation(value, is_changed))
+    elif is_changed or len(value) <= FOLD_AT:
+        body = folded(value)
+    else:  # it stands whole at the step that set it
+        body = html("<code>{} …</code>", value[:FOLD_AT])
+    template = '<div class="state{}">{}:{} {}</div>'
+    marks = (" changed", key or _("State"), _label("changed")) if is_changed else ("", key, "")
+    return html(template, *marks, body)
+
+
+def _conversation(rows: Conversation, is_changed: bool) -> Iterable[Markup]:
+    """A step that left the state alone shares its rows with the step before, marks and all."""
+    if len(rows) > MOST_ROWS:
+        yield _left_out(sum(row if isinstance(row, int) else 1 for row in rows[:-MOST_ROWS]))
+    for row in rows[-MOST_ROWS:]:
+        if isinstance(row, int):
+            yield _left_out(row)
+        elif is_changed or row[0] != "removed":
+            mark, message = _label(row[0]) if row[0] and is_changed else "", row[1]
+            if isinstance(message, str):
+                yield html("<div>{} {}</div>", mark, folded(message))
+            else:
+                yield message_html(message, mark, whole=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from langchain_core.messages import BaseMessage, ToolMessage
 from markupsafe import Markup
 
-from helpers.graphs.recording import as_text, shortened
+from helpers.graphs.snapshots import as_text, shortened
 from helpers.language import N_, _
 from helpers.views.markup import badge, html, join, without_math
 

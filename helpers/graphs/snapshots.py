@@ -1,0 +1,139 @@
+"""Values written down as text at once, so that a later change to them cannot rewrite the past."""
+
+import re
+from typing import Any, Literal
+
+from langchain_core.messages import BaseMessage, RemoveMessage
+
+LONGEST_VALUE = 5_000
+LONGEST_LIST = 100
+EARLIER_MESSAGES = 6
+Mark = Literal["", "new", "edited", "removed"]
+# The messages that a step changed, and the last few others. A number counts those left out.
+Conversation = list[int | tuple[Mark, BaseMessage | str]]
+
+
+def as_text(value: object) -> str:
+    """Like `repr`, but short, the same in every run, and sure not to raise."""
+    try:
+        return shortened(_text(value))
+    except RecursionError:  # it contains itself
+        return f"<{type(value).__name__}>"
+
+
+def shortened(text: str) -> str:
+    half = LONGEST_VALUE // 2
+    if len(text) <= LONGEST_VALUE:
+        return text
+    return f"{text[:half]} … [{len(text) - LONGEST_VALUE:,}] … {text[-half:]}"
+
+
+def _text(value: Any) -> str:
+    kind, half = type(value), LONGEST_LIST // 2
+    if kind in (str, int, float, bool) or value is None:
+        return repr(value)
+    if kind is list and len(value) > LONGEST_LIST:
+        gap = f"… [{len(value) - LONGEST_LIST:,}] …"
+        return f"{_text(value[:half])[:-1]}, {gap}, {_text(value[-half:])[1:]}"
+    if kind is list:
+        return f"[{', '.join(map(_text, value))}]"
+    if kind is dict:
+        return "{" + ", ".join(f"{key!r}: {_text(item)}" for key, item in value.items()) + "}"
+    if kind is set and value:
+        return "{" + ", ".join(sorted(map(_text, value))) + "}"
+    if isinstance(value, RemoveMessage):
+        return "RemoveMessage(…)"
+    if isinstance(value, BaseMessage):  # without ids and metadata, which bury the content
+        calls = [f"{c['name']}({c['args']})" for c in getattr(value, "tool_calls", ())]
+        return repr(" ".join(filter(None, [f"{value.type}:", value.text, *calls])))
+    try:
+        return re.sub(r" at 0x[0-9a-fA-F]+(?=>)", "", repr(value))
+    except Exception as error:
+        return f"<{kind.__name__}: repr() raised {type(error).__name__}>"
+
+
+class StateReader:
+    """Follows one graph's state from step to step, at a cost that does not grow with a chat."""
+
+    def __init__(self) -> None:
+        self.state: dict[str, str | Conversation] = {}
+        self._values: dict[str, object] = {}
+        self._messages: dict[str, list[Any]] = {}
+        self._copies: dict[str, dict[int, BaseMessage]] = {}
+
+    def read(self, values: object) -> set[str]:
+        """Bring `.state` up to date, and return the keys that changed."""
+        before, self.state, changed = self.state, {}, set()
+        for key, value in values.items() if isinstance(values, dict) else [("", values)]:
+            if key == "__interrupt__":
+                continue
+            if isinstance(value, list) and self._is_conversation(key, value):
+                rows = self.state[key] = self._conversation(key, value)
+                is_changed = any(isinstance(row, tuple) and row[0] for row in rows)
+            else:
+                text = as_text(value)
+                # A change may lie in the part that the text leaves out.
+                is_hidden = "… [" in text and not _same([value], [self._values.get(key)])
+                is_changed, self._values[key] = text != before.get(key) or is_hidden, value
+                self.state[key] = text if is_changed else before[key]  # one string for both steps
+            if is_changed:
+                changed.add(key)
+        return changed
+
+    def _is_conversation(self, key: str, items: list[Any]) -> bool:
+        ends = items[:1] + items[-1:]
+        return key in self._messages or any(isinstance(item, BaseMessage) for item in ends)
+
+    def _conversation(self, key: str, now: list[Any]) -> Conversation:
+        old, copies = self._messages.get(key, []), self._copies.get(key, {})
+        self._messages[key], self._copies[key] = list(now), {}
+        skipped = max(0, len(old) - EARLIER_MESSAGES)
+        if not _same(now[:skipped], old[:skipped]):
+            skipped = 0
+        rows: Conversation = [skipped] if skipped else []
+        marked = _compare(old[skipped:], now[skipped:], copies)
+        unmarked = sum(not mark for mark, _item in marked)
+        for mark, item in marked:
+            unmarked -= not mark
+            if not mark and unmarked >= EARLIER_MESSAGES:
+                gap = rows.pop() if rows and isinstance(rows[-1], int) else 0
+                rows.append(gap + 1)  # type: ignore[operator]
+            elif isinstance(item, BaseMessage):
+                copy = self._copies[key][id(item)] = item.model_copy()
+                rows.append((mark, copy))
+            else:
+                rows.append((mark, as_text(item)))
+        return rows
+
+
+def _compare(
+    old: list[Any], now: list[Any], copies: dict[int, BaseMessage]
+) -> list[tuple[Mark, Any]]:
+    """`copies` holds messages as they were, which reveals one that was edited in place."""
+    if _same(now[: len(old)], old):  # only appended to, so they need no ids
+        names = [*range(len(old))], [*range(len(now))]
+    else:
+        names = [_name(item) for item in old], [_name(item) for item in now]
+    before = {name: copies.get(id(item), item) for name, item in zip(names[0], old, strict=True)}
+    marked: list[tuple[Mark, Any]] = []
+    for name, item in zip(names[1], now, strict=True):
+        if name not in before:
+            marked.append(("new", item))
+        else:
+            marked.append(("" if _same(before[name], item) else "edited", item))
+    kept = set(names[1])
+    for place, (name, item) in enumerate(before.items()):
+        if name not in kept:
+            marked.insert(place, ("removed", item))
+    return marked
+
+
+def _name(message: object) -> Any:
+    return getattr(message, "id", None) or as_text(message)
+
+
+def _same(one: object, other: object) -> bool:
+    try:
+        return bool(one == other)
+    except Exception:  # an array inside, say
+        return as_text(one) == as_text(other)
