@@ -15,6 +15,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables import RunnableConfig
 from langgraph._internal._config import merge_configs
 from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
+from langgraph.graph import END
 from langgraph.pregel import Pregel
 from langgraph.types import Command, Send, StateSnapshot
 
@@ -67,12 +68,11 @@ class _Tries(BaseCallbackHandler):
     def on_chain_start(self, serialized: Any, inputs: Any, *, run_id: UUID, **about: Any) -> None:
         metadata, tags = about.get("metadata") or {}, about.get("tags") or ()
         task = metadata.get("langgraph_checkpoint_ns", "").rpartition(":")[2]
-        is_call = metadata.get("langgraph_path", [None])[-1] is True
-        is_node = any(tag.startswith("graph:step:") for tag in tags)
-        if (is_node or is_call) and task not in self._running.values():
+        if any(tag.startswith("graph:step:") for tag in tags):  # the task, not a part of it
             self._running[run_id] = task
             self.ends.setdefault(task, [])
-            self.calls.update([task] if is_call else ())
+            if metadata.get("langgraph_path", [None])[-1] is True:
+                self.calls.add(task)
 
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_about: Any) -> None:
         if task := self._running.pop(run_id, None):
@@ -102,7 +102,7 @@ class Recording:
             stream(graph, self._on_event, input, config, **options)
         except Exception as error:
             self.error = error
-        self._cached = set(_cached_nodes(graph, (), False))
+        self._cached = set(_cached_nodes(graph, ()))
         self.steps = list(self._in_order(()))
 
     @property
@@ -136,10 +136,8 @@ class Recording:
             step.state = reader.state
         elif mode == "tasks" and "input" in data:
             self._on_start(namespace, data)
-        elif mode == "tasks" and data["id"] in step.runs:
-            step.ended += 1
-            if not data["error"] and not data["interrupts"]:
-                step.runs[data["id"]].outcome = as_text(data["result"])
+        elif mode == "tasks":
+            self._on_result(namespace, data)
         elif mode == "updates" and data.get("__metadata__", {}).get("cached"):
             step.ended += 1
             step.replays.append({name: as_text(update or {}) for name, update in data.items()})
@@ -165,6 +163,15 @@ class Recording:
             if metadata.get("ls_integration") == "langchain_create_agent":
                 run.agent = metadata.get("lc_agent_name", "")
         steps[-1].runs[task["id"]] = self._runs[task["id"]] = self._runs[run.path] = run
+
+    def _on_result(self, namespace: Namespace, task: dict[str, Any]) -> None:
+        if task["id"] not in self._runs:  # the start of an error handler is not announced
+            self._on_start(namespace, task)
+        self._steps[namespace][-1].ended += 1
+        if not task["error"] and not task["interrupts"]:
+            result = task["result"]  # the functional API wraps a returned value
+            result = result.get("__return__", result.get(END, result))
+            self._runs[task["id"]].outcome = as_text(result)
 
     def _in_order(self, namespace: Namespace) -> Iterator[Step]:
         """A node's inner steps come just before its own, however parallel branches interleaved."""
@@ -210,11 +217,10 @@ def _note_end(run: NodeRun, end: Any) -> None:
             run.outcome = as_text((end.update if isinstance(end, Command) else end) or {})
 
 
-def _cached_nodes(graph: Any, path: Namespace, has_cache: bool) -> Iterator[Namespace]:
-    has_cache = has_cache or graph.cache is not None
+def _cached_nodes(graph: Pregel, path: Namespace) -> Iterator[Namespace]:
     for name, node in graph.nodes.items():
-        if has_cache and (node.cache_policy or graph.cache_policy):
+        if graph.cache is not None and (node.cache_policy or graph.cache_policy):
             yield (*path, name)
         for inner in node.subgraphs:
             if isinstance(inner, Pregel):
-                yield from _cached_nodes(inner, (*path, name), has_cache)
+                yield from _cached_nodes(inner, (*path, name))
