@@ -106,7 +106,7 @@ def test_a_pydantic_state_with_send():
     assert review(graph) == []
     graph.invoke(Batch(questions=["Can I pay by card?"]), thread("earlier"))
     viewer = watch(graph, Batch(questions=["Is it red?", "Could I pay by card?"]), thread())
-    assert sorted(run.badges for run in viewer.steps[1].runs.values()) == [[], ["cached"]]
+    assert sorted(run.badges for run in viewer.steps[1].runs.values()) == [["cached"], ["miss"]]
     assert "finished" in approve_all(graph).status.value
 
 

@@ -39,11 +39,11 @@ def plain(markup):
 
 
 def page(viewer):
-    return plain(viewer._repr_html_())
+    return plain(viewer.still())
 
 
 def sections(viewer):
-    return [plain(s) for s in re.findall(r"<section.*?</section>", viewer._repr_html_(), re.S)]
+    return [plain(s) for s in re.findall(r"<section.*?</section>", viewer.still(), re.S)]
 
 
 def add(state):
@@ -237,7 +237,7 @@ def test_users_text_stays_text_and_long_values_fold():
         raise ValueError("<script>")
 
     graph = chain(("<script>", add), fail).compile()
-    markup = watch(graph, {"count": 0, "text": "<script>x</script>" * 10_000})._repr_html_()
+    markup = watch(graph, {"count": 0, "text": "<script>x</script>" * 10_000}).still()
     assert "<script>" not in markup
     assert "<details>" in markup
     assert len(markup) < 20_000
@@ -374,7 +374,7 @@ def test_the_output_is_small_and_the_same_however_branches_interleave():
         )
         yes = Command(resume={"decisions": [{"type": "approve"}] * 2})
         runs = [(branches, {}), (gated, ASK), (gated, yes)]
-        return tuple(watch(graph, input, thread())._repr_html_() for graph, input in runs)
+        return tuple(watch(graph, input, thread()).still() for graph, input in runs)
 
     (only,) = {outputs() for _run in range(4)}
     assert max(map(len, only)) < 20_000

@@ -64,18 +64,22 @@ class _Tries(BaseCallbackHandler):
         self.ends: dict[str, list[Any]] = {}
         self.calls: set[str] = set()  # of `@task` functions
         self._running: dict[UUID, str] = {}
+        self._busy: set[str] = set()
 
     def on_chain_start(self, serialized: Any, inputs: Any, *, run_id: UUID, **about: Any) -> None:
         metadata, tags = about.get("metadata") or {}, about.get("tags") or ()
         task = metadata.get("langgraph_checkpoint_ns", "").rpartition(":")[2]
-        if any(tag.startswith("graph:step:") for tag in tags):  # the task, not a part of it
+        is_call = metadata.get("langgraph_path", [None])[-1] is True
+        is_node = any(tag.startswith("graph:step:") for tag in tags)
+        if (is_node or is_call) and task not in self._busy:  # else it is only a part of the task
             self._running[run_id] = task
+            self._busy.add(task)
             self.ends.setdefault(task, [])
-            if metadata.get("langgraph_path", [None])[-1] is True:
-                self.calls.add(task)
+            self.calls.update([task] if is_call else ())
 
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_about: Any) -> None:
         if task := self._running.pop(run_id, None):
+            self._busy.remove(task)
             self.ends[task].append(outputs)
 
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_about: Any) -> None:

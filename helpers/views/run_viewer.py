@@ -85,6 +85,10 @@ class RunViewer:
         return "<RunViewer>"
 
     def _repr_html_(self) -> str:
+        return self.still()
+
+    def still(self) -> str:
+        """The viewer as HTML, which needs no kernel."""
         error = ""
         if self.error:
             style = "white-space:pre-wrap;overflow-wrap:anywhere"
@@ -116,7 +120,7 @@ class RunViewer:
 
     def _lit(self, step: Step) -> set[str]:
         """The classes of the step's nodes in the drawing, or else of the nodes around them."""
-        classes, lit = self.drawing.classes, set()
+        classes, lit = self.drawing.classes, set[str]()
         start = [] if self.is_resumed else [(START,)]
         for path in [run.path for run in step.runs.values()] or start:
             while path and path not in classes:
@@ -184,7 +188,7 @@ def _runs(runs: list[NodeRun]) -> Iterator[Markup]:
     for run in runs[:MOST_ROWS]:
         labels = [_label(name) for name in run.badges]
         if run.agent is not None:
-            labels.append(badge(f"{_('sub-agent')} {run.agent}".strip(), "quiet"))
+            labels.append(badge(" ".join([_("sub-agent"), run.agent]).strip(), "quiet"))
         if run.retried:
             labels.append(badge(_("try {number}").format(number=len(run.retried) + 1), "warn"))
         goto = html(" <code>goto {}</code>", _counted(run.goto, ", ")) if run.goto else ""
