@@ -1,7 +1,8 @@
-"""The support desk: classify -> policy -> approve -> act, with each refund paid exactly once."""
+"""The support desk: words propose a refund; an order and a person's yes authorise it."""
 
-from helpers.desk.books import Ticket
+from helpers.desk.inputs import TicketError
 from helpers.desk.policy import Policy
-from helpers.desk.service import Desk, TicketError
+from helpers.desk.records import Order, Ticket
+from helpers.desk.service import Desk
 
-__all__ = ["Desk", "Policy", "Ticket", "TicketError"]
+__all__ = ["Desk", "Order", "Policy", "Ticket", "TicketError"]

@@ -1,10 +1,10 @@
-"""The one amount that a ticket states. When there is any doubt, there is no amount."""
+"""The amount that a ticket asks for. One that can be read two ways is never offered."""
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 
-from helpers.language import _
+from helpers.desk.reasons import Why
+from helpers.desk.records import Money
 from helpers.language.numbers import NUMBER_WORDS, english_number, korean_number
 from helpers.language.spelling import normalise
 
@@ -12,7 +12,8 @@ from helpers.language.spelling import normalise
 _NUMBER = r"[.,]?\d(?:\d|[.,'/⁄^~_-](?=\d)| (?=\d{3}\b)|(?<=[\d.,]), (?=\d{3}\b))*+"
 _KOREAN_PART = r"(?:\d[\d,.]*+ ?|[일이삼사오육칠팔구])?[십백천만억]"
 _DOLLARS = r"(?:us ?)?\$|usd|(?:us )?dollars?|bucks?|달러|불"
-_MONEY = re.compile(
+_UNITS = {"USD": _DOLLARS, "KRW": "₩|krw|won|원"}
+MONEY = re.compile(
     rf"(?<![a-z])(?:(?:us ?d? ?)?\$|usd ?\$?|₩|krw) ?(?P<a>{_NUMBER}[십백천만억]*)"
     rf"(?: ?(?:usd|dollars?|bucks|원|won|krw)(?![a-z]))?"
     rf"|(?<![\d.,])(?P<b>{_NUMBER}) ?(?:{_DOLLARS}|원|won|krw|₩)(?![a-z])(?!(?<=[$₩])\d)"
@@ -33,89 +34,81 @@ _IN_WORDS = re.compile(
 )
 _VAGUE_BEFORE = re.compile(
     r"(?:-|[\d~<>+*x×] ?|\d (?:to|or|and) |minus |negative |\b(?:about|around|roughly|approx\w*\.?|"
-    r"over|under|than|up to|at least|except|all but|less|of the remaining) (?:the )?|약 ?|대략 )$"
+    r"over|under|than|up to|at least|except|all but|less) (?:the )?|약 ?|대략 )$"
 )
 _VAGUE_AFTER = re.compile(
-    r"[a-z\d%+*×~]|-\S| ?(?:[kmb]\b|[x×*+~-] ?\d|(?:to|or|and) \d|thousand|million|billion|hundred|"
-    rf"(?:{_WORD})\b(?! (?:days?|weeks?))|"
-    r"grand|mil\b|or (?:so|more)|[십백천만억](?!큼| 환불)|정도|쯤|가량|이상|이하|넘|빼|제외|씩)"
+    r"[a-z\d%+*×~]|-\S| ?(?:[kmb]\b|[x×*+~] ?\d|- ?\d|(?:to|or|and) [\d$₩]|thousand|[mb]illion|"
+    rf"hundred|(?:{_WORD})\b(?! (?:days?|weeks?))|grand|mil\b|or (?:so|more)|coupon|voucher|"
+    r"[십백천만억](?!큼| ?환불| 돌려)|정도|쯤|가량|이상|이하|넘|빼|제외|씩)"
 )
-# Something that makes the refund a multiple or a part of the amount, or adds to it.
-_COUNT = r"(?:two|three|four|five|six|seven|eight|nine|ten|both|several|\d{1,2})"
+# The refund is a multiple or a part of something. § stands for an amount.
 _ARITHMETIC = re.compile(
-    r"\b(?:each|apiece|per|(?<!in )half(?! the (?!price|amount|cost|money|total)\w+s )|"
-    r"(?:double|triple)(?![ -]?(?:charg|bill|click))|twice the|times the|"
-    r"percent|plus|the rest|(?<!§  )difference|monthly|weekly)\b|%|§ +a (?:month|week)"
-    rf"|\banother +(?:§|\d|for\b|(?:{_WORD})\b)|\b{_COUNT} +§|\b{_COUNT} [a-z ]{{1,30}} at +§"
-    r"|\b(?:and|or|was|cost|paid|refund|me) \d[\d.,]*+(?! ?(?:days?|weeks?|months?|items?|was|of))"
-    r"|(?<![\d.])\d+[.,]\d\d\b(?![.\d])|\band (?:ten|\w+teen|twenty|thirty|forty|fifty)\b"
-    r"|§[^.!?]{0,80}(?:\bhalf\b|절반)"
-    r"|절반(?!이나|이 )|개당|각각|두 ?배|나머지|차액(?!은? +§)|달 ?치|개월 ?[치분]|\b매?월 +§"
-    r"|§ +짜리 .{0,20}(?:\b(?:두|세|네|다섯)|\d) ?[개벌장권병잔켤]"
+    r"\b(?:each|apiece|(?<!in )half(?! (?:empty|full))|percent|plus)\b|%|절반|반값|개당|각각|두 ?배"
+    rf"|\b(?:{_WORD}|both|\d\d?) +(?:[a-z ]{{1,30}} at +)?§|§ +짜리 .{{0,20}}(?:\b[두세네]|\d) ?[개벌장권]"
+    r"|(?:refund\w*|back)\b[^.!?]{0,40}§[^.!?]{0,40} and (?:the |another )? *§"
 )
-
-
-@dataclass(frozen=True)
-class Money:
-    amount: Decimal
-    currency: str
-
-    def __str__(self) -> str:
-        return f"${self.amount:,.2f}" if self.currency == "USD" else f"₩{self.amount:,}"
+_A_PART = re.compile(
+    r"\b(?:partial\w*|part of|difference|(?:refund|back)(?: me| for| of)?(?: the| my)? "
+    r"(?:shipping|delivery|postage))\b|부분|일부|차액|배송비"
+)
+# Among several amounts, the one that stands beside the word for a refund.
+_ASKS = re.compile(
+    r"(?:refund\w*|reimburs\w*|back)(?:[,:]| (?:me|my|the|of|just|only|extra|other|remaining))* $"
+)
+_IS_ASKED = re.compile(r"[을를만은]? ?(?:부분 ?)?(?:refund|back\b|환불|환급|돌려)")
+# A number with no unit, where only an amount would stand: "refund 20", "14.50".
+_BARE = re.compile(
+    rf"(?<![\w$₩.,/#-])(?:(?:(?<=refund )|(?<=refund me )|(?<=refund of ))(?=\d)(?P<a>{_NUMBER})"
+    rf"(?= for| on| from| to| please|[,.!?]|$)|(?P<b>\d+[.,]\d\d)(?![\w.,/]?\d)"
+    rf"|(?P<c>{_NUMBER}[십백천만]*)(?= ?환불| back\b))"
+)
 
 
 class UnclearAmount(ValueError):
-    pass
+    """Its text is the reason."""
 
 
-def _tidied(ticket: str) -> str:
-    """Normalised, with each line a sentence and a space ahead of an amount that lacks one."""
+def read_amount(ticket: str, currency: str | None = None) -> Money | None:
+    """The amount that the ticket asks for, if it states one. A bare number is in `currency`."""
     text = normalise(re.sub(r"(?<=\w)[ \r]*+\n", ". ", ticket.strip())).replace("§", " ")
     text = _SPELT_OUT.sub(lambda words: f"{english_number(words[0]) or 'some'} ", text)
-    return re.sub(r"(?<=[a-z]{4})(?=\$)|(?<=[가-힣])(?<![십백천만억])(?=\d)", " ", text)
-
-
-def with_amounts_marked(ticket: str) -> str:
-    """The ticket with § in place of each amount."""
-    return _MONEY.sub("§", _tidied(ticket))
-
-
-def read_amount(ticket: str) -> Money:
-    """The ticket's amount in dollars or won. `UnclearAmount` says why there is none."""
-    text = _tidied(ticket)
+    text = re.sub(r"(?<=[a-z]{4})(?=\$)|(?<=[가-힣])(?<![십백천만억])(?=\d)", " ", text)
     if _FOREIGN.search(text):
-        raise UnclearAmount(_("the ticket names a currency other than dollars or won"))
-    found = list(_MONEY.finditer(text))
-    if not found:
-        raise UnclearAmount(_("the ticket states no amount that can be read"))
-    (match, *others), rest = found, _MONEY.sub(" § ", text)
-    if others or _IN_WORDS.search(rest) or re.search("[$₩]", rest):
-        raise UnclearAmount(_("the ticket states several amounts"))
-    before, after = text[: match.start()], text[match.end() :]
-    before = re.sub(r"\d{4,} $", "", before)  # an order number just ahead of the amount
-    money = _parsed(match)
-    if (
-        not money
-        or _VAGUE_BEFORE.search(before)
-        or _VAGUE_AFTER.match(after)
-        or _ARITHMETIC.search(rest)
-    ):
-        raise UnclearAmount(_("the amount can be read in more than one way"))
-    return money
+        raise UnclearAmount(Why.FOREIGN())
+    pattern = MONEY if MONEY.search(text) else _BARE
+    found, rest = list(pattern.finditer(text)), pattern.sub(" § ", text)
+    if _IN_WORDS.search(rest) or re.search("[$₩]", rest) or (not found and _A_PART.search(rest)):
+        raise UnclearAmount(Why.NO_AMOUNT())
+    asked = [m for m in found if _ASKS.search(_before(m)) or _IS_ASKED.match(text, m.end())]
+    amounts = {_parsed(match, currency) for match in asked or found}
+    if len(amounts) > 1:
+        raise UnclearAmount(Why.SEVERAL_AMOUNTS())
+    if None in amounts or _ARITHMETIC.search(rest) or any(map(_is_vague, asked or found)):
+        raise UnclearAmount(Why.AMBIGUOUS())
+    return next(iter(amounts), None)
 
 
-def _parsed(match: re.Match[str]) -> Money | None:
-    is_won, is_dollars = (re.search(unit, match[0]) for unit in ("₩|krw|won|원", _DOLLARS))
+def _before(match: re.Match[str]) -> str:
+    near = match.string[max(0, match.start() - 60) : match.start()]
+    return re.sub(r"\d{4,} $", "", near)  # an order number just ahead of the amount
+
+
+def _is_vague(match: re.Match[str]) -> bool:
+    return bool(_VAGUE_BEFORE.search(_before(match)) or _VAGUE_AFTER.match(match.string, match.end()))
+
+
+def _parsed(match: re.Match[str], currency: str | None) -> Money | None:
+    named = [code for code, unit in _UNITS.items() if re.search(unit, match[0])]
+    currency = named[0] if named else currency
     number = match["a"] or match["b"] or match["c"]
-    cents = "" if is_won else r"(\.\d\d?)?"
+    cents = "" if currency == "KRW" else r"(\.\d\d?)?"
     if re.fullmatch(rf"([1-9]\d{{0,14}}|0|[1-9]\d{{0,2}}(,\d{{3}}){{1,4}}){cents}", number):
         amount = Decimal(number.replace(",", ""))
     elif _is_regular_korean(number):
         amount = korean_number(number).to_integral()
     else:
         return None
-    is_clear = amount > 0 and not (is_won and is_dollars)
-    return Money(amount, "KRW" if is_won else "USD") if is_clear else None
+    return Money(amount, currency) if amount > 0 and currency and len(named) < 2 else None
 
 
 def _is_regular_korean(number: str) -> bool:

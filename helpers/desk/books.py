@@ -1,155 +1,211 @@
-"""The desk's tables: tickets, the ledger and the audit trail. All outside the graph's state."""
+"""Orders, tickets, the ledger and the audit trail. All are kept outside the graph's state."""
 
-from dataclasses import dataclass
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any
 
-from helpers.approvals.database import Database, Sql, now
-from helpers.desk.amounts import Money
+from langgraph.types import Interrupt
 
-Status = Literal["replied", "refunded", "waiting", "rejected", "escalated", "unfinished"]
+from helpers.approvals import InvalidAnswer
+from helpers.approvals.database import Database, DatabaseError, Sql, now
+from helpers.desk.reasons import translated
+from helpers.desk.records import AuditEntry, Money, Order, Refund, Ticket
+from helpers.desk.references import number_of
+from helpers.desk.tables import upgrades
+from helpers.language import _
 
-
-@dataclass(frozen=True)
-class Ticket:
-    ticket_id: str
-    text: str
-    status: Status  # "unfinished" only while a run is under way, or after a crash cut it short
-    amount: Decimal | None
-    currency: str | None
-    reason: str
-    reply: str
-    interrupt_id: str | None
-
-    @property
-    def money(self) -> Money | None:
-        return Money(self.amount, self.currency) if self.amount and self.currency else None
-
-    def __repr__(self) -> str:
-        money = f" {self.money}" if self.money else ""
-        return f"<Ticket {self.ticket_id} {self.status}{money}: {self.reply or self.reason}>"
-
-
-@dataclass(frozen=True)
-class Refund:
-    ticket_id: str
-    amount: Decimal
-    currency: str
-    key: str
-    at: str
-
-
-@dataclass(frozen=True)
-class AuditEntry:
-    ticket_id: str
-    at: str
-    actor: str
-    action: str
-    reason: str
-
-
-def record(sql: Sql, ticket_id: str, actor: str, action: str, reason: str) -> None:
-    columns = "ticket_id, at, actor, action, reason"
-    row = (ticket_id, now(), actor, action, reason)
-    sql(f"INSERT INTO desk_audit ({columns}) VALUES (?, ?, ?, ?, ?)", *row)
+_ALL = 2**62  # the two databases spell "no limit" differently
+_TICKET = """ticket_id, text, status, amount, currency, reason, reply, interrupt_id,
+    confirmation_id, customer, order_id"""
+_REFUND = "ticket_id, amount, currency, key, at, order_id"
+_payment: ContextVar[dict[str, Any]] = ContextVar("payment")  # how far this call got with paying
 
 
 class Books:
     def __init__(self, db: Database) -> None:
-        # Amounts are text, so that neither database rounds them.
-        schema = [
-            f"""CREATE TABLE desk_tickets (
-                n {db.serial}, ticket_id TEXT NOT NULL UNIQUE, text TEXT NOT NULL,
-                status TEXT NOT NULL, amount TEXT, currency TEXT, reason TEXT NOT NULL DEFAULT '',
-                reply TEXT NOT NULL DEFAULT '', interrupt_id TEXT)""",
-            "CREATE INDEX desk_tickets_by_status ON desk_tickets (status, n)",
-            f"""CREATE TABLE desk_refunds (
-                n {db.serial}, key TEXT NOT NULL UNIQUE, ticket_id TEXT NOT NULL,
-                amount TEXT NOT NULL, currency TEXT NOT NULL, at TEXT NOT NULL)""",
-            f"""CREATE TABLE desk_audit (
-                n {db.serial}, ticket_id TEXT NOT NULL, at TEXT NOT NULL, actor TEXT NOT NULL,
-                action TEXT NOT NULL, reason TEXT NOT NULL)""",
-            "CREATE INDEX desk_audit_by_ticket ON desk_audit (ticket_id)",
-            *db.append_only("desk_refunds", "key"),
-            *db.append_only("desk_audit"),
-        ]
-        self._db = db.prepare("desk", [schema])
+        self._db = db.prepare("desk", upgrades(db))
         db.bookkeeper = self  # so an ApprovalCard on the desk's graph keeps these books too
 
-    def accept(self, ticket_id: str, text: str) -> None:
+    def add_order(self, order: Order) -> None:
+        insert = """INSERT INTO desk_orders (order_id, customer, total, currency, number)
+            VALUES (?, ?, ?, ?, ?) ON CONFLICT (order_id) DO NOTHING"""
+        row = (order.order_id, order.customer, str(order.total), order.currency)
         with self._db.transaction() as sql:
-            insert = (
-                "INSERT INTO desk_tickets (ticket_id, text, status) VALUES (?, ?, 'unfinished')"
-            )
-            sql(insert, ticket_id, text)
-            record(sql, ticket_id, "customer", "submitted", text)
+            sql(insert, *row, number_of(order.order_id))
 
-    def claimed(self, sql: Sql, ticket_id: str, verdict: dict[str, Any], /) -> None:
-        sql("UPDATE desk_tickets SET status = 'unfinished' WHERE ticket_id = ?", ticket_id)
-        action = "approved" if verdict["approved"] else "rejected"
-        record(sql, ticket_id, verdict["reviewer"], action, verdict.get("note", ""))
+    def accept(self, ticket_id: str, text: str, request: dict[str, Any]) -> bool:
+        """Write a ticket down before its run starts. False if the id is taken."""
+        insert = """INSERT INTO desk_tickets (ticket_id, text, status, customer, request)
+            VALUES (?, ?, 'unfinished', ?, ?) ON CONFLICT (ticket_id) DO NOTHING RETURNING n"""
+        with self._db.transaction() as sql:
+            if added := sql(insert, ticket_id, text, request.get("customer"), json.dumps(request)):
+                _record(sql, ticket_id, request.get("customer", "customer"), "submitted", text)
+        return bool(added)
+
+    def request(self, ticket_id: str) -> dict[str, Any]:
+        query = "SELECT request FROM desk_tickets WHERE ticket_id = ?"
+        return json.loads(self._db.run(query, ticket_id)[0][0])
+
+    def claimed(self, sql: Sql, ticket_id: str, answer: dict[str, Any], /) -> None:
+        mark = """UPDATE desk_tickets SET status = 'unfinished' WHERE ticket_id = ?
+            RETURNING customer, interrupt_id"""
+        ((customer, reviewers_pause),) = sql(mark, ticket_id)
+        if reviewers_pause:
+            action = "approved" if answer["approved"] else "rejected"
+            _record(sql, ticket_id, answer["reviewer"], action, answer.get("note", ""))
+        elif answer["customer"] == customer:
+            _record(sql, ticket_id, customer, "confirmed" if answer["agreed"] else "declined", "")
+        else:
+            raise InvalidAnswer(_("Only the ticket's customer can confirm it."))
 
     def resumed(self, values: dict[str, Any]) -> None:
-        self.settle(values, None, recovered=False)
+        self.settle(values, values.get("__interrupt__", ()))
 
-    def pay(self, key: str, ticket_id: str, money: Money, actor: str, reason: str) -> None:
-        """Stands in for a payment provider: a key that it has seen before pays nothing."""
+    def pay(
+        self,
+        ticket_id: str,
+        money: Money,
+        order_id: str | None,
+        actor: str,
+        reason: str,
+        objection: Callable[[Order | None], Any],
+    ) -> Any:
+        """Pay, or return the `objection` to paying on the order as it stands now.
+
+        It stands in for a payment provider: a key that it has seen before pays nothing.
+        """
+        key, payment = f"refund:{ticket_id}", _payment.get({})
         with self._db.transaction() as sql:
-            insert = """INSERT INTO desk_refunds (key, ticket_id, amount, currency, at)
-                VALUES (?, ?, ?, ?, ?) ON CONFLICT (key) DO NOTHING RETURNING key"""
-            if sql(insert, key, ticket_id, str(money.amount), money.currency, now()):
-                record(sql, ticket_id, actor, "refunded", f"{money}: {reason}")
+            # Holds the order's row, so that its tickets pay one after another.
+            sql("UPDATE desk_orders SET total = total WHERE order_id = ?", order_id)
+            if _is_paid(sql, ticket_id):
+                return None
+            if found := objection(next(iter(_orders(sql, "order_id = ?", order_id)), None)):
+                return found
+            row = (ticket_id, str(money.amount), money.currency, key, now(), order_id)
+            sql(f"INSERT INTO desk_refunds ({_REFUND}) VALUES (?, ?, ?, ?, ?, ?)", *row)
+            _record(sql, ticket_id, actor, "refunded", f"{money}: {reason}")
+            payment.update(ticket_id=ticket_id, is_made=None)
+        payment["is_made"] = True
+        return None
 
-    def settle(self, values: dict[str, Any], interrupt_id: str | None, recovered: bool) -> Ticket:
+    @contextmanager
+    def telling_of_money(self) -> Iterator[None]:
+        """Turns any failure of the database into one error that says whether money moved."""
+        payment: dict[str, Any] = {"is_made": False}
+        token = _payment.set(payment)
+        try:
+            with self._db.failures():  # the checkpointer's too
+                yield
+        except DatabaseError as error:
+            if payment["is_made"] is None:  # the commit itself failed, so ask the ledger
+                with suppress(DatabaseError):
+                    payment["is_made"] = _is_paid(self._db.run, payment["ticket_id"])
+            outcome = {
+                False: _("No money moved. When the database is back, call recover() and try again."),
+                True: _("The refund for {ticket_id} was paid. recover() will close the ticket."),
+                None: _("The refund for {ticket_id} may have been paid. recover() never pays twice."),
+            }[payment["is_made"]]
+            raise DatabaseError(f"{error} {outcome.format(**payment)}") from None
+        finally:
+            _payment.reset(token)
+
+    def settle(
+        self, values: dict[str, Any], pauses: Sequence[Interrupt], recovered: bool = False
+    ) -> Ticket:
         """Record where a run has got to, from the graph's state."""
-        t = Ticket(
-            ticket_id=values["ticket_id"],
-            text=values["text"],
-            status=values.get("status", "waiting"),
-            amount=Decimal(values["amount"]) if values.get("amount") else None,
-            currency=values.get("currency"),
-            reason=values["reason"],
-            reply=values.get("reply", "").replace("\0", ""),
-            interrupt_id=interrupt_id,
-        )
+        ticket_id, reason = values["ticket_id"], values["reason"]
+        status = values.get("status") or ("confirming" if values["route"] == "confirm" else "waiting")
+        update = f"""UPDATE desk_tickets SET status = ?, reason = ?, amount = ?, currency = ?,
+            order_id = ?, reply = ?, confirmation_id = coalesce(?, confirmation_id),
+            interrupt_id = coalesce(?, interrupt_id) WHERE ticket_id = ? RETURNING {_TICKET}"""
+        found = (values.get("amount"), values.get("currency"), values.get("order"))
+        ids = (pauses[0].id if status == paused else None for paused in ("confirming", "waiting"))
         with self._db.transaction() as sql:
-            update = """UPDATE desk_tickets SET status = ?, amount = ?, currency = ?, reason = ?,
-                reply = ?, interrupt_id = coalesce(?, interrupt_id) WHERE ticket_id = ?"""
-            amount = t.amount and str(t.amount)
-            sql(
-                update, t.status, amount, t.currency, t.reason, t.reply, t.interrupt_id, t.ticket_id
-            )
-            if t.status not in ("refunded", "rejected"):  # those two are on record already
-                record(sql, t.ticket_id, "desk", t.status, t.reason)
+            (row,) = sql(update, status, reason, *found, values.get("reply", ""), *ids, ticket_id)
+            if status not in ("refunded", "rejected", "closed"):  # those are on record already
+                _record(sql, ticket_id, "desk", status, reason)
             if recovered:
-                record(sql, t.ticket_id, "desk", "recovered", t.status)
-        return t
+                _record(sql, ticket_id, "desk", "recovered", status)
+        return _ticket(row)
 
     def tickets(
-        self, column: str, value: str, limit: int | None = None, offset: int = 0
+        self, where: str, *values: str, limit: int | None = None, offset: int = 0
     ) -> list[Ticket]:
-        columns = "ticket_id, text, status, amount, currency, reason, reply, interrupt_id"
-        query = f"SELECT {columns} FROM desk_tickets WHERE {column} = ? ORDER BY n LIMIT ? OFFSET ?"
-        rows = self._db.run(query, value, _limit(limit), offset)
-        return [Ticket(*row[:3], row[3] and Decimal(row[3]), *row[4:]) for row in rows]  # type: ignore[call-arg]
+        query = f"SELECT {_TICKET} FROM desk_tickets WHERE {where} ORDER BY n LIMIT ? OFFSET ?"
+        rows = self._db.run(query, *values, _ALL if limit is None else limit, offset)
+        return [_ticket(row) for row in rows]
 
-    def count(self, status: Status) -> int:
-        return self._db.run("SELECT count(*) FROM desk_tickets WHERE status = ?", status)[0][0]
+    def count(self, where: str, *values: str) -> int:
+        return self._db.run(f"SELECT count(*) FROM desk_tickets WHERE {where}", *values)[0][0]
 
-    def refunds(self) -> list[Refund]:
-        rows = self._db.run(
-            "SELECT ticket_id, amount, currency, key, at FROM desk_refunds ORDER BY n"
-        )
-        return [Refund(ticket_id, Decimal(amount), *rest) for ticket_id, amount, *rest in rows]
+    def orders(self, where: str, *values: str, last: int | None = None) -> list[Order]:
+        return _orders(self._db.run, where, *values, last=last)
+
+    def numbered(self, names: Sequence[str]) -> list[Order]:
+        """The orders that any of these spellings could mean."""
+        numbers = sorted({number_of(name) for name in names})
+        return self.orders(f"number IN ({', '.join('?' * len(numbers))})", *numbers) if names else []
+
+    def refunds(self, last: int | None) -> list[Refund]:
+        return [_refund(row) for row in _newest(self._db.run, _REFUND, "desk_refunds", last)]
 
     def audit(self, ticket_id: str | None, last: int | None) -> list[AuditEntry]:
-        where, values = ("WHERE ticket_id = ?", [ticket_id]) if ticket_id else ("", [])
-        query = (
-            f"SELECT ticket_id, at, actor, action, reason FROM desk_audit {where} ORDER BY n DESC"
-        )
-        rows = self._db.run(f"{query} LIMIT ?", *values, _limit(last))
-        return [AuditEntry(*row) for row in reversed(rows)]
+        where = ["desk_audit WHERE ticket_id = ?", last, ticket_id] if ticket_id else ["desk_audit", last]
+        rows = _newest(self._db.run, "ticket_id, at, actor, action, reason", *where)  # type: ignore[arg-type]
+        return [AuditEntry(*row[:4], _audit_reason(*row[3:])) for row in rows]  # type: ignore[call-arg]
 
 
-def _limit(rows: int | None) -> int:
-    return 2**62 if rows is None else rows  # the two databases spell "no limit" differently
+def proposal(money: Money | None, order: str | None) -> str:
+    return _("Refund {money} on order {order}?").format(money=money, order=order)
+
+
+def _is_paid(sql: Sql, ticket_id: str) -> bool:
+    return bool(sql("SELECT 1 FROM desk_refunds WHERE key = ?", f"refund:{ticket_id}"))
+
+
+def _record(sql: Sql, ticket_id: str, actor: str, action: str, reason: str) -> None:
+    insert = "INSERT INTO desk_audit (ticket_id, at, actor, action, reason) VALUES (?, ?, ?, ?, ?)"
+    sql(insert, ticket_id, now(), actor, action, reason)
+
+
+def _newest(sql: Sql, columns: str, source: str, last: int | None, *values: Any) -> list[Any]:
+    """The last rows, oldest first."""
+    query = f"SELECT {columns} FROM {source} ORDER BY n DESC LIMIT ?"
+    return sql(query, *values, _ALL if last is None else last)[::-1]
+
+
+def _orders(sql: Sql, where: str, *values: str | None, last: int | None = None) -> list[Order]:
+    chosen = f"SELECT * FROM desk_orders WHERE {where} ORDER BY n DESC LIMIT ?"
+    query = f"""SELECT o.order_id, customer, total, o.currency, ticket_id, amount, r.currency, key,
+        at, r.order_id FROM ({chosen}) AS o LEFT JOIN desk_refunds AS r ON r.order_id = o.order_id
+        ORDER BY o.n, r.n"""
+    refunds: dict[tuple[Any, ...], list[Refund]] = defaultdict(list)
+    for row in sql(query, *values, _ALL if last is None else last):
+        refunds[row[:4]] += [_refund(row[4:])] if row[4] else []
+    return [Order(o[0], o[1], Decimal(o[2]), o[3], tuple(paid)) for o, paid in refunds.items()]
+
+
+def _refund(row: tuple[Any, ...]) -> Refund:
+    return Refund(row[0], Decimal(row[1]), *row[2:])
+
+
+def _ticket(row: tuple[Any, ...]) -> Ticket:
+    ticket_id, text, status, amount, currency, reason, reply, *rest = row
+    amount = amount and Decimal(amount)
+    if status == "confirming":
+        reply = proposal(Money(amount, currency), rest[-1])
+    return Ticket(ticket_id, text, status, amount, currency, translated(reason), reply, *rest)
+
+
+def _audit_reason(action: str, reason: str) -> str:
+    if action in ("submitted", "approved", "rejected"):  # a person's own words
+        return reason
+    if action == "refunded":
+        money, colon, reason = reason.partition(": ")
+        return money + colon + translated(reason)
+    return _(reason) if action == "recovered" else translated(reason)

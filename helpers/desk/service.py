@@ -1,43 +1,60 @@
-"""Desk: takes tickets and decisions, and sees each run through to its end."""
+"""Desk: takes orders, tickets and answers, and sees each run through to its end."""
 
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, get_args
 
+from langchain_core.runnables import RunnableConfig
 from langgraph.cache.base import BaseCache
 from langgraph.cache.memory import InMemoryCache
 
 from helpers import models
-from helpers.approvals import AlreadyDecided, Approvals, InvalidAnswer, NotWaiting
+from helpers.approvals import Approvals, InvalidAnswer, NotWaiting
 from helpers.approvals.database import connect
-from helpers.desk.books import AuditEntry, Books, Refund, Status, Ticket
+from helpers.desk.books import Books
 from helpers.desk.classify import Classifier, classify_by_rules, model_classifier
-from helpers.desk.graph import desk_graph
+from helpers.desk.graph import desk_graph, orders_meant
+from helpers.desk.inputs import (
+    LONGEST_NAME,
+    Amount,
+    TicketError,
+    checked_amount,
+    checked_id,
+    checked_text,
+    optional_text,
+)
 from helpers.desk.policy import Policy
+from helpers.desk.records import AuditEntry, Order, Refund, Status, Ticket
 from helpers.language import _
 from helpers.language.spelling import normalise
 from helpers.models.offline import OfflineModel
 
-LONGEST_TEXT = 5_000
-LONGEST_NAME = 200
-
-
-class TicketError(ValueError):
-    """A ticket or a decision was refused as given. Nothing has changed."""
 
 
 class UnknownTicket(NotWaiting, LookupError):
     pass
 
 
+class UnknownOrder(TicketError, LookupError):
+    pass
+
+
 class Desk:
     """A support desk on `db`, a SQLite file's path or a PostgreSQL URL.
 
-        >>> desk = Desk("desk.sqlite")
-        >>> desk.submit("T-1", "Please refund $120, the lamp never came.").status
-        'waiting'
-        >>> desk.decide("T-1", approved=True, reviewer="day shift").status
+        >>> desk = Desk(":memory:")
+        >>> order = desk.add_order("A-1001", customer="customer-1", total=140)
+        >>> desk.submit("T-1", "Please refund $14.50 on A-1001.", customer="customer-1").reply
+        'Refund $14.50 on order A-1001?'
+        >>> desk.confirm("T-1", customer="customer-1", agreed=True).status
         'refunded'
+        >>> desk.request_refund("T-2", customer="customer-1", order="A-1001", amount=120).status
+        'waiting'
+        >>> desk.decide("T-2", approved=True, reviewer="day shift").status
+        'refunded'
+        >>> desk.order("A-1001").left
+        Decimal('5.50')
 
     Any number of threads and processes may share `db`. Open one Desk in each process.
     """
@@ -57,84 +74,134 @@ class Desk:
         )
         self._db = connect(db)
         self._books = Books(self._db)
-        builder = desk_graph(classifier, policy or Policy(), self.model, self._books.pay)
+        builder = desk_graph(classifier, policy or Policy(), self.model, self._books)
         self.graph = builder.compile(self._db.checkpointer, cache=cache or InMemoryCache())
         self._approvals = Approvals(self.graph, self._db)
 
-    def submit(self, ticket_id: str, text: str) -> Ticket:
-        """Take a ticket as far as it can go. The same id and text again changes nothing."""
-        ticket_id = _name(ticket_id)
-        text = _checked(text, _("The ticket's text"), LONGEST_TEXT)
-        with self._db.lock(ticket_id):
-            for known in self._books.tickets("ticket_id", ticket_id):
-                if normalise(known.text) != normalise(text):
-                    message = _("Ticket {id} exists with other text. Give the new ticket a new id.")
-                    raise TicketError(message.format(id=ticket_id))
-                return self._recover(ticket_id) or known
-            self._books.accept(ticket_id, text)  # from here on, recover() will find it
-            return self._run(ticket_id, text, is_new=True)
+    def add_order(self, order: str, *, customer: str, total: Amount, currency: str = "USD") -> Order:
+        """Record what the shop was paid. The same order again changes nothing."""
+        currency = str(currency).strip().upper()
+        new = Order(_order(order), _customer(customer), checked_amount(total, currency), currency)
+        with self._books.telling_of_money():
+            self._books.add_order(new)
+            known = self.order(new.order_id)
+        if (known.customer, known.total, known.currency) != (new.customer, new.total, currency):
+            message = _("Order {id} exists with another customer, total or currency.")
+            raise TicketError(message.format(id=new.order_id))
+        return known
+
+    def submit(
+        self, ticket_id: str, text: str, *, customer: str | None = None, order: str | None = None
+    ) -> Ticket:
+        """Take a customer's words as far as they can go. Words alone never pay.
+
+        `customer` comes from the caller's login. The same ticket again changes nothing.
+        """
+        request = {} if customer is None else {"customer": _customer(customer)}
+        request |= {"order": _order(order)} if order else {}
+        return self._take(ticket_id, checked_text(text, _("The ticket's text")), request)
+
+    def request_refund(
+        self, ticket_id: str, *, customer: str, order: str, amount: Amount, text: str = ""
+    ) -> Ticket:
+        """A request from a form or a confirmed tool call. A small one is paid at once.
+
+        `amount` is in the order's currency. `text` is for the reviewer, and is not interpreted.
+        """
+        customer, order = _customer(customer), _order(order)
+        with self._books.telling_of_money():
+            found = orders_meant(self._books, order, "", customer)
+        currency = found[0].currency if found else "USD"
+        money = {"amount": str(checked_amount(amount, currency)), "currency": currency}
+        request = {"customer": customer, "order": order, "agreed": True, **money}
+        return self._take(ticket_id, optional_text(text, _("The ticket's text")), request)
+
+    def confirm(self, ticket_id: str, *, customer: str, agreed: bool) -> Ticket:
+        """The customer's answer to a `confirming` ticket. A second one raises `AlreadyDecided`."""
+        if not isinstance(agreed, bool):
+            raise InvalidAnswer(_("{name} must be True or False.").format(name="agreed"))
+        customer = _customer(customer)
+        with self._holding(ticket_id):
+            ticket = self.ticket(ticket_id)
+            if ticket.customer != customer:
+                raise TicketError(_("Only the ticket's customer can confirm it."))
+            answer = {"agreed": agreed, "customer": customer}
+            return self._answer(ticket, ticket.confirmation_id, answer, customer)
 
     def decide(self, ticket_id: str, *, approved: bool, reviewer: str, note: str = "") -> Ticket:
-        """Approve or reject a waiting ticket. A second decision raises `AlreadyDecided`."""
+        """Approve or reject a `waiting` ticket. A second decision raises `AlreadyDecided`."""
         if not isinstance(approved, bool):
-            raise InvalidAnswer(_("approved must be True or False."))
-        verdict = {
-            "approved": approved,
-            "reviewer": _checked(reviewer, _("The reviewer's name"), LONGEST_NAME),
-            "note": _checked(note, _("The note"), LONGEST_TEXT) if note and note.strip() else "",
-        }
-        with self._db.lock(_name(ticket_id)):
+            raise InvalidAnswer(_("{name} must be True or False.").format(name="approved"))
+        reviewer = checked_text(reviewer, _("The reviewer's name"), LONGEST_NAME)
+        note = optional_text(note, _("The note"))
+        with self._holding(ticket_id):
             ticket = self.ticket(ticket_id)
-            if not ticket.interrupt_id:
-                message = _("Ticket {id} is not waiting for a decision: it is {status}.")
-                raise NotWaiting(message.format(id=ticket.ticket_id, status=ticket.status))
-            thread, name = _thread(ticket.ticket_id), str(verdict["reviewer"])
-            try:
-                self._approvals.decide(thread, ticket.interrupt_id, verdict, reviewer=name)
-            except (AlreadyDecided, NotWaiting):
-                if ticket.status == "waiting":  # it was resumed behind the books' back
-                    self._run(ticket.ticket_id, ticket.text, is_new=False)
-                raise
-            return self.ticket(ticket_id)
+            verdict = {"approved": approved, "reviewer": reviewer, "note": note}
+            return self._answer(ticket, ticket.interrupt_id, verdict, reviewer)
 
     def recover(self) -> list[Ticket]:
-        """Finish the runs that a crash cut short. One that a live worker holds is left to it."""
+        """Finish the runs that a crash cut short. One that a live worker holds is passed over."""
         finished, errors = [], []
-        for ticket in self.unfinished():
+        with self._books.telling_of_money():
+            unfinished = self.unfinished()
+        for ticket_id in [ticket.ticket_id for ticket in unfinished]:
             try:
-                finished.append(self._recover(ticket.ticket_id))
+                with self._holding(ticket_id, wait=False) as is_ours:
+                    if is_ours and (ticket := self.ticket(ticket_id)).status == "unfinished":
+                        finished.append(self._resume(ticket))
             except Exception as error:  # one stuck ticket must not hold up the others
                 errors.append(error)
         if errors:
             raise errors[0]
-        return [ticket for ticket in finished if ticket]
+        return finished
 
     def ticket(self, ticket_id: str) -> Ticket:
-        for ticket in self._books.tickets("ticket_id", _name(ticket_id)):
+        """One ticket as it stands."""
+        for ticket in self._books.tickets("ticket_id = ?", _ticket(ticket_id)):
             return ticket
         raise UnknownTicket(_("There is no ticket {id}.").format(id=ticket_id))
 
+    def tickets(
+        self, status: Status, limit: int | None = None, offset: int = 0
+    ) -> list[Ticket]:
+        """The tickets that have this status, oldest first."""
+        return self._books.tickets("status = ?", _status(status), limit=limit, offset=offset)
+
     def pending(self, limit: int | None = None, offset: int = 0) -> list[Ticket]:
-        """The tickets that wait for a person, oldest first."""
-        return self._books.tickets("status", "waiting", limit, offset)
+        """The tickets that wait for a reviewer, oldest first."""
+        return self.tickets("waiting", limit, offset)
 
     def unfinished(self, limit: int | None = None) -> list[Ticket]:
-        return self._books.tickets("status", "unfinished", limit)
+        """The tickets whose run is under way, or was cut short."""
+        return self.tickets("unfinished", limit)
 
     def count(self, status: Status) -> int:
-        if status not in get_args(Status):
-            message = _("There is no status {status!r}. Choose from: {choices}.")
-            raise TicketError(message.format(status=status, choices=", ".join(get_args(Status))))
-        return self._books.count(status)
+        """How many tickets have this status."""
+        return self._books.count("status = ?", _status(status))
 
-    def refunds(self) -> list[Refund]:
-        return self._books.refunds()
+    def order(self, order: str, *, customer: str | None = None) -> Order:
+        """An order with its refunds. Given a `customer`, anyone else's order is unknown."""
+        customer = None if customer is None else _customer(customer)
+        found = orders_meant(self._books, _order(order), "", customer)
+        if len(found) == 1 and customer in (None, found[0].customer):
+            return found[0]
+        raise UnknownOrder(_("There is no order {id}.").format(id=order))
+
+    def orders(self, customer: str | None = None, *, last: int | None = None) -> list[Order]:
+        """A customer's orders, or everyone's, oldest first."""
+        where = ["1 = 1"] if customer is None else ["customer = ?", _customer(customer)]
+        return self._books.orders(*where, last=last)
+
+    def refunds(self, *, last: int | None = None) -> list[Refund]:
+        """The ledger, oldest first."""
+        return self._books.refunds(last)
 
     def audit(self, ticket_id: str | None = None, *, last: int | None = None) -> list[AuditEntry]:
         """Who did what, when and why, oldest first."""
-        return self._books.audit(ticket_id and _name(ticket_id), last)
+        return self._books.audit(ticket_id and _ticket(ticket_id), last)
 
     def close(self) -> None:
+        """Close the database."""
         self._db.close()
 
     def __enter__(self) -> Self:
@@ -143,44 +210,73 @@ class Desk:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _recover(self, ticket_id: str) -> Ticket | None:
-        with self._db.lock(ticket_id):
-            ticket = self.ticket(ticket_id)
-            is_cut_short = ticket.status == "unfinished"
-            return self._run(ticket_id, ticket.text, is_new=False) if is_cut_short else None
+    def _take(self, ticket_id: str, text: str, request: dict[str, Any]) -> Ticket:
+        ticket_id = _ticket(ticket_id)
+        with self._holding(ticket_id):
+            if self._books.accept(ticket_id, text, request):  # from here on, recover() will find it
+                return self._run({"ticket_id": ticket_id, "text": text, **request}, is_new=True)
+            known = self.ticket(ticket_id)
+            if normalise(known.text) != normalise(text) or self._books.request(ticket_id) != request:
+                message = _(
+                    "Ticket {id} exists with other text or details. Give the new ticket a new id."
+                )
+                raise TicketError(message.format(id=ticket_id))
+            return self._resume(known) if known.status == "unfinished" else known
 
-    def _run(self, ticket_id: str, text: str, is_new: bool) -> Ticket:
-        config, start = _thread(ticket_id), {"ticket_id": ticket_id, "text": text}
+    def _answer(self, ticket: Ticket, pause: str | None, answer: object, name: str) -> Ticket:
+        if not pause:
+            message = _("Ticket {id} is not waiting for this answer: it is {status}.")
+            raise NotWaiting(message.format(id=ticket.ticket_id, status=_(ticket.status)))
+        try:
+            self._approvals.decide(_thread(ticket.ticket_id), pause, answer, reviewer=name)
+        except NotWaiting:
+            if ticket.status in ("waiting", "confirming"):
+                self._resume(ticket)  # it was resumed behind the books' back
+            raise
+        return self.ticket(ticket.ticket_id)
+
+    def _resume(self, ticket: Ticket) -> Ticket:
+        request = self._books.request(ticket.ticket_id)
+        return self._run({"ticket_id": ticket.ticket_id, "text": ticket.text, **request}, False)
+
+    def _run(self, start: Any, is_new: bool) -> Ticket:
+        config = _thread(start["ticket_id"])
         try:
             if is_new or not self._db.checkpointer.get_tuple(config):
-                values = self.graph.invoke(start, config, durability="sync")  # type: ignore[call-overload]
-                pauses = values.get("__interrupt__")
+                values = self.graph.invoke(start, config, durability="sync")
+                pauses = values.get("__interrupt__", ())
             else:
                 state = self._approvals.finish(config)
                 values, pauses = state.values, state.interrupts
         except models.ModelError as error:  # a question went unanswered, so a person gets it
-            values, pauses = {**start, "status": "escalated", "reason": str(error)}, None
-        ticket = self._books.settle(values, pauses[0].id if pauses else None, recovered=not is_new)
-        return ticket if is_new else self.ticket(ticket_id)
+            values, pauses = {**start, "status": "escalated", "reason": str(error)}, ()
+        return self._books.settle(values, pauses, recovered=not is_new)
+
+    @contextmanager
+    def _holding(self, ticket_id: str, wait: bool = True) -> Iterator[bool]:
+        ticket_id = _ticket(ticket_id)
+        with self._books.telling_of_money(), self._db.lock(ticket_id, wait) as is_ours:
+            yield is_ours
 
 
-def _thread(ticket_id: str) -> Any:
+def _thread(ticket_id: str) -> RunnableConfig:
     return {"configurable": {"thread_id": ticket_id}}
 
 
-def _name(ticket_id: str | int) -> str:
-    return _checked(str(ticket_id), _("The ticket's id"), LONGEST_NAME)
+def _ticket(ticket_id: str) -> str:
+    return checked_id(ticket_id, _("The ticket's id"))
 
 
-def _checked(text: str, what: str, limit: int) -> str:
-    if not isinstance(text, str):
-        raise TicketError(_("{what} must be a string.").format(what=what))
-    if len(text) > limit:
-        message = _("{what} has {length:,} characters; the limit is {limit:,}.")
-    elif not normalise(text).strip("?.! "):
-        message = _("{what} is empty.")
-    elif re.search("[\0\ud800-\udfff]", text):
-        message = _("{what} holds bytes that are not text.")
-    else:
-        return text.strip()
-    raise TicketError(message.format(what=what, length=len(text), limit=limit))
+def _order(order: str) -> str:
+    return checked_id(order, _("The order's id"))
+
+
+def _customer(customer: str) -> str:
+    return checked_id(customer, _("The customer"))
+
+
+def _status(status: Status) -> Status:
+    if status not in get_args(Status):
+        message = _("There is no status {status!r}. Choose from: {choices}.")
+        raise TicketError(message.format(status=status, choices=", ".join(get_args(Status))))
+    return status

@@ -1,0 +1,59 @@
+"""Checking what callers hand to the desk."""
+
+import re
+from decimal import Decimal
+
+from helpers.language import _
+from helpers.language.spelling import normalise
+
+LONGEST_TEXT = 5_000
+LONGEST_NAME = 200
+Amount = Decimal | int | float | str
+_SPELLINGS = {
+    "USD": re.compile(r"\$? ?(\d{1,12}(?:\.\d\d?0*)?)"),
+    "KRW": re.compile(r"₩? ?(\d{1,12})(?:\.0+)? ?원?"),
+}
+
+
+class TicketError(ValueError):
+    """A ticket, an order or a decision was refused as given. Nothing has changed."""
+
+
+def checked_text(text: str, what: str, limit: int = LONGEST_TEXT) -> str:
+    if not isinstance(text, str):
+        raise TicketError(_("{what} must be a string.").format(what=what))
+    if len(text) > limit:
+        message = _("{what} has {length:,} characters; the limit is {limit:,}.")
+    elif not normalise(text).strip("?.! "):
+        message = _("{what} is empty.")
+    elif re.search("[\0\ud800-\udfff]", text):
+        message = _("{what} holds bytes that are not text.")
+    else:
+        return text.strip()
+    raise TicketError(message.format(what=what, length=len(text), limit=limit))
+
+
+def optional_text(text: str | None, what: str) -> str:
+    return checked_text(text, what) if text and str(text).strip() else ""
+
+
+def checked_id(name: str | int | None, what: str) -> str:
+    return checked_text("" if name is None else str(name), what, LONGEST_NAME)
+
+
+def checked_amount(amount: Amount, currency: str) -> Decimal:
+    """A sum above zero, in whole cents or won."""
+    if currency not in _SPELLINGS:
+        raise TicketError(_("The currency must be USD or KRW."))
+    text = str(round(amount, 9) if isinstance(amount, float) else amount)  # 0.1 + 0.2 is 0.3
+    text = normalise(f"{amount:f}" if isinstance(amount, Decimal) else text)
+    if re.fullmatch(r"\D*[1-9]\d{0,2}(,\d{3})+(\.\d+)?\D*", text):
+        text = text.replace(",", "")
+    # In a typed "1.200" the dot may stand for thousands.
+    is_ambiguous = isinstance(amount, str) and re.search(r"\.\d{3}", text)
+    found = _SPELLINGS[currency].fullmatch(text)
+    if is_ambiguous or not found or not Decimal(found[1]):
+        message = _("{amount!r} is not an amount in {currency}: write one above zero, like {example}.")
+        example = "14.50" if currency == "USD" else "12000"
+        raise TicketError(message.format(amount=text[:40], currency=currency, example=example))
+    return round(Decimal(found[1]), 2 if currency == "USD" else 0)
