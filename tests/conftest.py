@@ -3,7 +3,6 @@ import os
 import pytest
 
 from helpers import Desk
-from helpers.approvals.database import connect_psycopg
 from helpers.course.servers import fresh_schema
 
 
@@ -12,6 +11,8 @@ def db(request, tmp_path):
     if request.param == "sqlite":
         yield str(tmp_path / "내 desk.sqlite")
         return
+    from helpers.approvals.postgres import connect_psycopg
+
     url = fresh_schema(os.environ["COURSE_POSTGRES_URL"])
     yield url
     with connect_psycopg(url) as connection:

@@ -1,26 +1,25 @@
-"""All that differs between SQLite and PostgreSQL. The SQL elsewhere is written once, for both."""
+"""Transactions, locks and formats, on SQLite or PostgreSQL. SQL elsewhere is written once for both."""
 
+import hashlib
 import itertools
 import os
 import sqlite3
 import threading
-import time
-import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Self
+from weakref import WeakValueDictionary
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from helpers.language import _
 
 Sql = Callable[..., list[tuple[Any, ...]]]
-_LOCKS = 256  # names share this many locks, so lock files do not pile up
-_POLL_SECONDS = 0.004
+POLL_SECONDS = 0.004
 
 
 class DatabaseError(RuntimeError):
@@ -31,66 +30,75 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
-class Bookkeeper(Protocol):
-    """Keeps records of its own in a database, and so must hear of each decision taken there."""
-
-    def claimed(self, sql: Sql, thread_id: str, answer: Any, /) -> None:
-        """Runs in the decision's own transaction, so no crash can part the two."""
-
-    def resumed(self, values: dict[str, Any]) -> None: ...
-
-
 class Database:
     """Our tables, beside a checkpointer's and on its connection."""
 
     serial: str  # the type of a self-numbering primary key
     begin: str
-    bookkeeper: Bookkeeper | None = None
+    errors: tuple[type[Exception], ...]  # the driver's
 
-    def __init__(self, checkpointer: Any, connection: Any) -> None:
-        self.checkpointer, self._connection = checkpointer, connection
-        self._thread_locks = [threading.RLock() for _slot in range(_LOCKS + 1)]
-        self._held: set[int] = set()
-        checkpointer.course_database = self  # for `beside`
+    def __init__(self, checkpointer: Any) -> None:
+        self.checkpointer = checkpointer
+        self._thread_locks: WeakValueDictionary[str, Any] = WeakValueDictionary()
+        self._naming, self._held = threading.Lock(), set[str]()
 
     def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
         raise NotImplementedError
 
-    def _process_lock(self, slot: int) -> AbstractContextManager[Any]:
+    def _open_with(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
+        """Execute the first statement of a piece of work."""
+        return self._execute(statement, *values)
+
+    def _process_lock(self, name: str, wait: bool) -> AbstractContextManager[bool]:
         raise NotImplementedError
 
     def append_only(self, table: str, key: str = "n") -> list[str]:
         """Statements that keep the rows of `table` unchanged. `n` and `key` are unique in it."""
         raise NotImplementedError
 
+    @contextmanager
+    def failures(self) -> Iterator[None]:
+        """Raise the driver's errors as `DatabaseError`."""
+        try:
+            yield
+        except self.errors as error:
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise DatabaseError(_("The database failed: {cause}.").format(cause=cause)) from None
+
     def run(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
-        with self.checkpointer.lock:
-            return self._execute(statement, *values)
+        with self.failures(), self.checkpointer.lock:
+            return self._open_with(statement, *values)
 
     @contextmanager
     def transaction(self) -> Iterator[Sql]:
-        with self.checkpointer.lock:
+        with self.failures(), self.checkpointer.lock:
             try:
-                self._execute(self.begin)
+                self._open_with(self.begin)
                 yield self._execute
-                self._connection.commit()
+                self._execute("COMMIT")
             except BaseException:
-                self._connection.rollback()
+                with suppress(*self.errors):  # the failure may have ended the transaction
+                    self._execute("ROLLBACK")
                 raise
 
     @contextmanager
-    def lock(self, thread_id: str | None) -> Iterator[None]:
+    def lock(self, thread_id: str | None, wait: bool = True) -> Iterator[bool]:
         """Exclude every other thread and process from a LangGraph thread, or from set-up (None).
 
-        The system frees the lock when its holder dies, so there is no time-out to guess.
+        Without `wait` it yields False if another holds the lock. A lock ends with its holder.
         """
-        slot = _LOCKS if thread_id is None else zlib.crc32(thread_id.encode()) % _LOCKS
-        with self._thread_locks[slot], ExitStack() as stack:
-            if slot not in self._held:  # else this very thread holds it already
-                stack.enter_context(self._process_lock(slot))
-                stack.callback(self._held.discard, slot)
-                self._held.add(slot)
-            yield
+        name = hashlib.sha256(ascii(thread_id).encode()).hexdigest()[:32]
+        with self._naming:
+            thread_lock = self._thread_locks.setdefault(name, threading.RLock())
+        with ExitStack() as stack:
+            if is_ours := thread_lock.acquire(wait):
+                stack.callback(thread_lock.release)
+                if name not in self._held:  # else this very thread holds it already
+                    is_ours = stack.enter_context(self._process_lock(name, wait))
+                    if is_ours:
+                        stack.callback(self._held.discard, name)
+                        self._held.add(name)
+            yield is_ours
 
     def prepare(self, part: str, upgrades: Sequence[Sequence[str]]) -> Self:
         """Bring a part's tables to its newest format, in one transaction.
@@ -115,24 +123,41 @@ class Database:
         return self
 
     def close(self) -> None:
-        self._connection.close()
+        self.checkpointer.conn.close()
 
 
 class Sqlite(Database):
     serial = "INTEGER PRIMARY KEY"
     begin = "BEGIN IMMEDIATE"  # waits for the write lock, where a plain BEGIN would fail later
+    errors = (sqlite3.Error,)
 
-    def __init__(self, checkpointer: Any, connection: Any, file: str) -> None:
-        super().__init__(checkpointer, connection)
+    def __init__(self, checkpointer: SqliteSaver, file: str) -> None:
+        super().__init__(checkpointer)
         self._file = file and os.path.realpath(file)
 
     def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
-        return self._connection.execute(statement, values).fetchall()
+        return self.checkpointer.conn.execute(statement, values).fetchall()
 
-    def _process_lock(self, slot: int) -> AbstractContextManager[Any]:
+    @contextmanager
+    def _process_lock(self, name: str, wait: bool) -> Iterator[bool]:
         if not self._file:
-            return nullcontext()
-        return FileLock(Path(f"{self._file}-locks", str(slot)), poll_interval=_POLL_SECONDS)
+            yield True
+            return
+        path = Path(f"{self._file}-locks", name)
+        lock = FileLock(path, blocking=wait, poll_interval=POLL_SECONDS)
+        try:
+            with suppress(Timeout):
+                lock.acquire()
+        except OSError as error:
+            raise DatabaseError(_("The database failed: {cause}.").format(cause=error)) from None
+        try:
+            yield lock.is_locked
+        finally:
+            if lock.is_locked:
+                # Removed while held, so no files pile up: FileLock's waiters then open it anew.
+                with suppress(OSError):  # Windows refuses, and removes it on release
+                    path.unlink()
+                lock.release()
 
     def append_only(self, table: str, key: str = "n") -> list[str]:
         refuse = "SELECT RAISE(ABORT, 'append-only')"
@@ -144,39 +169,9 @@ class Sqlite(Database):
             f"SELECT RAISE(IGNORE) FROM {table} WHERE {key} = NEW.{key}",
         }
         return [
-            f"CREATE TRIGGER {table}_on_{action} BEFORE {action} ON {table} BEGIN {check}; END"
+            f"CREATE TRIGGER IF NOT EXISTS {table}_on_{action} BEFORE {action} ON {table} "
+            f"BEGIN {check}; END"
             for action, check in checks.items()
-        ]
-
-
-class Postgres(Database):
-    serial = "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
-    begin = "BEGIN"
-
-    def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
-        from psycopg.rows import tuple_row
-
-        with self._connection.cursor(row_factory=tuple_row) as cursor:
-            cursor.execute(statement.replace("?", "%s"), values)
-            return cursor.fetchall() if cursor.description else []
-
-    @contextmanager
-    def _process_lock(self, slot: int) -> Iterator[None]:
-        key = zlib.crc32(b"langgraph-course") + slot
-        # Polled, because a blocking wait would hold up this process's other threads.
-        while not self.run("SELECT pg_try_advisory_lock(?)", key)[0][0]:
-            time.sleep(_POLL_SECONDS)
-        try:
-            yield
-        finally:
-            self.run("SELECT pg_advisory_unlock(?)", key)
-
-    def append_only(self, table: str, key: str = "n") -> list[str]:
-        return [
-            "CREATE OR REPLACE FUNCTION course_refuse() RETURNS trigger LANGUAGE plpgsql "
-            "AS 'BEGIN RAISE EXCEPTION ''append-only''; END'",
-            f"CREATE TRIGGER {table}_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
-            "EXECUTE FUNCTION course_refuse()",
         ]
 
 
@@ -189,7 +184,7 @@ def connect(location: str | Path) -> Database:
     strict = JsonPlusSerializer(allowed_msgpack_modules=None)
     if is_url(location):
         database = _connect_postgres(str(location).strip(), strict)
-        with database.lock(None):
+        with database.failures(), database.lock(None):
             database.checkpointer.setup()
         return database
     try:
@@ -197,7 +192,7 @@ def connect(location: str | Path) -> Database:
         path.parent.mkdir(parents=True, exist_ok=True)
         connection = sqlite3.connect(path, check_same_thread=False, timeout=120)
         file = "" if location == ":memory:" else str(path)
-        database = Sqlite(SqliteSaver(connection, serde=strict), connection, file)
+        database = Sqlite(SqliteSaver(connection, serde=strict), file)
         with database.lock(None):
             database.checkpointer.setup()
     except (sqlite3.Error, OSError) as error:
@@ -206,26 +201,12 @@ def connect(location: str | Path) -> Database:
     return database
 
 
-def connect_psycopg(url: str) -> Any:
+def _connect_postgres(url: str, serde: JsonPlusSerializer) -> Database:
     try:
-        import psycopg
+        from helpers.approvals.postgres import Postgres
     except ImportError as error:
         message = _(
             'PostgreSQL needs the extra: run pip install -e ".[servers]" in the course folder.'
         )
         raise DatabaseError(message) from error
-    try:
-        return psycopg.connect(url, autocommit=True, connect_timeout=10)
-    except psycopg.OperationalError as error:
-        raise DatabaseError(
-            _("Cannot connect to PostgreSQL: {error}").format(error=error)
-        ) from None
-    except psycopg.Error:  # its text quotes the URL, password and all
-        raise DatabaseError(_("The URL must look like postgresql://user@host/database.")) from None
-
-
-def _connect_postgres(url: str, serde: JsonPlusSerializer) -> Database:
-    connection = connect_psycopg(url)
-    from langgraph.checkpoint.postgres import PostgresSaver
-
-    return Postgres(PostgresSaver(connection, serde=serde), connection)
+    return Postgres(url, serde)

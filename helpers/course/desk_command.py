@@ -11,7 +11,7 @@ from typing import Any
 from helpers.approvals import AlreadyDecided, NotWaiting
 from helpers.approvals.database import DatabaseError, is_url
 from helpers.desk import Desk, Ticket
-from helpers.desk.service import LONGEST_TEXT
+from helpers.desk.inputs import LONGEST_TEXT
 from helpers.language import _
 from helpers.models import ModelError
 from helpers.settings import setting, work_file

@@ -94,7 +94,9 @@ def _before(match: re.Match[str]) -> str:
 
 
 def _is_vague(match: re.Match[str]) -> bool:
-    return bool(_VAGUE_BEFORE.search(_before(match)) or _VAGUE_AFTER.match(match.string, match.end()))
+    return bool(
+        _VAGUE_BEFORE.search(_before(match)) or _VAGUE_AFTER.match(match.string, match.end())
+    )
 
 
 def _parsed(match: re.Match[str], currency: str | None) -> Money | None:

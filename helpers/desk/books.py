@@ -8,10 +8,11 @@ from contextvars import ContextVar
 from decimal import Decimal
 from typing import Any
 
-from langgraph.types import Interrupt
+from langgraph.types import Interrupt, StateSnapshot
 
 from helpers.approvals import InvalidAnswer
 from helpers.approvals.database import Database, DatabaseError, Sql, now
+from helpers.approvals.records import Decision
 from helpers.desk.reasons import translated
 from helpers.desk.records import AuditEntry, Money, Order, Refund, Ticket
 from helpers.desk.references import number_of
@@ -27,43 +28,44 @@ _payment: ContextVar[dict[str, Any]] = ContextVar("payment")  # how far this cal
 
 class Books:
     def __init__(self, db: Database) -> None:
-        self._db = db.prepare("desk", upgrades(db))
-        db.bookkeeper = self  # so an ApprovalCard on the desk's graph keeps these books too
+        self.db = db.prepare("desk", upgrades(db))
 
     def add_order(self, order: Order) -> None:
         insert = """INSERT INTO desk_orders (order_id, customer, total, currency, number)
             VALUES (?, ?, ?, ?, ?) ON CONFLICT (order_id) DO NOTHING"""
         row = (order.order_id, order.customer, str(order.total), order.currency)
-        with self._db.transaction() as sql:
+        with self.db.transaction() as sql:
             sql(insert, *row, number_of(order.order_id))
 
     def accept(self, ticket_id: str, text: str, request: dict[str, Any]) -> bool:
         """Write a ticket down before its run starts. False if the id is taken."""
         insert = """INSERT INTO desk_tickets (ticket_id, text, status, customer, request)
             VALUES (?, ?, 'unfinished', ?, ?) ON CONFLICT (ticket_id) DO NOTHING RETURNING n"""
-        with self._db.transaction() as sql:
+        with self.db.transaction() as sql:
             if added := sql(insert, ticket_id, text, request.get("customer"), json.dumps(request)):
                 _record(sql, ticket_id, request.get("customer", "customer"), "submitted", text)
         return bool(added)
 
     def request(self, ticket_id: str) -> dict[str, Any]:
         query = "SELECT request FROM desk_tickets WHERE ticket_id = ?"
-        return json.loads(self._db.run(query, ticket_id)[0][0])
+        return json.loads(self.db.run(query, ticket_id)[0][0])
 
-    def claimed(self, sql: Sql, ticket_id: str, answer: dict[str, Any], /) -> None:
-        mark = """UPDATE desk_tickets SET status = 'unfinished' WHERE ticket_id = ?
-            RETURNING customer, interrupt_id"""
-        ((customer, reviewers_pause),) = sql(mark, ticket_id)
-        if reviewers_pause:
+    def claimed(self, sql: Sql, ticket_id: str, pause: Interrupt, decision: Decision, /) -> None:
+        mark = (
+            "UPDATE desk_tickets SET status = 'unfinished' WHERE ticket_id = ? RETURNING customer"
+        )
+        owners, answer = sql(mark, ticket_id), decision.answer
+        if "refund" in pause.value:
             action = "approved" if answer["approved"] else "rejected"
             _record(sql, ticket_id, answer["reviewer"], action, answer.get("note", ""))
-        elif answer["customer"] == customer:
-            _record(sql, ticket_id, customer, "confirmed" if answer["agreed"] else "declined", "")
+        elif owners == [(answer["customer"],)]:
+            action = "confirmed" if answer["agreed"] else "declined"
+            _record(sql, ticket_id, answer["customer"], action, "")
         else:
             raise InvalidAnswer(_("Only the ticket's customer can confirm it."))
 
-    def resumed(self, values: dict[str, Any]) -> None:
-        self.settle(values, values.get("__interrupt__", ()))
+    def settled(self, ticket_id: str, state: StateSnapshot, /) -> None:
+        self.settle(state.values, state.interrupts)
 
     def pay(
         self,
@@ -79,7 +81,7 @@ class Books:
         It stands in for a payment provider: a key that it has seen before pays nothing.
         """
         key, payment = f"refund:{ticket_id}", _payment.get({})
-        with self._db.transaction() as sql:
+        with self.db.transaction() as sql:
             # Holds the order's row, so that its tickets pay one after another.
             sql("UPDATE desk_orders SET total = total WHERE order_id = ?", order_id)
             if _is_paid(sql, ticket_id):
@@ -99,64 +101,77 @@ class Books:
         payment: dict[str, Any] = {"is_made": False}
         token = _payment.set(payment)
         try:
-            with self._db.failures():  # the checkpointer's too
+            with self.db.failures():  # the checkpointer's too
                 yield
         except DatabaseError as error:
             if payment["is_made"] is None:  # the commit itself failed, so ask the ledger
                 with suppress(DatabaseError):
-                    payment["is_made"] = _is_paid(self._db.run, payment["ticket_id"])
+                    payment["is_made"] = _is_paid(self.db.run, payment["ticket_id"])
             outcome = {
-                False: _("No money moved. When the database is back, call recover() and try again."),
+                False: _(
+                    "No money moved. When the database is back, call recover() and try again."
+                ),
                 True: _("The refund for {ticket_id} was paid. recover() will close the ticket."),
-                None: _("The refund for {ticket_id} may have been paid. recover() never pays twice."),
+                None: _(
+                    "The refund for {ticket_id} may have been paid. recover() never pays twice."
+                ),
             }[payment["is_made"]]
             raise DatabaseError(f"{error} {outcome.format(**payment)}") from None
         finally:
             _payment.reset(token)
 
-    def settle(
-        self, values: dict[str, Any], pauses: Sequence[Interrupt], recovered: bool = False
-    ) -> Ticket:
-        """Record where a run has got to, from the graph's state."""
+    def settle(self, values: dict[str, Any], pauses: Sequence[Interrupt]) -> Ticket | None:
+        """Record where a run has got to, from the graph's state. None if that was on record."""
         ticket_id, reason = values["ticket_id"], values["reason"]
-        status = values.get("status") or ("confirming" if values["route"] == "confirm" else "waiting")
+        status = values.get("status") or (
+            "confirming" if values["route"] == "confirm" else "waiting"
+        )
         update = f"""UPDATE desk_tickets SET status = ?, reason = ?, amount = ?, currency = ?,
             order_id = ?, reply = ?, confirmation_id = coalesce(?, confirmation_id),
-            interrupt_id = coalesce(?, interrupt_id) WHERE ticket_id = ? RETURNING {_TICKET}"""
-        found = (values.get("amount"), values.get("currency"), values.get("order"))
-        ids = (pauses[0].id if status == paused else None for paused in ("confirming", "waiting"))
-        with self._db.transaction() as sql:
-            (row,) = sql(update, status, reason, *found, values.get("reply", ""), *ids, ticket_id)
-            if status not in ("refunded", "rejected", "closed"):  # those are on record already
+            interrupt_id = coalesce(?, interrupt_id)
+            WHERE ticket_id = ? AND status <> ? RETURNING {_TICKET}"""
+        found = [*map(values.get, ("amount", "currency", "order")), values.get("reply", "")]
+        ids = [pauses[0].id if status == paused else None for paused in ("confirming", "waiting")]
+        with self.db.transaction() as sql:
+            changed = sql(update, status, reason, *found, *ids, ticket_id, status)
+            if changed and status not in ("refunded", "rejected", "closed"):  # on record already
                 _record(sql, ticket_id, "desk", status, reason)
-            if recovered:
-                _record(sql, ticket_id, "desk", "recovered", status)
-        return _ticket(row)
+        return _ticket(changed[0]) if changed else None
+
+    def recovered(self, ticket: Ticket) -> None:
+        with self.db.transaction() as sql:
+            _record(sql, ticket.ticket_id, "desk", "recovered", ticket.status)
 
     def tickets(
         self, where: str, *values: str, limit: int | None = None, offset: int = 0
     ) -> list[Ticket]:
         query = f"SELECT {_TICKET} FROM desk_tickets WHERE {where} ORDER BY n LIMIT ? OFFSET ?"
-        rows = self._db.run(query, *values, _ALL if limit is None else limit, offset)
+        rows = self.db.run(query, *values, _ALL if limit is None else limit, offset)
         return [_ticket(row) for row in rows]
 
     def count(self, where: str, *values: str) -> int:
-        return self._db.run(f"SELECT count(*) FROM desk_tickets WHERE {where}", *values)[0][0]
+        return self.db.run(f"SELECT count(*) FROM desk_tickets WHERE {where}", *values)[0][0]
 
     def orders(self, where: str, *values: str, last: int | None = None) -> list[Order]:
-        return _orders(self._db.run, where, *values, last=last)
+        return _orders(self.db.run, where, *values, last=last)
 
     def numbered(self, names: Sequence[str]) -> list[Order]:
         """The orders that any of these spellings could mean."""
         numbers = sorted({number_of(name) for name in names})
-        return self.orders(f"number IN ({', '.join('?' * len(numbers))})", *numbers) if names else []
+        return (
+            self.orders(f"number IN ({', '.join('?' * len(numbers))})", *numbers) if names else []
+        )
 
     def refunds(self, last: int | None) -> list[Refund]:
-        return [_refund(row) for row in _newest(self._db.run, _REFUND, "desk_refunds", last)]
+        return [_refund(row) for row in _newest(self.db.run, _REFUND, "desk_refunds", last)]
 
     def audit(self, ticket_id: str | None, last: int | None) -> list[AuditEntry]:
-        where = ["desk_audit WHERE ticket_id = ?", last, ticket_id] if ticket_id else ["desk_audit", last]
-        rows = _newest(self._db.run, "ticket_id, at, actor, action, reason", *where)  # type: ignore[arg-type]
+        where = (
+            ["desk_audit WHERE ticket_id = ?", last, ticket_id]
+            if ticket_id
+            else ["desk_audit", last]
+        )
+        rows = _newest(self.db.run, "ticket_id, at, actor, action, reason", *where)  # type: ignore[arg-type]
         return [AuditEntry(*row[:4], _audit_reason(*row[3:])) for row in rows]  # type: ignore[call-arg]
 
 

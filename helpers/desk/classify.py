@@ -81,7 +81,9 @@ def model_classifier(model: BaseChatModel) -> Classifier:
 
     def classify(ticket: str) -> Reading:
         try:
-            return Reading.model_validate(structured.invoke([("system", instructions), ("human", ticket)]))
+            return Reading.model_validate(
+                structured.invoke([("system", instructions), ("human", ticket)])
+            )
         except ValueError:  # nothing came back to parse
             raise ModelError(_(MALFORMED)) from None
 

@@ -117,7 +117,10 @@ def desk_graph(
 
     # These two do nothing but pause, because a node starts again from the top on resume.
     def confirm(state: State) -> State:
-        request = {"ticket": state["ticket_id"], "question": proposal(_money(state), state["order"])}
+        request = {
+            "ticket": state["ticket_id"],
+            "question": proposal(_money(state), state["order"]),
+        }
         said = interrupt(request, response_schema=Confirmation)
         return {"agreed": said.agreed and said.customer == state["customer"]}
 

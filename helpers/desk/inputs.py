@@ -53,7 +53,9 @@ def checked_amount(amount: Amount, currency: str) -> Decimal:
     is_ambiguous = isinstance(amount, str) and re.search(r"\.\d{3}", text)
     found = _SPELLINGS[currency].fullmatch(text)
     if is_ambiguous or not found or not Decimal(found[1]):
-        message = _("{amount!r} is not an amount in {currency}: write one above zero, like {example}.")
+        message = _(
+            "{amount!r} is not an amount in {currency}: write one above zero, like {example}."
+        )
         example = "14.50" if currency == "USD" else "12000"
         raise TicketError(message.format(amount=text[:40], currency=currency, example=example))
     return round(Decimal(found[1]), 2 if currency == "USD" else 0)

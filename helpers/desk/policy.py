@@ -81,7 +81,9 @@ def weigh(money: Money, order: Order | None, limits: list[str]) -> Ruling:
     if order and not order.left:
         return Ruling("escalate", Why.NOTHING_LEFT(), money)
     if order and money.amount > order.left:
-        return Ruling("escalate", Why.TOO_LITTLE_LEFT(left=Money(order.left, order.currency)), money)
+        return Ruling(
+            "escalate", Why.TOO_LITTLE_LEFT(left=Money(order.left, order.currency)), money
+        )
     if earlier + money.amount > high.amount:
         return Ruling("escalate", (Why.LARGE_IN_ALL if earlier else Why.LARGE)(limit=high), money)
     if not order:

@@ -31,7 +31,6 @@ from helpers.language.spelling import normalise
 from helpers.models.offline import OfflineModel
 
 
-
 class UnknownTicket(NotWaiting, LookupError):
     pass
 
@@ -75,10 +74,14 @@ class Desk:
         self._db = connect(db)
         self._books = Books(self._db)
         builder = desk_graph(classifier, policy or Policy(), self.model, self._books)
-        self.graph = builder.compile(self._db.checkpointer, cache=cache or InMemoryCache())
-        self._approvals = Approvals(self.graph, self._db)
+        graph = builder.compile(self._db.checkpointer, cache=cache or InMemoryCache())
+        # So that an ApprovalCard on this graph keeps the books too.
+        self.graph = graph.with_config(configurable={"bookkeeper": self._books})
+        self._approvals = Approvals(self.graph)
 
-    def add_order(self, order: str, *, customer: str, total: Amount, currency: str = "USD") -> Order:
+    def add_order(
+        self, order: str, *, customer: str, total: Amount, currency: str = "USD"
+    ) -> Order:
         """Record what the shop was paid. The same order again changes nothing."""
         currency = str(currency).strip().upper()
         new = Order(_order(order), _customer(customer), checked_amount(total, currency), currency)
@@ -161,9 +164,7 @@ class Desk:
             return ticket
         raise UnknownTicket(_("There is no ticket {id}.").format(id=ticket_id))
 
-    def tickets(
-        self, status: Status, limit: int | None = None, offset: int = 0
-    ) -> list[Ticket]:
+    def tickets(self, status: Status, limit: int | None = None, offset: int = 0) -> list[Ticket]:
         """The tickets that have this status, oldest first."""
         return self._books.tickets("status = ?", _status(status), limit=limit, offset=offset)
 
@@ -214,9 +215,12 @@ class Desk:
         ticket_id = _ticket(ticket_id)
         with self._holding(ticket_id):
             if self._books.accept(ticket_id, text, request):  # from here on, recover() will find it
-                return self._run({"ticket_id": ticket_id, "text": text, **request}, is_new=True)
+                return self._run({"ticket_id": ticket_id, "text": text, **request})
             known = self.ticket(ticket_id)
-            if normalise(known.text) != normalise(text) or self._books.request(ticket_id) != request:
+            if (
+                normalise(known.text) != normalise(text)
+                or self._books.request(ticket_id) != request
+            ):
                 message = _(
                     "Ticket {id} exists with other text or details. Give the new ticket a new id."
                 )
@@ -237,20 +241,23 @@ class Desk:
 
     def _resume(self, ticket: Ticket) -> Ticket:
         request = self._books.request(ticket.ticket_id)
-        return self._run({"ticket_id": ticket.ticket_id, "text": ticket.text, **request}, False)
+        start = {"ticket_id": ticket.ticket_id, "text": ticket.text, **request}
+        has_begun = bool(self._db.checkpointer.get_tuple(_thread(ticket.ticket_id)))
+        ticket = self._run(start, has_begun)
+        self._books.recovered(ticket)
+        return ticket
 
-    def _run(self, start: Any, is_new: bool) -> Ticket:
-        config = _thread(start["ticket_id"])
+    def _run(self, start: Any, has_begun: bool = False) -> Ticket:
+        config, settled = _thread(start["ticket_id"]), None
         try:
-            if is_new or not self._db.checkpointer.get_tuple(config):
-                values = self.graph.invoke(start, config, durability="sync")
-                pauses = values.get("__interrupt__", ())
+            if has_begun:
+                self._approvals.finish(config)
             else:
-                state = self._approvals.finish(config)
-                values, pauses = state.values, state.interrupts
+                values = self.graph.invoke(start, config, durability="sync")
+                settled = self._books.settle(values, values.get("__interrupt__", ()))
         except models.ModelError as error:  # a question went unanswered, so a person gets it
-            values, pauses = {**start, "status": "escalated", "reason": str(error)}, ()
-        return self._books.settle(values, pauses, recovered=not is_new)
+            self._books.settle({**start, "status": "escalated", "reason": str(error)}, ())
+        return settled or self.ticket(start["ticket_id"])
 
     @contextmanager
     def _holding(self, ticket_id: str, wait: bool = True) -> Iterator[bool]:

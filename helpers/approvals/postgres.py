@@ -1,0 +1,105 @@
+"""PostgreSQL: advisory locks, and a connection that outlives a restart of the server."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import Any
+
+import psycopg
+from langgraph.checkpoint.postgres import PostgresSaver
+from langgraph.checkpoint.serde.base import SerializerProtocol
+
+from helpers.approvals.database import POLL_SECONDS, Database, DatabaseError
+from helpers.language import _
+
+Connection = psycopg.Connection[Any]
+# Each end gives up on a silent peer after a minute. The server then frees that worker's locks.
+_PATIENCE = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+_UNANSWERED_MS = 60_000
+_KEY = "hashtextextended(concat(current_schema(), ?::text), 0)"  # each schema has its own locks
+
+
+def connect_psycopg(url: str) -> Connection:
+    options: dict[str, Any] = {**_PATIENCE, "tcp_user_timeout": _UNANSWERED_MS}
+    try:
+        connection = psycopg.connect(url, autocommit=True, connect_timeout=10, **options)
+        for name, value in options.items():
+            connection.execute(f"SET tcp_{name.removeprefix('tcp_')} = {value}")
+        return connection
+    except psycopg.OperationalError as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise DatabaseError(
+            _("Cannot connect to PostgreSQL: {error}.").format(error=cause)
+        ) from None
+    except psycopg.Error:  # its text quotes the URL, password and all
+        raise DatabaseError(_("The URL must look like postgresql://user@host/database.")) from None
+
+
+class _Saver(PostgresSaver):
+    """Work under a lock keeps the connection that holds the lock, and so fails if that is lost."""
+
+    def __init__(self, url: str, serde: SerializerProtocol) -> None:
+        self.pinned: ContextVar[Connection | None] = ContextVar("pinned", default=None)
+        super().__init__(connect_psycopg(url), serde=serde)
+
+    @property  # type: ignore[override]
+    def conn(self) -> Connection:
+        return self.pinned.get() or self._newest
+
+    @conn.setter
+    def conn(self, connection: Connection) -> None:
+        self._newest = connection
+
+
+class Postgres(Database):
+    serial = "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY"
+    begin = "BEGIN"
+    errors = (psycopg.Error,)
+
+    def __init__(self, url: str, serde: SerializerProtocol) -> None:
+        super().__init__(_Saver(url, serde))
+        self._url = url
+
+    def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
+        cursor = self.checkpointer.conn.execute(statement.replace("?", "%s"), values)
+        return cursor.fetchall() if cursor.description else []
+
+    def _open_with(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
+        try:
+            return self._execute(statement, *values)
+        except psycopg.Error:
+            if self.checkpointer.pinned.get() or not self.checkpointer.conn.broken:
+                raise
+        self.checkpointer.conn = connect_psycopg(self._url)
+        return self._execute(statement, *values)
+
+    def _try_lock(self, name: str) -> Connection | None:
+        with self.failures(), self.checkpointer.lock:
+            ((is_ours,),) = self._open_with(f"SELECT pg_try_advisory_lock({_KEY})", name)
+            return self.checkpointer.conn if is_ours else None
+
+    @contextmanager
+    def _process_lock(self, name: str, wait: bool) -> Iterator[bool]:
+        # Polled, because a blocking wait would hold up this process's other threads.
+        while not (holder := self._try_lock(name)) and wait:
+            time.sleep(POLL_SECONDS)
+        if not holder:
+            yield False
+            return
+        token = self.checkpointer.pinned.set(holder)
+        try:
+            yield True
+        finally:
+            with suppress(DatabaseError):  # a lost connection holds no lock
+                self.run(f"SELECT pg_advisory_unlock({_KEY})", name)
+            self.checkpointer.pinned.reset(token)
+
+    def append_only(self, table: str, key: str = "n") -> list[str]:
+        return [
+            "CREATE OR REPLACE FUNCTION course_refuse() RETURNS trigger LANGUAGE plpgsql "
+            "AS 'BEGIN RAISE EXCEPTION ''append-only''; END'",
+            f"DROP TRIGGER IF EXISTS {table}_append_only ON {table}",
+            f"CREATE TRIGGER {table}_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
+            "EXECUTE FUNCTION course_refuse()",
+        ]
