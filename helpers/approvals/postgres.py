@@ -43,7 +43,7 @@ class _Saver(PostgresSaver):
         self.pinned: ContextVar[Connection | None] = ContextVar("pinned", default=None)
         super().__init__(connect_psycopg(url), serde=serde)
 
-    @property  # type: ignore[override]
+    @property
     def conn(self) -> Connection:
         return self.pinned.get() or self._newest
 

@@ -68,6 +68,8 @@ def orders_meant(books: Books, order: str | None, text: str, customer: str | Non
 def desk_graph(
     classifier: Classifier, rules: Policy, model: CountingModel, books: Books
 ) -> StateGraph[State]:
+    scope = f"{getattr(model, 'model_name', '')}/{PROMPT_VERSION}"
+
     @cache
     def index() -> "SemanticIndex":
         from helpers.semantic import SemanticIndex  # a desk that only pays never loads it
@@ -107,13 +109,15 @@ def desk_graph(
         return {**update, "route": "pay"} if is_form and ruling.route == "confirm" else update
 
     def resolve(state: State) -> State:
-        match = index().resolve(state["text"], scope=f"{model.model_name}/{PROMPT_VERSION}")
+        match = index().resolve(state["text"], scope)
         return {"key": match.key, "question": match.question}
 
     def answer(state: State) -> State:
         if not (page := help_page(model, state["question"])):
             raise ModelError(Why.UNANSWERED())  # a node that raises leaves nothing in the cache
-        return {"reply": faq_for(state["question"])[page], "status": "replied"}
+        reply = faq_for(state["question"])[page]  # word for word, so no model promises a refund
+        index().learn(state["key"], reply)
+        return {"reply": reply, "status": "replied"}
 
     # These two do nothing but pause, because a node starts again from the top on resume.
     def confirm(state: State) -> State:
