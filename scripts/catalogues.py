@@ -16,7 +16,10 @@ from scripts.refresh import read
 
 Texts = dict[str, str]  # each English text, and the kind of place where it stands
 WORD = "one word of code, translated only if the catalogue has it"
-LABEL = re.compile(r"(?<=>)[^<>]*[A-Za-z]{2}[^<>]*(?=</(?:text|tspan|title)>|<tspan)")
+# A label in a fixed-width font is code, and stays as it is.
+LABEL = re.compile(
+    r'(?<=>)(?<!monospace">)[^<>]*[A-Za-z]{2}[^<>]*(?=</(?:text|tspan|title)>|<tspan)'
+)
 
 
 def path_of(catalogue: str, code: str) -> Path:

@@ -7,13 +7,13 @@ def price_tag(state, config: RunnableConfig):
     return {"label": f"{state['price']} {currency}"}
 
 
-# %% 2.1 wrong: from config["configurable"]
+# %% 2.1 wrong: Read the currency from
 def price_tag(state, config: RunnableConfig):
     currency = config.get("currency", "USD")
     return {"label": f"{state['price']} {currency}"}
 
 
-# %% 2.1 wrong: Write exactly
+# %% 2.1 wrong: Name the parameter
 def price_tag(state, cfg):
     currency = config["configurable"].get("currency", "USD")
     return {"label": f"{state['price']} {currency}"}
@@ -110,7 +110,7 @@ builder = StateGraph(Sale, context_schema=Payer).add_node(write_receipt)
 till = builder.add_edge(START, "write_receipt").compile()
 
 
-# %% 2.3 wrong: no context_schema
+# %% 2.3 wrong: no `context_schema`
 @dataclass
 class Payer:
     name: str
@@ -128,4 +128,56 @@ def write_receipt(state, runtime: Runtime[Payer]):
 
 
 builder = StateGraph(Sale).add_node(write_receipt)
+till = builder.add_edge(START, "write_receipt").compile()
+
+
+# %% 2.1 right
+def price_tag(state, config):
+    return {"label": f"{state['price']} {config['configurable'].get('currency', 'USD')}"}
+
+
+# %% 2.2 wrong: raises a `KeyError`
+DAYS = {"standard": 5, "express": 1}
+
+
+def estimate(state, config: RunnableConfig):
+    return {"days": DAYS[config["configurable"].get("speed", "standard")]}
+
+
+# %% 2.3 wrong: needs `@dataclass`
+class Payer:
+    name: str
+    card: str
+
+
+class Sale(TypedDict, total=False):
+    price: int
+    receipt: str
+
+
+def write_receipt(state, runtime):
+    return {"receipt": f"{runtime.context.name} paid {state['price']}"}
+
+
+builder = StateGraph(Sale, context_schema=Payer).add_node(write_receipt)
+till = builder.add_edge(START, "write_receipt").compile()
+
+
+# %% 2.3 wrong: fields with a dot
+@dataclass
+class Payer:
+    name: str
+    card: str
+
+
+class Sale(TypedDict, total=False):
+    price: int
+    receipt: str
+
+
+def write_receipt(state, runtime):
+    return {"receipt": f"{runtime.context['name']} paid {state['price']}"}
+
+
+builder = StateGraph(Sale, context_schema=Payer).add_node(write_receipt)
 till = builder.add_edge(START, "write_receipt").compile()

@@ -1,8 +1,11 @@
 """RunnableConfig."""
 
-from typing import Any, TypedDict
+import re
+from dataclasses import is_dataclass
+from typing import Any, TypedDict, is_typeddict
 
 from langgraph.graph import START, StateGraph
+from pydantic import BaseModel
 
 from helpers.course.judging import Run, Wrong, compiled, exercise, expect, function, untouched
 from helpers.language import N_, _
@@ -20,7 +23,9 @@ def _run_node(node: Any, state: dict[str, Any], **configurable: Any) -> dict[str
         return Run(builder.add_edge(START, "node").compile(), state, **configurable).state
     except TypeError as error:
         if "positional argument" in str(error):
-            message = _("LangGraph passed no config. Write exactly `config: RunnableConfig`.")
+            message = _(
+                "LangGraph passed no config. Name the parameter `config`, with no annotation or with `RunnableConfig`."
+            )
             raise Wrong(message) from None
         raise
 
@@ -28,8 +33,8 @@ def _run_node(node: Any, state: dict[str, Any], **configurable: Any) -> dict[str
 @exercise(
     "2.1",
     hints=(
-        N_('Your own values sit one level down, in config["configurable"].'),
-        N_('Use config["configurable"].get("currency", "USD").'),
+        N_('Your own values sit one level down, in `config["configurable"]`.'),
+        N_('Use `config["configurable"].get("currency", "USD")`.'),
     ),
     why=N_(
         "The price is data, so it is state. The currency is the caller's choice, so it is config."
@@ -38,11 +43,18 @@ def _run_node(node: Any, state: dict[str, Any], **configurable: Any) -> dict[str
 def price_tag(answer: Any) -> None:
     try:
         plain = _run_node(answer, {"price": 7}).get("label")
-    except KeyError:
+    except KeyError as error:
+        if error.args != ("currency",):
+            raise
         raise Wrong(
-            _("With no currency in the config, your node fails. Use .get with a default.")
+            _("With no currency in the config, your node fails. Use `.get` with a default.")
         ) from None
-    expect({}, plain, "7 USD", _('With no currency in the config, the label should end in "USD".'))
+    expect(
+        {},
+        plain,
+        "7 USD",
+        _('With no currency in the config, the label should be the price and "USD".'),
+    )
     for currency in ("KRW", "CAD"):
         got = _run_node(answer, {"price": 9}, currency=currency).get("label")
         untouched(got == "9 USD")
@@ -50,7 +62,8 @@ def price_tag(answer: Any) -> None:
             {"currency": currency},
             got,
             f"9 {currency}",
-            _('Read the currency from config["configurable"].'),
+            _("The label should be the price, a space and the caller's currency."),
+            (got == "9 USD", _('Read the currency from `config["configurable"]`.')),
         )
 
 
@@ -60,7 +73,9 @@ def price_tag(answer: Any) -> None:
         N_(
             "A missing value and an unknown value are different cases. Only the first has a default."
         ),
-        N_("After reading `speed`, add: if speed not in DAYS: raise ValueError(...)."),
+        N_(
+            "After reading `speed`, add `if speed not in DAYS:` and under it `raise ValueError(...)`."
+        ),
     ),
     why=N_("Nothing checks `configurable` for you. A typo that raises is found in a minute."),
 )
@@ -68,19 +83,22 @@ def estimate(answer: Any) -> None:
     for settings, days in (({"speed": "express"}, 1), ({"speed": "standard"}, 5), ({}, 5)):
         try:
             got = _run_node(answer, {}, **settings).get("days")
-        except ValueError as error:
+        except (ValueError, KeyError) as error:
             got = error
         expect(settings, got, days, _("A known speed, or none at all, must still work."))
-    try:
-        got = _run_node(answer, {}, speed="overnight").get("days")
-    except ValueError as error:
-        if "overnight" not in str(error):
+    for unknown in ("overnight", "expres"):
+        try:
+            got = _run_node(answer, {}, speed=unknown).get("days")
+        except KeyError:
+            raise Wrong(_("An unknown speed raises a `KeyError`. Raise a `ValueError`.")) from None
+        except ValueError as error:
+            if re.search(rf"\b{unknown}\b", str(error)):
+                continue
             raise Wrong(_("Good, it raises. Now put the unknown value in the message.")) from None
-        return
-    untouched(got == 5)
-    raise Wrong(
-        _("The node returned instead of raising, so the run carries on as if all were well.")
-    )
+        untouched(got == 5)
+        raise Wrong(
+            _("The node returned instead of raising, so the run carries on as if all were well.")
+        )
 
 
 @exercise(
@@ -90,7 +108,7 @@ def estimate(answer: Any) -> None:
             "Follow the `Caller` example: a dataclass, `context_schema=`, and a `runtime` argument."
         ),
         N_(
-            "In the node, read runtime.context.name and runtime.context.card[-4:]. Return only `receipt`."
+            "In the node, read `runtime.context.name` and `runtime.context.card[-4:]`. Return only `receipt`."
         ),
     ),
     why=N_(
@@ -99,21 +117,32 @@ def estimate(answer: Any) -> None:
 )
 def till(answer: Any) -> None:
     if compiled(answer).context_schema is None:
-        raise Wrong(_("The graph has no context_schema, so nothing says what its context holds."))
+        raise Wrong(_("The graph has no `context_schema`, so nothing says what its context holds."))
+    kind = answer.context_schema
+    if not (is_dataclass(kind) or is_typeddict(kind) or issubclass(kind, BaseModel)):
+        raise Wrong(_("The context class needs `@dataclass` on the line above it."))
     for name, card, price in (
         ("guest-3", "0000111122229876", 31),
         ("guest-8", "0000333344440042", 5),
     ):
         context = {"name": name, "card": card}
-        state = Run(answer, {"price": price}, context).state
+        try:
+            state = Run(answer, {"price": price}, context).state
+        except TypeError as error:
+            if "__init__" not in str(error):
+                raise
+            message = _("The context must be a `@dataclass` with the fields `name` and `card`.")
+            raise Wrong(message) from None
         if card in repr(state):
             raise Wrong(
                 _("The whole card number is in the state, which a checkpointer would save.")
             )
-        expected = f"{name} paid {price} with card {card[-4:]}"
+        wording = _("{name} paid {price} with card {digits}")
+        expected = wording.format(name=name, price=price, digits=card[-4:])
         expect(
             context,
             state.get("receipt"),
             expected,
             _("The receipt is not worded as the task asks."),
+            ("receipt" not in state, _("No node wrote `receipt`. Return it in an update.")),
         )

@@ -35,5 +35,7 @@ def write_receipt(state, runtime: Runtime[Payer]):
     return {"receipt": f"{payer.name} paid {state['price']} with card {payer.card[-4:]}"}
 
 
-builder = StateGraph(Sale, context_schema=Payer).add_node(write_receipt)
-till = builder.add_edge(START, "write_receipt").compile()
+builder = StateGraph(Sale, context_schema=Payer)
+builder.add_node("write_receipt", write_receipt)
+builder.add_edge(START, "write_receipt")
+till = builder.compile()

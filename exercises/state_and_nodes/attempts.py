@@ -13,7 +13,7 @@ def tidy(state):
     return cleaned
 
 
-# %% 1.1 wrong: returned None
+# %% 1.1 wrong: returned `None`
 def tidy(state):
     cleaned = " ".join(state["question"].split())
     state["question"] = cleaned
@@ -121,7 +121,7 @@ def pack(state):
 parcel = StateGraph(Parcel).add_sequence([pick, pack]).add_edge(START, "pick").compile()
 
 
-# %% 1.3 wrong: lost or out of order
+# %% 1.3 wrong: earlier entries are lost
 class Parcel(TypedDict):
     log: list
 
@@ -163,7 +163,7 @@ checkout = (
 )
 
 
-# %% 1.4 wrong: does not declare 'prices'
+# %% 1.4 wrong: does not declare `prices`
 class Basket(TypedDict, total=False):
     prices: list[int]
     coupon: int
@@ -201,7 +201,7 @@ def total(state):
 checkout = StateGraph(Basket).add_sequence([subtotal, total]).add_edge(START, "subtotal").compile()
 
 
-# %% 1.4 wrong: never arrived
+# %% 1.4 wrong: does not declare `total`
 class Basket(TypedDict, total=False):
     prices: list[int]
     coupon: int
@@ -238,7 +238,7 @@ def total(state):
 checkout = StateGraph(Basket).add_sequence([subtotal, total]).add_edge(START, "subtotal")
 
 
-# %% 1.4 wrong: Line 13, in total: return {"total"
+# %% 1.4 wrong: `'cupon'` was read
 class Basket(TypedDict, total=False):
     prices: list[int]
     coupon: int
@@ -255,3 +255,44 @@ def total(state):
 
 
 checkout = StateGraph(Basket).add_sequence([subtotal, total]).add_edge(START, "subtotal").compile()
+
+
+# %% 1.2 wrong: run it with `invoke`
+def add_fee(state):
+    return {"fee": shipping_fee(state["total"])}
+
+
+# %% 1.4 wrong: two nodes in a row
+class Basket(TypedDict, total=False):
+    prices: list[int]
+    coupon: int
+    subtotal: int
+    total: int
+
+
+def both(state):
+    subtotal = sum(state["prices"])
+    return {"subtotal": subtotal, "total": max(0, subtotal - state["coupon"])}
+
+
+checkout = StateGraph(Basket).add_node(both).add_edge(START, "both").compile()
+
+
+# %% 1.4 wrong: two nodes in a row
+class Basket(TypedDict, total=False):
+    prices: list[int]
+    coupon: int
+    subtotal: int
+    total: int
+
+
+def both(state):
+    subtotal = sum(state["prices"])
+    return {"subtotal": subtotal, "total": max(0, subtotal - state["coupon"])}
+
+
+def idle(state):
+    return {}
+
+
+checkout = StateGraph(Basket).add_sequence([both, idle]).add_edge(START, "both").compile()

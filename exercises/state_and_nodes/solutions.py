@@ -25,7 +25,10 @@ def pack(state):
     return {"log": ["packed"]}
 
 
-parcel = StateGraph(Parcel).add_sequence([pick, pack]).add_edge(START, "pick").compile()
+builder = StateGraph(Parcel)
+builder.add_sequence([pick, pack])
+builder.add_edge(START, "pick")
+parcel = builder.compile()
 
 
 # %% 1.4
@@ -44,4 +47,7 @@ def total(state):
     return {"total": max(0, state["subtotal"] - state["coupon"])}
 
 
-checkout = StateGraph(Basket).add_sequence([subtotal, total]).add_edge(START, "subtotal").compile()
+builder = StateGraph(Basket)
+builder.add_sequence([subtotal, total])
+builder.add_edge(START, "subtotal")
+checkout = builder.compile()

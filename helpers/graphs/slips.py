@@ -48,6 +48,15 @@ _MEANINGS = {
     r"^ValidationError: \d+ validation errors? for (\w+)": N_(
         "`{}` refused its input. Pass a dict from its argument names to values."
     ),
+    r"^TypeError: '\w*Tool' object is not callable": N_(
+        "A tool is not called like a function: run it with `invoke`, and a dict of its arguments."
+    ),
+    r"^AttributeError: 'dict' object has no attribute '(\w+)'": N_(
+        'A dict is read with brackets, not with a dot: write `["{}"]`.'
+    ),
+    r"^TypeError: '(?!NoneType)([A-Z]\w+)' object is not subscriptable": N_(
+        "A `{}` was read with brackets, as if it were a dict. Read an object's fields with a dot."
+    ),
     r"^NameError: name '(\w+)'": N_(
         "Python does not know the name `{}`. Check its spelling, and run the cells above this one."
     ),
