@@ -8,19 +8,34 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from typing import Any
 
-from helpers.graphs.source import functions_of
+from langgraph.pregel import Pregel
+
+from helpers.graphs.source import functions_of, wrappers_of
+
+Graph = Pregel[Any, Any, Any, Any]
 
 
-def is_async(graph: Any) -> bool:
+def is_async(graph: Graph) -> bool:
+    """Whether a saver, node, router, tool or middleware of the graph works only when awaited."""
     if type(graph.checkpointer).__name__.startswith("Async"):
         return True
     branches = getattr(getattr(graph, "builder", None), "branches", {})
     routers = [branch.path for named in branches.values() for branch in named.values()]
     runnables = [*routers, *(node.bound for node in graph.nodes.values())]
-    functions = [function for runnable in runnables for function in functions_of(runnable)]
+    return any(map(_needs_a_loop, runnables)) or any(
+        is_async(inner) for _name, inner in graph.get_subgraphs() if isinstance(inner, Pregel)
+    )
+
+
+def _needs_a_loop(runnable: Any) -> bool:
+    # Middleware with only an async hook inherits a sync one, which raises.
+    inherited = {"AgentMiddleware.wrap_model_call", "AgentMiddleware.wrap_tool_call"}
     return any(
-        inspect.iscoroutinefunction(f) or inspect.iscoroutinefunction(f.__call__) for f in functions
-    ) or any(is_async(inner) for _, inner in graph.get_subgraphs())
+        getattr(hook, "__qualname__", "") in inherited for hook in wrappers_of(runnable)
+    ) or any(
+        inspect.iscoroutinefunction(f) or inspect.iscoroutinefunction(f.__call__)
+        for f in functions_of(runnable)
+    )
 
 
 def wait_for(coroutine: Coroutine[Any, Any, Any]) -> Any:
@@ -29,27 +44,29 @@ def wait_for(coroutine: Coroutine[Any, Any, Any]) -> Any:
         return pool.submit(copy_context().run, asyncio.run, coroutine).result()
 
 
-def _for_a_new_loop(graph: Any) -> Any:
+def for_a_new_loop(graph: Graph) -> Graph:
     """An async saver's lock belongs to the first event loop that waited on it."""
     if not isinstance(getattr(graph.checkpointer, "lock", None), asyncio.Lock):
         return graph
-    saver = copy.copy(graph.checkpointer)
+    saver: Any = copy.copy(graph.checkpointer)
     saver.lock = asyncio.Lock()
     return graph.copy({"checkpointer": saver})
 
 
-def caller(graph: Any) -> Callable[..., Any]:
+def caller(graph: Graph) -> Callable[..., Any]:
     """A function that calls `graph.invoke` or `graph.get_state` by name, or else its async twin."""
     if is_async(graph):
         return lambda method, *args, **kw: wait_for(
-            getattr(_for_a_new_loop(graph), f"a{method}")(*args, **kw)
+            getattr(for_a_new_loop(graph), f"a{method}")(*args, **kw)
         )
     return lambda method, *args, **kw: getattr(graph, method)(*args, **kw)
 
 
-def stream(graph: Any, on_event: Callable[[Any], None], *args: Any, **kwargs: Any) -> None:
+def stream(graph: Graph, on_event: Callable[[Any], None], *args: Any, **kwargs: Any) -> None:
+    """Give `on_event` each event of `graph.stream`, or else of its async twin."""
+
     async def consume() -> None:
-        async for event in _for_a_new_loop(graph).astream(*args, **kwargs):
+        async for event in for_a_new_loop(graph).astream(*args, **kwargs):
             on_event(event)
 
     if is_async(graph):
