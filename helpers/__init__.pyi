@@ -11,7 +11,9 @@ from .course.exercises import progress as progress
 from .course.exercises import solution as solution
 from .course.processes import in_new_process as in_new_process
 from .course.servers import practice_servers as practice_servers
+from .course.servers import redis_client as redis_client
 from .desk import Desk as Desk
+from .desk import Order as Order
 from .desk import Policy as Policy
 from .desk import Ticket as Ticket
 from .desk import TicketError as TicketError

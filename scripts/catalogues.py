@@ -45,9 +45,9 @@ def pictures(lesson: Lesson) -> list[str]:
 def _code_texts(source: str) -> Iterable[tuple[str, str]]:
     for text in texts_in(source):
         words = re.sub(r"\{[^}]*\}", "0", text.english)
-        if re.search("[A-Za-z]{2}", words):
-            is_prose = text.opening != '"' or len(words.split()) > 1  # else it may well be a key
-            yield text.english, "code" if is_prose else WORD
+        may_be_a_key = text.opening == '"' and len(words.split()) < 2
+        is_prose = re.search("[A-Za-z]{2}", words) and not may_be_a_key
+        yield text.english, "code" if is_prose else WORD
 
 
 def lesson_texts(lesson: Lesson) -> Texts:

@@ -61,7 +61,9 @@ def main(prefixes: list[str]) -> None:
         for lesson in chosen(prefixes):
             for name, svg in translated_pictures(lesson, code).items():
                 (NOTEBOOKS / code / name).write_text(svg, "utf-8", newline="\n")
-            refresh(edition(lesson, code), NOTEBOOKS / code / lesson.path.name)
+            notebook, path = edition(lesson, code), NOTEBOOKS / code / lesson.path.name
+            nbformat.write(notebook, path)  # before it runs: `check` reads its starters from there
+            refresh(notebook, path)
 
 
 if __name__ == "__main__":
