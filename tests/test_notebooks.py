@@ -49,6 +49,21 @@ def test_a_lesson_has_its_frame(lesson, code):
         assert "<title>" in (NOTEBOOKS / picture).read_text("utf-8")
 
 
+MISREAD_MARKDOWN = {
+    "two tildes strike out what is between them": r"~[^~|\n]*~",
+    "two dollar signs start a formula": r"\$[^$\n]*\$",
+    "bold cannot end between punctuation and a letter": r"(?<!\S)\*\*\w[^*\n]*[^\w\s*]\*\*\w",
+}
+
+
+@each()
+def test_the_prose_renders_as_it_was_meant(lesson, code):
+    cells = (cell.source for cell in read(lesson.path).cells if cell.cell_type == "markdown")
+    prose = re.sub(r"```.*?```|`[^`\n]+`|\\.", "`", "\n".join(cells), flags=re.S)
+    found = {why: re.findall(pattern, prose, re.M) for why, pattern in MISREAD_MARKDOWN.items()}
+    assert {why: places for why, places in found.items() if places} == {}
+
+
 def test_local_links_lead_somewhere():
     pages = {
         path: path.read_text("utf-8") for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
