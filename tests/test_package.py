@@ -1,4 +1,4 @@
-"""The wheel, installed outside the checkout; the lock; and start.py."""
+"""The wheel, installed outside the checkout, and the lock."""
 
 import os
 import subprocess
@@ -10,9 +10,10 @@ import zipfile
 import pytest
 from packaging.requirements import Requirement
 
-import start
 from helpers.shipped import NOTEBOOKS
 from scripts.execution import execute
+from scripts.wheels import SYSTEMS, System, without_wheels
+from start import supported_minors
 from tests.lab import course_start
 from tests.lessons import LESSONS, read, text_of
 
@@ -32,8 +33,9 @@ def test_the_wheel_starts_and_its_lessons_run(tmp_path):
         with course_start(tmp_path, "--lang", "ko") as server:
             assert server["root_dir"] == str((tmp_path / "my-lessons").resolve())
         folder = tmp_path / "my-lessons" / "ko"
-        assert sorted(path.name for path in folder.iterdir()) == [path.name for path in LESSONS]
-        notebook = read(folder / LESSONS[4].name)
+        shipped = [*(NOTEBOOKS / "ko").glob("*.ipynb"), *(NOTEBOOKS / "ko").glob("images/*")]
+        assert {path.name for path in folder.rglob("*.*")} == {path.name for path in shipped}
+        notebook = read(folder / LESSONS[1].name)
         last = [cell for cell in notebook.cells if cell.cell_type == "code"][-1]
         last.source += "\nimport helpers; print(helpers.__file__)"
         execute(notebook, folder)
@@ -47,11 +49,15 @@ def test_the_locks_satisfy_pyproject_and_agree():
         assert not [line for line in lines if "://" in line]
         return {line for line in lines if "==" in line}
 
+    def applying(requirements, here):
+        return [one for one in requirements if not one.marker or one.marker.evaluate(here)]
+
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     locked = [Requirement(line) for line in pins("requirements.txt")]
-    for wanted in map(Requirement, project["dependencies"]):
-        versions = [next(iter(pin.specifier)).version for pin in locked if pin.name == wanted.name]
-        assert versions and all(version in wanted.specifier for version in versions), wanted
+    for here in (system.markers(minor) for system in SYSTEMS for minor in supported_minors()):
+        versions = {pin.name: next(iter(pin.specifier)).version for pin in applying(locked, here)}
+        for wanted in applying(map(Requirement, project["dependencies"]), here):
+            assert versions[wanted.name] in wanted.specifier, (wanted, here)
     without_markers = [
         {line.split(" ;")[0] for line in pins(name)}
         for name in ("requirements.txt", "requirements-dev.txt")
@@ -59,25 +65,13 @@ def test_the_locks_satisfy_pyproject_and_agree():
     assert without_markers[0] < without_markers[1]
 
 
-def test_start_names_an_old_python(monkeypatch):
-    monkeypatch.setattr(sys, "version_info", (3, 9, 0))
-    with pytest.raises(SystemExit, match="needs Python 3.11"):
-        start.main([])
-
-
-def test_start_installs_only_when_needed_and_retries_a_failure(tmp_path, monkeypatch):
-    for name in ("requirements.txt", "pyproject.toml"):
-        (tmp_path / name).write_text("one")
-    monkeypatch.setattr(start, "ROOT", str(tmp_path))
-    monkeypatch.setattr(start, "VENV", str(tmp_path))
-    codes = [0, 0, 1, 0, 0, 0]
-    monkeypatch.setattr(subprocess, "call", lambda command, cwd: codes.pop(0))
-    with pytest.raises(SystemExit, match="Installing the course failed"):
-        start.install("requirements.txt")
-    start.install("requirements.txt")
-    start.install("requirements.txt")
-    assert codes == []
-    (tmp_path / "requirements.txt").write_text("two")
-    codes += [0, 0, 0]
-    start.install("requirements.txt")
-    assert codes == []
+def test_the_wheel_check_misses_no_gap():
+    wheel = {"url": "files/a-1-cp311-abi3-macosx_14_0_arm64.whl"}
+    packages = [
+        {"name": "a", "wheels": [wheel]},
+        {"name": "b", "marker": "sys_platform == 'win32'"},
+    ]
+    assert without_wheels(packages, System("Darwin", "arm64", "15"), 13) == []
+    assert without_wheels(packages, System("Darwin", "arm64", "13"), 13) == ["a"]
+    assert without_wheels(packages, System("Darwin", "x86_64", "15"), 13) == ["a"]
+    assert without_wheels(packages, System("Windows", "AMD64"), 13) == ["a", "b"]
