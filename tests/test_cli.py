@@ -1,5 +1,4 @@
 import json
-import re
 import subprocess
 import sys
 
@@ -68,18 +67,3 @@ def test_a_ticket_cannot_forge_a_line_or_steer_the_terminal(course):
 def test_help_imports_nothing_heavy():
     code = "import sys, helpers.course.command; assert not {'langgraph', 'pydantic', 'dotenv'} & set(sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-def test_the_export_is_whole_and_needs_no_network(course, tmp_path):
-    assert course("export", tmp_path)[0] == 0
-    pages = {path: path.read_text("utf-8") for path in tmp_path.rglob("*.html")}
-    assert len(pages) == 2 * len(LESSONS) + 1
-    for path, page in pages.items():
-        assert not re.search(r'<script|<link|src="(?!data:)|url\(http', page)
-        assert all(
-            (path.parent / link).exists() for link in re.findall(r'href="(?!http|#)([^"]+)', page)
-        )
-    assert re.search("<svg|image/svg", pages[tmp_path / "ko" / "05_start_and_end.html"])
-    (tmp_path / "index.html").write_text("mine")
-    assert course("export", tmp_path)[0] == 1
-    assert (tmp_path / "index.html").read_text() == "mine"

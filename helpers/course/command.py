@@ -1,6 +1,7 @@
 """The `course` command. Each command imports what it needs, so that `--help` is instant."""
 
 import argparse
+import io
 import os
 import sys
 
@@ -20,10 +21,14 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     start.add_argument("--dir", default="my-lessons", help="your copy (default: my-lessons)")
-    copy = commands.add_parser("copy", help="copy the lessons; never overwrites a file")
+    copy = commands.add_parser("copy", help="copy or update the lessons; keeps your changes")
     copy.add_argument("dir")
     doctor = commands.add_parser("doctor", help="check the set-up")
-    for command in (start, copy, doctor):
+    room = commands.add_parser("progress", help="show who has solved what, across many folders")
+    room.add_argument("folders", nargs="+", metavar="folder", help="one for each learner")
+    room.add_argument("--only", nargs="+", default=[], help="lessons or exercises, as in 3 5.1")
+    room.add_argument("--csv", action="store_true", help="print CSV for a spreadsheet")
+    for command in (start, copy, doctor, room):
         command.add_argument("--lang", choices=LANGUAGES, type=str.lower)
     commands.add_parser("export", help="write the course as static HTML").add_argument("dir")
     _add_desk(commands.add_parser("desk", help="work a support desk", epilog=EXIT_CODES))
@@ -59,6 +64,9 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     if getattr(arguments, "lang", None):
         os.environ["COURSE_LANGUAGE"] = arguments.lang
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe is in the old code page
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         return _run(arguments, others)
     except OSError as error:
@@ -75,6 +83,14 @@ def _run(arguments: argparse.Namespace, others: list[str]) -> int:
         from helpers.course.doctor import doctor
 
         return 0 if doctor().passed else 1
+    if arguments.command == "progress":
+        from helpers.course.room import progress
+
+        try:
+            return progress(arguments.folders, arguments.only, arguments.csv)
+        except ValueError as error:
+            print(f"course: {error}", file=sys.stderr)
+            return 2
     from pathlib import Path
 
     from helpers.course import copies

@@ -1,7 +1,13 @@
 """doctor(): is this machine ready for the course? Each check returns a cure, or None."""
 
+import json
+import shutil
+import subprocess
 import sys
+import sysconfig
 import tempfile
+import tomllib
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
@@ -10,11 +16,33 @@ from helpers.settings import setting, work_file
 from helpers.views.feedback import Feedback
 
 _LOCK = Path(__file__).parents[2] / "requirements.txt"
+_PROJECT = _LOCK.with_name("pyproject.toml")
 
 
 def _python() -> str | None:
-    is_supported = (3, 11) <= sys.version_info[:2] <= (3, 13)
-    return None if is_supported else _("Install Python 3.11, 3.12 or 3.13.")
+    from packaging.specifiers import SpecifierSet
+
+    wanted = (
+        tomllib.loads(_PROJECT.read_text("utf-8"))["project"]["requires-python"]
+        if _LOCK.is_file()
+        else metadata.metadata("langgraph-course")["Requires-Python"]
+    )
+    if "{}.{}".format(*sys.version_info) in SpecifierSet(wanted):
+        return None
+    return _("The course needs Python {versions}. Run: python start.py").format(versions=wanted)
+
+
+def _commands() -> str | None:
+    """Scripts such as `pip` and `jupyter` name their Python by its full path."""
+    program = shutil.which("jupyter", path=sysconfig.get_path("scripts"))
+    if not program or sys.prefix == sys.base_prefix:
+        return None
+    with suppress(OSError, ValueError):
+        answer = subprocess.run([program, "--paths", "--json"], capture_output=True, timeout=60)
+        ours = Path(sys.prefix, "share", "jupyter").resolve()
+        if any(Path(path).resolve() == ours for path in json.loads(answer.stdout)["data"]):
+            return None
+    return _("The folder was moved, which broke its `pip` and `jupyter`. Run: python start.py")
 
 
 def _versions() -> str | None:
@@ -78,7 +106,7 @@ def _endpoint() -> None:
 
 
 _CHECKS = {
-    N_("Python"): _python,
+    N_("Python"): lambda: _python() or _commands(),
     N_("Package versions"): _versions,
     N_("Kernel"): _kernel,
     N_("Widgets"): _widgets,

@@ -1,0 +1,144 @@
+"""A learner's copy takes corrections, and never loses their work."""
+
+import errno
+import json
+import os
+import random
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+
+from helpers.course import copies, lessons
+
+LESSON = "01_first.ipynb"
+
+
+def notebook(source):
+    cell = new_code_cell(source, id="one")
+    return (nbformat.writes(new_notebook(cells=[cell])) + "\n").encode()
+
+
+def run(path, output="a paid answer"):
+    """Leave the file as JupyterLab does after Shift+Enter on the last cell."""
+    saved = nbformat.read(path, 4)
+    saved.cells[0].outputs = [new_output("stream", text=output)]
+    saved.cells.append(new_code_cell(""))
+    saved.metadata["language_info"] = {"name": "python"}
+    nbformat.write(saved, path)
+    return path.read_bytes()
+
+
+def files(folder):
+    found = (path for path in folder.rglob("*") if path.is_file() and path.name != copies.RECORD)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+
+@pytest.fixture
+def mine(tmp_path):
+    return tmp_path / "내 lessons"
+
+
+@pytest.fixture
+def publish(tmp_path, monkeypatch, mine):
+    """Put a file in the course, then update the learner's copy."""
+    shipped = tmp_path / "shipped"
+    monkeypatch.setattr(copies, "NOTEBOOKS", shipped)
+    monkeypatch.setattr(lessons, "NOTEBOOKS", shipped)
+
+    def publish(content, name=LESSON):
+        (shipped / name).parent.mkdir(parents=True, exist_ok=True)
+        (shipped / name).write_bytes(content)
+        return copies.copy(mine)
+
+    return publish
+
+
+def test_an_untouched_copy_is_replaced(publish, mine):
+    publish(notebook("v1"))
+    publish(notebook("v2"))
+    assert files(mine) == {LESSON: notebook("v2")}
+    assert copies.copy(mine) == []
+
+
+def test_a_copy_that_was_only_run_is_replaced_and_its_outputs_are_kept(publish, mine, capsys):
+    publish(notebook("v1"))
+    ran = run(mine / LESSON)
+    assert copies.copy(mine) == []
+    publish(notebook("v2"))
+    assert files(mine) == {LESSON: notebook("v2"), f"earlier/{LESSON}": ran}
+    assert str(mine / "earlier" / LESSON) in capsys.readouterr().out
+
+
+def test_an_edited_copy_gets_each_new_version_beside_it_once(publish, mine, capsys):
+    publish(notebook("v1"))
+    (mine / LESSON).write_bytes(notebook("mine"))
+    assert copies.copy(mine) == []
+    publish(notebook("v2"))
+    assert "beside it: 01_first.new.ipynb" in capsys.readouterr().out
+    publish(notebook("v3"))
+    assert files(mine) == {LESSON: notebook("mine"), "01_first.new.ipynb": notebook("v3")}
+    (mine / "01_first.new.ipynb").write_bytes(notebook("also mine"))
+    assert publish(notebook("v4")) == [mine / "01_first.new2.ipynb"]
+    (mine / "01_first.new2.ipynb").unlink()
+    assert copies.copy(mine) == []
+
+
+@pytest.mark.parametrize("edition", ["", "ko/"])
+def test_pictures_are_copied_and_refreshed(publish, mine, monkeypatch, edition):
+    monkeypatch.setenv("COURSE_LANGUAGE", edition.strip("/"))
+    publish(notebook("v1"), edition + LESSON)
+    for picture in (b"<svg>1</svg>", b"<svg>2</svg>"):
+        publish(picture, f"{edition}images/a.svg")
+        assert files(mine)[f"{edition}images/a.svg"] == picture
+
+
+def test_a_copy_from_before_the_record_is_known(publish, mine):
+    name = "00_start_here.ipynb"
+    mine.mkdir()
+    (mine / name).write_bytes((Path(__file__).parent / "stored" / "lesson-00.json").read_bytes())
+    publish(notebook("v2"), name)
+    assert files(mine) == {name: notebook("v2")}
+
+
+@pytest.mark.parametrize("size", [0, 5, 60, 140])
+def test_a_copy_that_was_cut_short_is_made_whole(publish, mine, size):
+    mine.mkdir()
+    (mine / LESSON).write_bytes(notebook("v1")[:size])
+    publish(notebook("v2"))
+    assert files(mine)[LESSON] == notebook("v2")
+
+
+def test_a_full_disk_leaves_whole_files_or_none(publish, mine, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    publish(notebook("v1"))
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+        patch.setattr(os, "fsync", full)
+        publish(notebook("v2"))
+    assert files(mine) == {LESSON: notebook("v1")}
+    copies.copy(mine)
+    assert files(mine) == {LESSON: notebook("v2")}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_order_of_events_loses_work_or_the_newest_version(publish, mine, seed):
+    chance, work = random.Random(seed), {}
+    publish(notebook("v0"))
+    for step in range(1, 25):
+        path = chance.choice(sorted(mine.glob("*.ipynb")))
+        event = chance.choice(["edit", "run", "publish", "publish", "lose the record"])
+        if event in ("edit", "run"):
+            work = {text: name for text, name in work.items() if path.read_bytes() != text}
+            if event == "edit":
+                path.write_bytes(notebook(f"mine {step}"))
+            work[run(path, f"output {step}")] = path.name
+        elif event == "publish":
+            publish(notebook(f"v{step}"))
+            assert notebook(f"v{step}") in files(mine).values()
+            assert json.loads((mine / copies.RECORD).read_bytes())[LESSON]
+        else:
+            (mine / copies.RECORD).write_text("{")
+        assert set(work) <= set(files(mine).values())
