@@ -4,14 +4,17 @@ import getpass
 import json
 import sys
 from argparse import Namespace
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from helpers.approvals import AlreadyDecided, NotWaiting
 from helpers.approvals.database import DatabaseError, is_url
-from helpers.desk import Desk, Ticket
+from helpers.desk import Desk, Order, Ticket, TicketError
 from helpers.desk.inputs import LONGEST_TEXT
+from helpers.desk.records import AuditEntry, Refund
+from helpers.desk.service import UnknownOrder
 from helpers.language import _
 from helpers.models import ModelError
 from helpers.settings import setting, work_file
@@ -19,65 +22,108 @@ from helpers.settings import setting, work_file
 _EXIT_CODES: dict[type[Exception], int] = {
     DatabaseError: 1,
     ModelError: 1,
+    UnknownOrder: 4,
     ValueError: 2,
     AlreadyDecided: 3,
     NotWaiting: 4,
 }
 
 
+Row = Ticket | Order | Refund | AuditEntry
+_ACTIONS: dict[str, Callable[[Desk, Namespace], Any]] = {
+    "add-order": lambda desk, a: desk.add_order(
+        a.order, customer=a.customer, total=a.total, currency=a.currency
+    ),
+    "orders": lambda desk, a: desk.orders(a.customer),
+    "order": lambda desk, a: desk.order(a.order),
+    "submit": lambda desk, a: desk.submit(a.ticket_id, a.text, customer=a.customer, order=a.order),
+    "request": lambda desk, a: desk.request_refund(
+        a.ticket_id, customer=a.customer, order=a.order, amount=a.amount
+    ),
+    "confirming": lambda desk, a: desk.tickets("confirming"),
+    "confirm": lambda desk, a: desk.confirm(a.ticket_id, customer=a.customer, agreed=True),
+    "decline": lambda desk, a: desk.confirm(a.ticket_id, customer=a.customer, agreed=False),
+    "pending": lambda desk, a: desk.pending(),
+    "approve": lambda desk, a: _decide(desk, a, approved=True),
+    "reject": lambda desk, a: _decide(desk, a, approved=False),
+    "escalated": lambda desk, a: desk.tickets("escalated"),
+    "ledger": lambda desk, a: desk.refunds(),
+    "audit": lambda desk, a: desk.audit(a.ticket_id and desk.ticket(a.ticket_id).ticket_id),
+    "recover": lambda desk, a: desk.recover(),
+}
+
+
 def run(arguments: Namespace) -> int:
+    """Do one action on a desk and print its result. Returns the exit code."""
     try:
-        result = _act(arguments)
+        if getattr(arguments, "text", None) == "-":
+            arguments.text = _standard_input()
+        with _open(arguments) as desk:
+            _show(desk, _ACTIONS[arguments.action](desk, arguments), arguments.json)
+        return 0
     except tuple(_EXIT_CODES) as error:
         if arguments.json:
             print(json.dumps({"error": type(error).__name__, "message": str(error)}))
         else:
             print(_printable(f"course: {error}"), file=sys.stderr)
         return next(code for kind, code in _EXIT_CODES.items() if isinstance(error, kind))
-    if arguments.json:
-        data = [asdict(row) for row in result] if isinstance(result, list) else asdict(result)
-        print(json.dumps(data, default=str))
-    else:
-        for row in result if isinstance(result, list) else [result]:
-            print("  ".join(_printable(str(cell)) for cell in _cells(row) if cell))
-        if not result:
-            print(_("Nothing to show."), file=sys.stderr)
-    return 0
 
 
-def _act(arguments: Namespace) -> Any:
+def _standard_input() -> str:
+    most = LONGEST_TEXT * 4 + 8  # four bytes a character, a byte order mark and a line end
+    if len(data := sys.stdin.buffer.read(most + 1)) > most:
+        message = _("Standard input is too long: a ticket may have {limit:,} characters.")
+        raise TicketError(message.format(limit=LONGEST_TEXT))
+    try:
+        return data.decode("utf-8-sig").strip()
+    except UnicodeDecodeError:
+        raise TicketError(_("Standard input is not UTF-8. Save the text as UTF-8.")) from None
+
+
+def _open(arguments: Namespace) -> Desk:
     named = arguments.db or setting("COURSE_DESK")
-    db, action = named or work_file("desk.sqlite"), arguments.action
+    db = named or work_file("desk.sqlite")
     is_new = not is_url(db) and not Path(db).expanduser().exists()
-    if is_new and action != "submit":
+    if is_new and arguments.action not in ("submit", "add-order"):
         message = _("There is no desk at {path}. Run this in the lessons' folder, or give --db.")
         raise DatabaseError(message.format(path=db))
-    with Desk(db) as desk:
-        if is_new and not named:
-            message = _("Started a new desk at {path}. Lesson 07's is in the lessons' folder.")
-            print(message.format(path=db), file=sys.stderr)
-        if action == "submit":
-            text = arguments.text
-            if text == "-":
-                text = sys.stdin.buffer.read(LONGEST_TEXT * 8).decode("utf-8-sig")
-            return desk.submit(arguments.ticket_id, text)
-        if action in ("approve", "reject"):
-            reviewer = getpass.getuser() if arguments.reviewer is None else arguments.reviewer
-            approved = action == "approve"
-            return desk.decide(
-                arguments.ticket_id, approved=approved, reviewer=reviewer, note=arguments.note
-            )
-        if action == "audit":
-            return desk.audit(arguments.ticket_id and desk.ticket(arguments.ticket_id).ticket_id)
-        return desk.pending() if action == "pending" else desk.recover()
+    desk = Desk(db)
+    if is_new and not named:
+        message = _("Started a new desk at {path}. Lesson 07's is in the lessons' folder.")
+        print(message.format(path=db), file=sys.stderr)
+    return desk
 
 
-def _cells(row: Any) -> tuple[object, ...]:
-    if not isinstance(row, Ticket):
-        return row.at, row.ticket_id, row.actor, row.action, row.reason
-    if row.status == "waiting":
-        return row.ticket_id, row.status, row.money, row.text, f"({row.reason})"
-    return row.ticket_id, row.status, row.money, row.reply or row.reason
+def _decide(desk: Desk, arguments: Namespace, approved: bool) -> Ticket:
+    name = getpass.getuser() if arguments.reviewer is None else arguments.reviewer
+    return desk.decide(arguments.ticket_id, approved=approved, reviewer=name, note=arguments.note)
+
+
+def _show(desk: Desk, result: Any, as_json: bool) -> None:
+    rows = result if isinstance(result, list) else [result]
+    if as_json:
+        data = [asdict(r) | ({"left": r.left} if isinstance(r, Order) else {}) for r in rows]
+        print(json.dumps(data if rows is result else data[0], default=str))
+        return
+    for row in rows:
+        print("  ".join(_printable(str(cell)) for cell in _cells(desk, row) if cell))
+    if not rows:
+        print(_("Nothing to show."), file=sys.stderr)
+
+
+def _cells(desk: Desk, row: Row) -> Iterator[object]:
+    if isinstance(row, AuditEntry):
+        yield from (row.at, row.ticket_id, row.who, _(row.action), row.reason)
+    elif isinstance(row, Refund):
+        yield from (row.at, row.ticket_id, row.order, row.money)
+    elif isinstance(row, Order):
+        yield from (row.order_id, row.customer, row.history)
+    elif row.status in ("waiting", "escalated"):  # a person needs the whole picture
+        yield from (row.ticket_id, _(row.status), row.money, row.text, f"({row.reason})")
+        if order := desk.order_of(row):
+            yield f"[{order.order_id} {order.customer}: {order.history}]"
+    else:
+        yield from (row.ticket_id, _(row.status), row.money, row.reply or row.reason)
 
 
 def _printable(text: str) -> str:

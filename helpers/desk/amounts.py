@@ -9,14 +9,14 @@ from helpers.language.numbers import NUMBER_WORDS, english_number, korean_number
 from helpers.language.spelling import normalise
 
 # As wide as possible, so that "1 200", "2k" and "20-30" are seen whole, and refused whole.
-_NUMBER = r"[.,]?\d(?:\d|[.,'/⁄^~_-](?=\d)| (?=\d{3}\b)|(?<=[\d.,]), (?=\d{3}\b))*+"
-_KOREAN_PART = r"(?:\d[\d,.]*+ ?|[일이삼사오육칠팔구])?[십백천만억]"
+_NUMBER = r"[.,]?\d(?:\d|[.,'/⁄^~_-](?=\d)|(?<!\d{4}) (?=\d{3}\b)|(?<=[\d.,]), (?=\d{3}\b))*+"
+_KOREAN_PART = r"(?:\d{1,3} |\d[\d,.]*+|[일이삼사오육칠팔구])?[십백천만억]"
 _DOLLARS = r"(?:us ?)?\$|usd|(?:us )?dollars?|bucks?|달러|불"
 _UNITS = {"USD": _DOLLARS, "KRW": "₩|krw|won|원"}
 MONEY = re.compile(
     rf"(?<![a-z])(?:(?:us ?d? ?)?\$|usd ?\$?|₩|krw) ?(?P<a>{_NUMBER}[십백천만억]*)"
     rf"(?: ?(?:usd|dollars?|bucks|원|won|krw)(?![a-z]))?"
-    rf"|(?<![\d.,])(?P<b>{_NUMBER}) ?(?:{_DOLLARS}|원|won|krw|₩)(?![a-z])(?!(?<=[$₩])\d)"
+    rf"|(?<![\d.,])(?P<b>{_NUMBER}) ?(?:{_DOLLARS}|원|won|krw|₩)(?![a-z'])(?!(?<=[$₩d]) ?\d)"
     rf"|(?<![\d.,가-힣])(?P<c>(?:{_KOREAN_PART} ?){{1,8}}(?:\d[\d,]*+)?) ?(?:원|달러)"
 )
 _FOREIGN = re.compile(
@@ -39,7 +39,7 @@ _VAGUE_BEFORE = re.compile(
 _VAGUE_AFTER = re.compile(
     r"[a-z\d%+*×~]|-\S| ?(?:[kmb]\b|[x×*+~] ?\d|- ?\d|(?:to|or|and) [\d$₩]|thousand|[mb]illion|"
     rf"hundred|(?:{_WORD})\b(?! (?:days?|weeks?))|grand|mil\b|or (?:so|more)|coupon|voucher|"
-    r"[십백천만억](?!큼| ?환불| 돌려)|정도|쯤|가량|이상|이하|넘|빼|제외|씩)"
+    r"(?<![원러불])[십백천만억](?!큼| ?환불)|정도|쯤|가량|이상|이하|넘|빼|제외|씩)"
 )
 # The refund is a multiple or a part of something. § stands for an amount.
 _ARITHMETIC = re.compile(
@@ -48,14 +48,15 @@ _ARITHMETIC = re.compile(
     r"|(?:refund\w*|back)\b[^.!?]{0,40}§[^.!?]{0,40} and (?:the |another )? *§"
 )
 _A_PART = re.compile(
-    r"\b(?:partial\w*|part of|difference|(?:refund|back)(?: me| for| of)?(?: the| my)? "
-    r"(?:shipping|delivery|postage))\b|부분|일부|차액|배송비"
+    r"\b(?:partial\w*|part of|half|percent|difference|(?:refund|back)(?: me| for| of)?(?: the| my)? "
+    r"(?:shipping|delivery|postage))\b|% ?(?:of|refund|back|만|환불)|부분|일부|절반|반값|차액|배송비"
 )
 # Among several amounts, the one that stands beside the word for a refund.
 _ASKS = re.compile(
-    r"(?:refund\w*|reimburs\w*|back)(?:[,:]| (?:me|my|the|of|just|only|extra|other|remaining))* $"
+    r"(?:refund\w*|reimburs\w*|back|환불 ?금액은?)(?:[,:]| (?:me|my|the|of|just|only|extra|other|remaining|amount))* $"
 )
 _IS_ASKED = re.compile(r"[을를만은]? ?(?:부분 ?)?(?:refund|back\b|환불|환급|돌려)")
+_ASKING_CLAUSE = re.compile(r"refund|reimburs|back|환불|환급|돌려")
 # A number with no unit, where only an amount would stand: "refund 20", "14.50".
 _BARE = re.compile(
     rf"(?<![\w$₩.,/#-])(?:(?:(?<=refund )|(?<=refund me )|(?<=refund of ))(?=\d)(?P<a>{_NUMBER})"
@@ -68,11 +69,16 @@ class UnclearAmount(ValueError):
     """Its text is the reason."""
 
 
-def read_amount(ticket: str, currency: str | None = None) -> Money | None:
-    """The amount that the ticket asks for, if it states one. A bare number is in `currency`."""
+def tidied(ticket: str) -> str:
+    """Normalised, with each line a sentence, and each amount in digits and set apart."""
     text = normalise(re.sub(r"(?<=\w)[ \r]*+\n", ". ", ticket.strip())).replace("§", " ")
     text = _SPELT_OUT.sub(lambda words: f"{english_number(words[0]) or 'some'} ", text)
-    text = re.sub(r"(?<=[a-z]{4})(?=\$)|(?<=[가-힣])(?<![십백천만억])(?=\d)", " ", text)
+    return re.sub(r"(?<=[a-z]{4})(?=\$)|(?<=[가-힣])(?<![십백천만억])(?=\d)", " ", text)
+
+
+def read_amount(ticket: str, currency: str | None = None) -> Money | None:
+    """The amount that the ticket asks for, if it states one. A bare number is in `currency`."""
+    text = tidied(ticket)
     if _FOREIGN.search(text):
         raise UnclearAmount(Why.FOREIGN())
     pattern = MONEY if MONEY.search(text) else _BARE
@@ -83,7 +89,9 @@ def read_amount(ticket: str, currency: str | None = None) -> Money | None:
     amounts = {_parsed(match, currency) for match in asked or found}
     if len(amounts) > 1:
         raise UnclearAmount(Why.SEVERAL_AMOUNTS())
-    if None in amounts or _ARITHMETIC.search(rest) or any(map(_is_vague, asked or found)):
+    if asked:  # then the other clauses only tell the story
+        rest = " ".join(filter(_ASKING_CLAUSE.search, re.split(r"[,.!?] (?!plus|and)", rest)))
+    if None in amounts or (found and _ARITHMETIC.search(rest)) or any(map(_is_vague, asked or found)):
         raise UnclearAmount(Why.AMBIGUOUS())
     return next(iter(amounts), None)
 

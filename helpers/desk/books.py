@@ -64,6 +64,9 @@ class Books:
         else:
             raise InvalidAnswer(_("Only the ticket's customer can confirm it."))
 
+    def withdrawn(self, sql: Sql, ticket_id: str, decision: Decision, /) -> None:
+        _record(sql, ticket_id, decision.withdrawn_by or "", "withdrawn", "")
+
     def settled(self, ticket_id: str, state: StateSnapshot, /) -> None:
         self.settle(state.values, state.interrupts)
 

@@ -9,10 +9,9 @@ from typing import Literal
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel, Field
 
-from helpers.desk.amounts import MONEY
+from helpers.desk.amounts import MONEY, tidied
 from helpers.desk.references import references
 from helpers.language import _
-from helpers.language.spelling import normalise
 from helpers.models.errors import MALFORMED, ModelError
 
 
@@ -34,16 +33,20 @@ Classifier = Callable[[str], Reading]
 
 
 _REFUND = re.compile(
-    r"refund|reimburs|repay|charge ?back|(?:money|cash|payment|paid|pay me|§) (?:\w+ )?(?:back|returned)"
-    r"|\b(?:back|return|reverse|credit) (?:me )?(?:my |the |that )?(?:money|charge|payment|§)"
-    r"|[환횐홴][불뷸볼붕급]|돌려 ?[주줘받달]|결제[를는]? ?취소"
+    r"refund|reimburs|repay|compensat|charge ?back|pay me|owe me|credit me"
+    r"|(?:money|cash|payment|paid|§)(?: \w+){0,2} (?:back|returned|credited)"
+    r"|\b(?:back|return|reverse|credit|send) (?:me )?(?:my |the |that )?(?:money|charge|payment|§)"
+    r"|[환횐홴한][불뷸볼붕]|환급|보상|돌려 ?[주줘받달]|(?:결제|카드)[를는]? ?취소|(?:돈|§).{0,8}(?:보내|입금해)"
 )
 _ENQUIRY = re.compile(
-    r"^(?:(?:hi|hello|hey)\W+)?(?:how|what|when|where|why|which|who|is(?! it possible)|are|"
-    r"do(?! not)|does|did|has|have (?:you|i))(?:'?s)?\b|refund polic"
+    r"^(?:(?:hi|hello|hey)\W+)?(?:how|what|when|where|why|which|who|is|are|do(?! not)|does|did|has|"
+    r"have (?:you|i))(?:'?s)?\b|refund polic"
     r"|언제|얼마(?! ?[안전못])|어디|어떻게|며칠(?! ?[전째만더])|환불 ?(?:규정|정책|기간)"
 )
-_HOW_TO = re.compile(r"how (?:do|can) i|어떻게")
+# Of an order, "How do I get a refund?" is a request. Only these stay enquiries.
+_PROGRESS = re.compile(
+    r"^\W*(?:when|where|how long|did|has|have)\b|\b(?:status|policy)\b|언제|며칠|얼마나|규정|정책"
+)
 _PLEASE = re.compile(r"(?:please|pls|just) refund|환불 ?(?:해 ?[주줘]|부탁|바랍)")
 _QUESTION = re.compile(
     r"\?|^(?:can|could)\b|\b(?:tell me|to know|wondering)\b|(?:나요|까요?|가요|알려 ?[주줘]|궁금|문의)\w*\W*$"
@@ -56,12 +59,12 @@ _NOT_WANTED = re.compile(
 
 def classify_by_rules(ticket: str) -> Reading:
     """The offline classifier. It reads generously, since a misreading costs only a question."""
-    text = re.sub("[a-z]{5,9}", _respelt, MONEY.sub("§", normalise(ticket.replace("\n", ". "))))
+    text = re.sub("[a-z]{5,9}", _respelt, MONEY.sub("§", tidied(ticket)))
     sentences = re.split(r"(?<=[.!?])\s+", text)
+    only_asks = _PROGRESS if references(ticket) else _ENQUIRY
     for sentence in filter(_REFUND.search, sentences):
-        # "How do I get a refund?" is an enquiry, until it names an order.
-        is_request = _PLEASE.search(sentence) or (_HOW_TO.search(sentence) and references(ticket))
-        if (is_request or not _ENQUIRY.search(sentence)) and not _NOT_WANTED.search(sentence):
+        is_request = _PLEASE.search(sentence) or not only_asks.search(sentence)
+        if is_request and not _NOT_WANTED.search(sentence):
             return Reading(kind="refund")
     is_question = any(_QUESTION.search(part) or _ENQUIRY.search(part) for part in sentences)
     return Reading(kind="question" if is_question else "other")

@@ -13,7 +13,7 @@ Status = Literal[
 _SHOWN = (
     *(N_("replied"), N_("confirming"), N_("waiting"), N_("refunded"), N_("closed"), N_("rejected")),
     *(N_("escalated"), N_("unfinished"), N_("submitted"), N_("confirmed"), N_("declined")),
-    *(N_("approved"), N_("recovered"), N_("customer"), N_("desk")),
+    *(N_("approved"), N_("withdrawn"), N_("recovered"), N_("customer"), N_("desk")),
 )
 
 
@@ -87,6 +87,12 @@ class Order:
     def summary(self) -> str:
         total, refunded = Money(self.total, self.currency), Money(self.refunded, self.currency)
         return _("{total} paid, {refunded} refunded").format(total=total, refunded=refunded)
+
+    @property
+    def history(self) -> str:
+        """The summary, and each refund."""
+        refunds = ", ".join(f"{refund.ticket_id} {refund.money}" for refund in self.refunds)
+        return f"{self.summary} ({refunds})" if refunds else self.summary
 
     def __repr__(self) -> str:
         return f"<Order {self.order_id} {self.customer}: {self.summary}>"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from helpers.desk.amounts import MONEY
+from helpers.desk.amounts import MONEY, tidied
 from helpers.desk.records import Order
 from helpers.language.spelling import normalise
 
@@ -29,18 +29,12 @@ def number_of(order_id: str) -> str:
 
 
 def references(ticket: str) -> list[Reference]:
-    found = _TOKEN.finditer(MONEY.sub(_unless_after_an_id, normalise(ticket)))
+    found = _TOKEN.finditer(MONEY.sub(" § ", tidied(ticket)))
     return [
         Reference(token["id"], bool(token["mark"]))
         for token in found
         if re.search(r"\d" if token["mark"] else r"\d{3}|[a-z]\W?\d", token["id"])
     ]
-
-
-def _unless_after_an_id(money: re.Match[str]) -> str:
-    """Hides an amount, but not the id in "order 1001 200 dollars" or "1001 $20"."""
-    leading = re.match(r"\d{4,} (?=\d|\$)", money[0])
-    return f"{leading[0] if leading else ''} § "
 
 
 def matching(named: list[Reference], orders: Iterable[Order], customer: str | None) -> list[Order]:

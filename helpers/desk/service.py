@@ -164,13 +164,16 @@ class Desk:
             return ticket
         raise UnknownTicket(_("There is no ticket {id}.").format(id=ticket_id))
 
-    def tickets(self, status: Status, limit: int | None = None, offset: int = 0) -> list[Ticket]:
-        """The tickets that have this status, oldest first."""
-        return self._books.tickets("status = ?", _status(status), limit=limit, offset=offset)
+    def tickets(
+        self, status: Status, limit: int | None = None, *, after: str | None = None
+    ) -> list[Ticket]:
+        """The tickets that have this status, oldest first. To page, start `after` a ticket's id."""
+        where = "status = ? AND n > coalesce((SELECT n FROM desk_tickets WHERE ticket_id = ?), 0)"
+        return self._books.tickets(where, _status(status), after or "", limit=limit)
 
     def pending(self, limit: int | None = None, offset: int = 0) -> list[Ticket]:
         """The tickets that wait for a reviewer, oldest first."""
-        return self.tickets("waiting", limit, offset)
+        return self._books.tickets("status = ?", "waiting", limit=limit, offset=offset)
 
     def unfinished(self, limit: int | None = None) -> list[Ticket]:
         """The tickets whose run is under way, or was cut short."""
@@ -187,6 +190,10 @@ class Desk:
         if len(found) == 1 and customer in (None, found[0].customer):
             return found[0]
         raise UnknownOrder(_("There is no order {id}.").format(id=order))
+
+    def order_of(self, ticket: Ticket) -> Order | None:
+        """The order that a ticket would be paid on, if the desk knows it."""
+        return next(iter(self._books.orders("order_id = ?", ticket.order or "")), None)
 
     def orders(self, customer: str | None = None, *, last: int | None = None) -> list[Order]:
         """A customer's orders, or everyone's, oldest first."""

@@ -1,131 +1,143 @@
 """Inbox(desk): the reviewer's view of a desk."""
 
+from functools import partial
+
 import ipywidgets as widgets
 
-from helpers.approvals import AlreadyDecided
-from helpers.desk import Desk, Ticket, TicketError
+from helpers.approvals import AlreadyDecided, NotWaiting
+from helpers.desk import Desk, Ticket
 from helpers.language import N_, _
-from helpers.views.markup import code, html, note, table
+from helpers.views.desk_tables import held_ticket, records_table, tickets_table
+from helpers.views.fields import Field, Shown, SubmitButton
+from helpers.views.markup import note
 from helpers.views.panel import Panel, button, error_note
 
 PAGE = 5
-AUDIT_ROWS = 50
-_ACTIONS = (
-    N_("submitted"),
-    N_("waiting"),
-    N_("approved"),
-    N_("rejected"),
-    N_("refunded"),
-    N_("replied"),
-    N_("escalated"),
-    N_("recovered"),
-)  # for the catalogue
-
-
-def _tickets(tickets: list[Ticket]) -> str:
-    rows = ((t.ticket_id, t.money or "", code(t.text)) for t in tickets)
-    return table([_("Ticket"), _("Refund"), _("Text")], rows)
+TABLE_PAGE = 20
+_QUEUES = {
+    "waiting": N_("Waiting ({count})"),
+    "confirming": N_("Confirming ({count})"),
+    "escalated": N_("Escalated ({count})"),
+    "unfinished": N_("Unfinished ({count})"),
+}
+_RECORDS = {"orders": N_("Orders"), "refunds": N_("Ledger"), "audit": N_("Audit trail")}
 
 
 class Inbox(Panel):
+    """A desk's waiting tickets with Approve and Reject, and its other tickets, orders and records."""
+
     def __init__(self, desk: Desk, reviewer: str = "") -> None:
-        self.desk, self._offset = desk, 0
+        self.desk, self.reviewer = desk, Field(_("Your name"), reviewer)
         self.rows: list[_Row] = []
-        # Notes by ticket id, which outlive a refresh or a page turn.
-        self.drafts: dict[str, str] = {}
-        self.reviewer = widgets.Text(reviewer, description=_("Your name"))
-        self._list, self._position = widgets.VBox(), widgets.HTML()
-        self._audit, self._unfinished, self.message = widgets.HTML(), widgets.HTML(), widgets.HTML()
-        self.previous = button(_("Previous"), lambda: self.show(self._offset - PAGE))
-        # Tickets decided on this page have left the queue, and must not be counted as passed.
-        self.next = button(_("Next"), lambda: self.show(self._offset + self._undecided()))
+        self._drafts: dict[str, Field] = {}  # notes by ticket id, which outlive a page turn
+        # A queue's page starts after the last ticket shown, so others' decisions skip nothing.
+        self._starts, self._last, self._recovered = [""], "", 0
+        self.tabs = {name: button("", partial(self.open, name)) for name in _QUEUES | _RECORDS}
+        self._list, self._position, self.message = widgets.VBox(), widgets.HTML(), widgets.HTML()
+        self.previous = button(_("Previous"), lambda: self._turn(self._starts[:-1] or [""]))
+        self.next = button(_("Next"), lambda: self._turn([*self._starts, self._last]))
+        self.refresh = button(_("Refresh"), lambda: self._turn(self._starts))
         self.recover = button(_("Finish these runs"), self._recover, "warning")
-        self.recover.layout.align_self = "flex-start"
-        paging = widgets.HBox([self.previous, self.next, self._position])
-        pages = [widgets.VBox([self._list, paging]), self._audit]
-        self._tabs = widgets.Tab([*pages, widgets.VBox([self._unfinished, self.recover])])
-        self.refresh = button(_("Refresh"), lambda: self.show(self._offset))
-        super().__init__([widgets.HBox([self.reviewer, self.refresh]), self._tabs, self.message])
-        self.show(0)
+        tabs = widgets.HBox(list(self.tabs.values()), layout={"flex_flow": "row wrap"})
+        paging = widgets.HBox([self.previous, self.next, self.refresh, self.recover, self._position])
+        super().__init__([self.reviewer, tabs, self._list, paging, self.message])
+        self.open("waiting")
 
-    def _undecided(self) -> int:
-        return sum(not row.approve.disabled for row in self.rows)
+    def open(self, tab: str) -> None:
+        """Show the first page of one of `tabs`."""
+        self._tab = tab
+        self._turn([""])
 
-    def show(self, offset: int) -> None:
-        self.drafts |= {row.ticket.ticket_id: row.note.value for row in self.rows}
+    def _turn(self, starts: list[str]) -> None:
+        self.message.value, self._recovered = "", 0
+        self._show(starts)
+
+    def _show(self, starts: list[str]) -> None:
         try:
-            total = self.desk.count("waiting")
-            self._offset = max(0, offset if offset < total else total - PAGE)
-            self.rows = [_Row(ticket, self) for ticket in self.desk.pending(PAGE, self._offset)]
-            self._list.children, end = self.rows, self._offset + len(self.rows)
-            self.previous.disabled, self.next.disabled = self._offset == 0, end >= total
-            position = _("{first} to {last} of {total}") if total else _("Nothing is waiting.")
-            self._position.value = position.format(first=self._offset + 1, last=end, total=total)
-            self.update_records()
+            self._starts = starts
+            while not (shown := self._page()) and len(self._starts) > 1:
+                self._starts.pop()
+            self._list.children = shown or [widgets.HTML(note(_("Nothing to show.")))]
+            self.previous.disabled = len(self._starts) == 1
+            self._position.value = _("Page {number}").format(number=len(self._starts))
+            self.recover.layout.display = None if shown and self._tab == "unfinished" else "none"
         except Exception as error:
             self.message.value = error_note(error)
+        self.update()
 
-    def update_records(self) -> None:
-        entries = reversed(self.desk.audit(last=AUDIT_ROWS))
-        rows = (
-            (e.at[:19].replace("T", " "), e.ticket_id, e.actor, _(e.action), code(e.reason))
-            for e in entries
-        )
-        trail = table([_("Time (UTC)"), _("Ticket"), _("Who"), _("Action"), _("Why")], rows)
-        self._audit.value = html('<div style="max-height:360px;overflow:auto">{}</div>', trail)
-        cut_short = self.desk.unfinished(AUDIT_ROWS)
-        self._unfinished.value = _tickets(cut_short) if cut_short else _("No run was cut short.")
-        self.recover.disabled = not cut_short
-        self._tabs.titles = (
-            _("Waiting ({count})").format(count=self.desk.count("waiting")),
-            _("Audit trail"),
-            _("Cut short ({count})").format(count=self.desk.count("unfinished")),
-        )
+    def _page(self) -> list[widgets.Widget]:
+        self.rows = []
+        if self._tab in _RECORDS:  # newest first
+            start = TABLE_PAGE * (len(self._starts) - 1)
+            records = getattr(self.desk, self._tab)(last=start + TABLE_PAGE + 1)[::-1][start:]
+            self.next.disabled = len(records) <= TABLE_PAGE
+            return [widgets.HTML(records_table(records[:TABLE_PAGE]))] if records else []
+        size = PAGE if self._tab == "waiting" else TABLE_PAGE
+        tickets = self.desk.tickets(self._tab, size + 1, after=self._starts[-1])  # type: ignore[arg-type]
+        self.next.disabled, tickets = len(tickets) <= size, tickets[:size]
+        if not tickets:
+            return []
+        self._last = tickets[-1].ticket_id
+        if self._tab != "waiting":
+            return [widgets.HTML(tickets_table([(t, self.desk.order_of(t)) for t in tickets]))]
+        for ticket in tickets:
+            if ticket.ticket_id not in self._drafts:
+                self._drafts[ticket.ticket_id] = Field(_("Note (optional)"))
+            self.rows.append(_Row(ticket, self._drafts[ticket.ticket_id], self))
+        return list(self.rows)
+
+    def update(self) -> None:
+        """Bring the counts, and the order beside each request, up to date."""
+        try:
+            for name, tab in self.tabs.items():
+                count = self.desk.count(name) if name in _QUEUES else None  # type: ignore[arg-type]
+                tab.description = _((_QUEUES | _RECORDS)[name]).format(count=count)
+                tab.button_style = "primary" if name == self._tab else ""
+            for row in self.rows:
+                row.heading.value = held_ticket(row.ticket, self.desk.order_of(row.ticket))
+        except Exception as error:
+            self.message.value = error_note(error)
+        self.save_still()
 
     def _recover(self) -> None:
         try:
-            count = len(self.desk.recover())
-            self.message.value = note(_("Runs finished: {count}").format(count=count), "good")
+            self._recovered += len(self.desk.recover())  # a double click adds none
+            done = _("Runs finished: {count}").format(count=self._recovered)
+            busy = _("No run was cut short. Any that are listed are still under way.")
+            self.message.value = note(done, "good") if self._recovered else note(busy)
         except Exception as error:
             self.message.value = error_note(error)
-        self.show(self._offset)
-
-    def still(self) -> str:
-        waiting = _tickets([row.ticket for row in self.rows])
-        return note(html("<b>{}</b>{}", self._tabs.titles[0], waiting), "warn")
+        self._show(self._starts)
 
 
 class _Row(widgets.VBox):
     """Stays in place once decided, so that a double click cannot land on the next ticket."""
 
-    def __init__(self, ticket: Ticket, inbox: Inbox) -> None:
-        self.ticket, self._inbox = ticket, inbox
-        why = _("Held for review because {reason}").format(reason=ticket.reason)
-        text = code(ticket.text, 600)
-        heading = html("<b>{} · {}</b> · {}<br>{}", ticket.ticket_id, ticket.money, why, text)
-        self.note = widgets.Text(
-            inbox.drafts.get(ticket.ticket_id, ""), placeholder=_("Note (optional)")
-        )
-        self.approve = button(_("Approve"), lambda: self._decide(True), "success")
-        self.reject = button(_("Reject"), lambda: self._decide(False), "danger")
-        self.message = widgets.HTML()
+    def __init__(self, ticket: Ticket, draft: Field, inbox: Inbox) -> None:
+        self.ticket, self.note, self._inbox = ticket, draft, inbox
+        fields = [inbox.reviewer, self.note]
+        self.approve = SubmitButton(_("Approve"), partial(self._decide, True), fields, "success")
+        self.reject = SubmitButton(_("Reject"), partial(self._decide, False), fields, "danger")
+        self.heading, self.message = widgets.HTML(), widgets.HTML()
         controls = widgets.HBox([self.approve, self.reject, self.note])
-        super().__init__([widgets.HTML(note(heading, "warn")), controls, self.message])
-        self.layout.margin = "0 0 10px 0"
+        super().__init__([self.heading, controls, self.message], layout={"margin": "6px 0"})
 
-    def _decide(self, approved: bool) -> None:
-        if self.approve.disabled:
-            return
-        reviewer, is_closed = self._inbox.reviewer.value, True
+    def _decide(self, approved: bool, shown: Shown) -> None:
+        inbox, is_closed = self._inbox, True
+        reviewer, text = shown[inbox.reviewer], shown[self.note]
         try:
-            ticket = self._inbox.desk.decide(
-                self.ticket.ticket_id, approved=approved, reviewer=reviewer, note=self.note.value
+            ticket = inbox.desk.decide(
+                self.ticket.ticket_id, approved=approved, reviewer=reviewer, note=text
             )
-            done = _("Refunded {money}.") if approved else _("Rejected. Nothing was paid.")
-            self.message.value = note(done.format(money=ticket.money), "good")
-        except AlreadyDecided as error:
+            if ticket.status == "escalated":
+                message = _("Not paid, and escalated: {reason}.").format(reason=ticket.reason)
+                self.message.value = note(message, "warn")
+            else:
+                done = _("Refunded {money}.") if approved else _("Rejected. Nothing was paid.")
+                self.message.value = note(done.format(money=ticket.money), "good")
+        except (AlreadyDecided, NotWaiting) as error:
             self.message.value = note(error, "warn")
         except Exception as error:
-            self.message.value, is_closed = error_note(error), not isinstance(error, TicketError)
+            self.message.value, is_closed = error_note(error), False
         self.approve.disabled = self.reject.disabled = self.note.disabled = is_closed
-        self._inbox.update_records()
+        inbox.update()
