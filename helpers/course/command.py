@@ -5,10 +5,8 @@ import io
 import os
 import sys
 
+from helpers.course.desk_options import add_desk_options
 from helpers.language import LANGUAGES
-
-EXIT_CODES = """exit codes: 0 done, 1 database or model failure, 2 bad input, 3 already decided,
-4 no such ticket or not waiting"""
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -31,30 +29,8 @@ def _parser() -> argparse.ArgumentParser:
     for command in (start, copy, doctor, room):
         command.add_argument("--lang", choices=LANGUAGES, type=str.lower)
     commands.add_parser("export", help="write the course as static HTML").add_argument("dir")
-    _add_desk(commands.add_parser("desk", help="work a support desk", epilog=EXIT_CODES))
+    add_desk_options(commands.add_parser("desk", help="work a support desk"))
     return parser
-
-
-def _add_desk(desk: argparse.ArgumentParser) -> None:
-    actions = desk.add_subparsers(dest="action", required=True)
-    submit = actions.add_parser("submit", help="hand in a ticket")
-    submit.add_argument("ticket_id")
-    submit.add_argument("text", help="in single quotes, or the shell will eat a $; - reads stdin")
-    actions.add_parser("pending", help="list the tickets that wait for a person")
-    for verb in ("approve", "reject"):
-        decide = actions.add_parser(verb, help=f"{verb} a waiting ticket")
-        decide.add_argument("ticket_id")
-        decide.add_argument("--reviewer", help="default: your login name")
-        decide.add_argument("--note", default="")
-    actions.add_parser("audit", help="show the audit trail").add_argument("ticket_id", nargs="?")
-    actions.add_parser("recover", help="finish the runs that a crash cut short")
-    desk.set_defaults(db=None, json=False)
-    for level in (desk, *actions.choices.values()):  # accepted before or after the action
-        where = "a SQLite path or PostgreSQL URL (default: COURSE_DESK, else lesson 07's desk)"
-        level.add_argument("--db", default=argparse.SUPPRESS, help=where)
-        level.add_argument(
-            "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON"
-        )
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -91,7 +91,11 @@ def read_amount(ticket: str, currency: str | None = None) -> Money | None:
         raise UnclearAmount(Why.SEVERAL_AMOUNTS())
     if asked:  # then the other clauses only tell the story
         rest = " ".join(filter(_ASKING_CLAUSE.search, re.split(r"[,.!?] (?!plus|and)", rest)))
-    if None in amounts or (found and _ARITHMETIC.search(rest)) or any(map(_is_vague, asked or found)):
+    if (
+        None in amounts
+        or (found and _ARITHMETIC.search(rest))
+        or any(map(_is_vague, asked or found))
+    ):
         raise UnclearAmount(Why.AMBIGUOUS())
     return next(iter(amounts), None)
 

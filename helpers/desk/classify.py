@@ -45,9 +45,11 @@ _ENQUIRY = re.compile(
 )
 # Of an order, "How do I get a refund?" is a request. Only these stay enquiries.
 _PROGRESS = re.compile(
-    r"^\W*(?:when|where|how long|did|has|have)\b|\b(?:status|policy)\b|언제|며칠|얼마나|규정|정책"
+    r"^\W*(?:when|where|how long|did|has|have)\b|\bstatus\b|what.{0,30}policy|언제|며칠|얼마나|규정|정책"
 )
-_PLEASE = re.compile(r"(?:please|pls|just) refund|환불 ?(?:해 ?[주줘]|부탁|바랍)")
+_PLEASE = re.compile(
+    r"(?:please|pls|just) (?:refund|reimburse|credit|send|give|return|pay)|환불 ?(?:해 ?[주줘]|부탁|바랍)"
+)
 _QUESTION = re.compile(
     r"\?|^(?:can|could)\b|\b(?:tell me|to know|wondering)\b|(?:나요|까요?|가요|알려 ?[주줘]|궁금|문의)\w*\W*$"
 )

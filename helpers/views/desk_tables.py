@@ -39,7 +39,12 @@ def _cells(row: Order | Refund | AuditEntry) -> dict[str, object]:
     start = {_("Time (UTC)"): row.at[:19].replace("T", " "), _("Ticket"): _name(row.ticket_id)}
     if isinstance(row, Refund):
         return {**start, _("Order"): _name(row.order or ""), _("Refund"): row.money}
-    return {**start, _("Who"): _name(row.who), _("Action"): _(row.action), _("Why"): code(row.reason)}
+    return {
+        **start,
+        _("Who"): _name(row.who),
+        _("Action"): _(row.action),
+        _("Why"): code(row.reason),
+    }
 
 
 def _order(ticket: Ticket, order: Order | None) -> Markup:

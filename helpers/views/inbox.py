@@ -39,7 +39,9 @@ class Inbox(Panel):
         self.refresh = button(_("Refresh"), lambda: self._turn(self._starts))
         self.recover = button(_("Finish these runs"), self._recover, "warning")
         tabs = widgets.HBox(list(self.tabs.values()), layout={"flex_flow": "row wrap"})
-        paging = widgets.HBox([self.previous, self.next, self.refresh, self.recover, self._position])
+        paging = widgets.HBox(
+            [self.previous, self.next, self.refresh, self.recover, self._position]
+        )
         super().__init__([self.reviewer, tabs, self._list, paging, self.message])
         self.open("waiting")
 
