@@ -1,190 +1,223 @@
+"""The real-model wrapper, against a mock server."""
+
+import asyncio
 import json
-import os
+import re
 import socket
-import threading
 import time
 import traceback
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import ModelRetryMiddleware
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import RetryPolicy
+from pydantic import BaseModel
 
-from helpers import Desk, ModelError, chat_model, doctor, embeddings
-from helpers.settings import setting
+from helpers import ModelError, chat_model, doctor, embeddings, scripted_model
+from helpers.models.openai import ping
+from helpers.models.pages import help_page
+from tests.model_server import KEY, Raw, delta, events, model_server
 
-KEY = "sk-test-do-not-print"
-
-
-class Endpoint(BaseHTTPRequestHandler):
-    """A mock OpenAI server. `server.reply` is a status code, "slow", or the text to answer."""
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        self.server.requests.append(request)
-        reply = self.server.reply
-        if reply == "slow":
-            return time.sleep(0.5)
-        if "response_format" in request:
-            reply = self.server.structured or reply
-        message = {"role": "assistant", "content": reply}
-        body = {
-            "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
-            "usage": {"prompt_tokens": 3, "completion_tokens": 4, "total_tokens": 7},
-            "data": [{"index": 0, "embedding": [0.6, 0.8]}],
-        }
-        is_error = isinstance(reply, int)
-        self.send_response(reply if is_error else 200)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Retry-After-Ms", "1")
-        self.end_headers()
-        self.wfile.write(
-            json.dumps({"error": {"message": f"bad key {KEY}"}} if is_error else body).encode()
-        )
-        return None
-
-    do_GET = do_POST
-
-    def log_message(self, *args):
-        pass
+__all__ = ["model_server"]
 
 
-@pytest.fixture
-def server(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as mock:
-        mock.requests, mock.reply, mock.structured = [], "Hello.", None
-        threading.Thread(target=mock.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{mock.server_port}/v1")
-        monkeypatch.setenv("OPENAI_API_KEY", KEY)
-        monkeypatch.setenv("COURSE_MODEL", "mock")
-        yield mock
-        mock.shutdown()
+class Kind(BaseModel):
+    kind: int
 
 
-@pytest.mark.parametrize(
-    ("prompt", "answer"),
-    [
-        ("How long does a refund take?", "5 to 7 days"),
-        ("환불은 며칠 걸려요?", "5~7일"),
-        ("반품할 수 있나요?", "30일"),
-        ("Do you sell bicycles?", "no answer"),
-        ("Context:\nA mug costs $9.\nA rug costs $70.\nQuestion: How much is a rug?", "$70"),
-        ("Context:\nQuestion: How long does shipping take?", "no answer"),
-        ([("system", "The lamp is blue."), ("human", "Is the lamp blue?")], "The lamp is blue."),
-    ],
-)
-def test_the_stand_in_answers_from_context_or_the_faq(prompt, answer):
-    model = chat_model(delay=0)
-    message = model.invoke(prompt)
-    assert message.text.startswith("[offline stand-in] ")
-    assert answer in message.text
-    assert "".join(piece.text for piece in model.stream(prompt)) == message.text
-    assert (model.calls, model.tokens) == (2, 2 * message.usage_metadata["total_tokens"])
+async def astream(model):
+    return [chunk async for chunk in model.astream("Hi")]
 
 
-def test_a_key_alone_spends_nothing(server, monkeypatch):
+WAYS = {
+    "invoke": lambda model: model.invoke("Hi"),
+    "ainvoke": lambda model: asyncio.run(model.ainvoke("Hi")),
+    "stream": lambda model: list(model.stream("Hi")),
+    "astream": lambda model: asyncio.run(astream(model)),
+    "structured": lambda model: model.with_structured_output(Kind).invoke("Hi"),
+    "structured stream": lambda model: list(model.with_structured_output(Kind).stream("Hi")),
+}
+
+
+def failure(action, *args):
+    with pytest.raises(ModelError) as caught:
+        action(*args)
+    assert KEY not in "".join(traceback.format_exception(caught.value))
+    return str(caught.value)
+
+
+def test_a_key_alone_spends_nothing(model_server, monkeypatch):
+    chat_model(delay=0, offline=True).invoke("Hello?")
     monkeypatch.setenv("COURSE_MODEL", "")
     chat_model(delay=0).invoke("Hello?")
     embeddings().embed_query("Hello?")
-    assert doctor().passed
-    assert server.requests == []
+    doctor()
+    assert model_server.requests == []
 
 
-def test_a_real_model_is_counted_and_hides_its_key(server):
+@pytest.mark.parametrize("way", WAYS)
+def test_a_real_model_is_counted_and_hides_its_key(model_server, way):
+    model_server.reply = '{"kind": 1}'
     model = chat_model()
-    assert model.invoke("Hi").text == "Hello."
-    assert (model.calls, model.tokens) == (1, 7)
+    assert WAYS[way](model)
+    assert model.calls == 1
+    assert model.tokens >= 7
     assert KEY not in repr(model)
 
 
-def test_embeddings_are_sent_as_text(server, monkeypatch):
+def test_embeddings_are_sent_as_text(model_server, monkeypatch):
     monkeypatch.setenv("COURSE_EMBEDDINGS", "mock")
     assert embeddings().embed_query("a lamp") == [0.6, 0.8]
-    assert server.requests[0]["input"] in ("a lamp", ["a lamp"])
+    assert model_server.requests[0]["input"] in ("a lamp", ["a lamp"])
+    model_server.reply = Raw("<html>Sign in</html>", kind="text/html")
+    assert "sign-in page" in failure(embeddings().embed_query, "a lamp")
 
 
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
+        (400, "rejected the request"),
         (401, "refused the key"),
         (429, "rate limit"),
         (500, "error 500"),
-        ("slow", "timed out"),
-        ("closed", "not connect"),
+        ({"content": "Shipping ta", "finish_reason": "length"}, "cut off"),
+        ({"content": "", "finish_reason": "content_filter"}, "filter"),
+        ({"content": None, "refusal": "No."}, "refused to answer"),
+        ({"content": None}, "empty"),
+        (Raw("<html>Sign in</html>", kind="text/html"), "in place of an answer"),
+        (Raw('{"choices": [{'), "in place of an answer"),
+        (Raw("{}"), "in place of an answer"),
+        (Raw("null"), "in place of an answer"),
+        (Raw('{"choices": []}'), "in place of an answer"),
+        (Raw(json.dumps({"error": {"message": KEY}})), "in place of an answer"),
     ],
 )
-def test_a_failure_names_its_cause_and_pays_nothing(server, monkeypatch, reply, cause):
-    server.reply = reply
-    monkeypatch.setenv("COURSE_TIMEOUT", "0.2" if reply == "slow" else "30")
-    with socket.socket() as unlistening:
-        unlistening.bind(("127.0.0.1", 0))
-        if reply == "closed":
-            monkeypatch.setenv(
-                "OPENAI_BASE_URL", f"http://127.0.0.1:{unlistening.getsockname()[1]}/v1"
-            )
-        with pytest.raises(ModelError, match=cause) as caught:
-            chat_model().invoke("Hi")
-        assert KEY not in "".join(traceback.format_exception(caught.value))
-        with Desk(":memory:") as desk:
-            ticket = desk.submit("T", "Please refund $5.")
-            assert (ticket.status, desk.refunds()) == ("escalated", [])
-            assert cause in ticket.reason
+def test_only_a_whole_answer_is_returned(model_server, reply, cause):
+    model_server.reply = reply
+    model = chat_model()
+    for name, way in WAYS.items():
+        assert cause in failure(way, model), name
 
 
-@pytest.mark.parametrize("text", ["Sure!", '{"kind": "pay"}', '{"kind": "refund", "amount"', ""])
-def test_malformed_structured_output_pays_nothing(server, text):
-    server.reply = text
-    with Desk(":memory:") as desk:
-        ticket = desk.submit("T", "Please refund $5.")
-    assert ticket.status == "escalated"
-    assert "malformed" in ticket.reason
-
-
-def test_the_model_classifier_pays_and_an_error_is_not_cached(server):
-    with Desk(":memory:") as desk:
-        server.structured = '{"kind": "refund", "amount": 5}'
-        assert desk.submit("R", "Please refund $5.").status == "refunded"
-        server.structured, server.reply = '{"kind": "question", "amount": null}', 429
-        assert "rate limit" in desk.submit("Q1", "Is it red?").reason
-        server.reply = "Yes."
-        assert desk.submit("Q2", "Is it red?").reply == "Yes."
-
-
-def test_the_doctor_gives_cures_and_never_the_key(server, monkeypatch, tmp_path):
-    server.reply = 401
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("COURSE_HOME", str(tmp_path / "file" / "below"))
-    report = doctor()
-    assert not report.passed
-    assert "OPENAI_API_KEY" in dict(report.rows)["Model settings"]
-    assert "course copy" in dict(report.rows)["Writable folder"]
-    assert KEY not in repr(report)
-
-
-@pytest.mark.parametrize("folder", ["notebooks", "notebooks/ko"])
+@pytest.mark.parametrize("way", ["stream", "astream"])
 @pytest.mark.parametrize(
-    "text",
+    ("reply", "cause"),
     [
-        "\ufeffCOURSE_MODEL=m\r\n",
-        'COURSE_MODEL = "m" \r\n',
-        "# 메모\r\n export COURSE_MODEL='m' # ok",
-        '\ufeffCOURSE_MODEL=" m "',
+        (events(delta(content="Ship"), {"error": {"message": KEY}}), "sent an error"),
+        (
+            events(delta(content="Ship"), {"error": {"message": KEY, "type": "server_error"}}),
+            "broke",
+        ),
+        (events(delta(content="Ship")), "broke off"),
+        (events(delta(content="Ship"), missing=50), "onnect|broke off"),
     ],
 )
-def test_a_dotenv_as_windows_saves_it(tmp_path, monkeypatch, folder, text):
-    root = tmp_path / "내 강의 폴더"
-    (root / folder).mkdir(parents=True)
-    (root / ".env").write_bytes(text.encode())
-    monkeypatch.chdir(root / folder)
-    monkeypatch.delenv("COURSE_MODEL")
-    assert setting("COURSE_MODEL") == "m"
-    assert "COURSE_MODEL" not in os.environ
+def test_a_stream_that_fails_midway(model_server, way, reply, cause):
+    model_server.reply = reply
+    assert re.search(cause, failure(WAYS[way], chat_model()))
 
 
-def test_a_dotenv_far_above_is_not_ours_and_utf16_is_named(tmp_path, monkeypatch):
-    (tmp_path / "a/b").mkdir(parents=True)
-    (tmp_path / ".env").write_text("COURSE_MODEL=m", encoding="utf-16")
-    monkeypatch.delenv("COURSE_MODEL")
-    monkeypatch.chdir(tmp_path / "a/b")
-    assert setting("COURSE_MODEL") == ""
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(ValueError, match="UTF-8"):
-        setting("COURSE_MODEL")
+@pytest.mark.parametrize("schema", [Kind, Kind.model_json_schema()])
+@pytest.mark.parametrize("text", ["Sure!", '{"kind": 1, "amount"'])
+def test_malformed_structured_output(model_server, schema, text):
+    model_server.reply = text
+    assert "malformed" in failure(chat_model().with_structured_output(schema).invoke, "Hi")
+
+
+def test_a_tool_call_needs_no_text_but_needs_whole_arguments(model_server):
+    function = {"name": "Kind", "arguments": '{"kind": 1}'}
+    call = {"index": 0, "id": "1", "type": "function", "function": function}
+    model_server.reply = {"content": None, "tool_calls": [call], "finish_reason": "tool_calls"}
+    model = chat_model().bind_tools([Kind])
+    assert model.invoke("Hi").tool_calls[0]["args"] == {"kind": 1}
+    assert list(model.stream("Hi"))[0].tool_calls[0]["args"] == {"kind": 1}
+    function["arguments"] = "kind is 1"
+    assert "malformed" in failure(model.invoke, "Hi")
+
+
+def test_no_answer_in_time_and_no_server(model_server, monkeypatch):
+    model_server.reply = lambda request: time.sleep(0.3)
+    monkeypatch.setenv("COURSE_TIMEOUT", "0.1")
+    with pytest.raises(ConnectionError, match="timed out"):
+        chat_model().invoke("Hi")
+    monkeypatch.setenv("COURSE_TIMEOUT", "30")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{closed.getsockname()[1]}/v1")
+        assert "not connect" in failure(chat_model().invoke, "Hi")
+
+
+UNPAID = Raw(json.dumps({"error": {"message": "", "code": "insufficient_quota"}}), status=429)
+
+
+@pytest.mark.parametrize("by", ["RetryPolicy", "middleware"])
+@pytest.mark.parametrize(
+    ("reply", "passes"), [(429, True), (503, True), (401, False), (UNPAID, False)]
+)
+def test_default_retries_ride_out_only_what_may_pass(model_server, by, reply, passes):
+    model_server.reply = lambda request: reply if len(model_server.requests) <= 3 else "Hello."
+    model = chat_model()
+    if by == "middleware":
+        retry = ModelRetryMiddleware(initial_delay=0, jitter=False, on_failure="error")
+        graph = create_agent(model, middleware=[retry])
+    else:
+        builder = StateGraph(MessagesState).add_node(
+            "ask",
+            lambda state: {"messages": model.invoke(state["messages"])},
+            retry_policy=RetryPolicy(initial_interval=0, jitter=False),
+        )
+        graph = builder.add_edge(START, "ask").compile()
+    if passes:
+        assert graph.invoke({"messages": "Hi"})["messages"][-1].text == "Hello."
+    else:
+        failure(graph.invoke, {"messages": "Hi"})
+        assert len(model_server.requests) <= 2
+
+
+@pytest.mark.parametrize(
+    ("name", "field"), [("llama3.2", "max_tokens"), ("gpt-5.4", "max_completion_tokens")]
+)
+def test_the_token_cap_has_the_name_that_the_server_reads(model_server, monkeypatch, name, field):
+    monkeypatch.setenv("COURSE_MODEL", name)
+    monkeypatch.setenv("COURSE_MAX_TOKENS", "33")
+    chat_model().invoke("Hi")
+    assert {k: v for k, v in model_server.requests[0].items() if "max_" in k} == {field: 33}
+
+
+@pytest.mark.parametrize("value", ["many", "0", "-1", "inf", "nan"])
+def test_a_limit_must_be_a_positive_number(model_server, monkeypatch, value):
+    monkeypatch.setenv("COURSE_MAX_TOKENS", value)
+    assert "COURSE_MAX_TOKENS must be" in failure(chat_model)
+
+
+def test_the_doctor_says_when_the_model_is_not_listed(model_server, monkeypatch):
+    listing = {"data": [{"id": "llama3.2:latest", "owned_by": "library"}]}
+    model_server.reply = lambda request: Raw(json.dumps(listing))
+    monkeypatch.setenv("COURSE_MODEL", "lama3.2")
+    assert "nearest there: llama3.2:latest" in repr(doctor())
+    monkeypatch.setenv("COURSE_MODEL", "llama3.2")
+    ping()
+    monkeypatch.setenv("COURSE_EMBEDDINGS", "nomic")
+    assert "COURSE_EMBEDDINGS is nomic" in failure(ping)
+    listing["data"][0]["owned_by"] = "llamacpp"
+    ping()
+    model_server.reply = 401
+    assert "OPENAI_API_KEY" in failure(ping)
+
+
+def test_a_real_model_names_a_page_or_none(model_server):
+    for page, title in (("returns", "returns"), ("none", None)):
+        model_server.reply = json.dumps({"page": page})
+        assert help_page(chat_model(), "Can I send it back?") == title
+    for reply in ({"page": "bicycles"}, "Returns, I think."):
+        assert "malformed" in failure(help_page, scripted_model([reply]), "Bicycles?")
+
+
+def test_the_suggested_model_is_current(model_server, monkeypatch):
+    manual = (Path(__file__).parents[1] / "docs" / "models.md").read_text("utf-8")
+    (name,) = set(re.findall(r"`(gpt-[^`]+)`", manual))
+    monkeypatch.setenv("COURSE_MODEL", name)
+    assert chat_model().profile["tool_calling"]
+    assert chat_model().profile.get("status") != "deprecated"

@@ -1,17 +1,22 @@
-"""Opt-in: every lesson, solutions filled in, against a real server on this machine.
+"""Opt-in: the model's features, and every lesson solved, against a real server on this machine.
 
-COURSE_TEST_URL=http://127.0.0.1:8080/v1 COURSE_TEST_MODEL=name python start.py test -k real_model
+COURSE_TEST_URL=http://127.0.0.1:11434/v1 COURSE_TEST_MODEL=name python start.py test -k real_model
 
-Set COURSE_TEST_EMBEDDINGS too if the server has an embedding model.
+The model must call tools. Set COURSE_TEST_EMBEDDINGS too if the server has an embedding model.
 """
 
+import asyncio
 import os
 from urllib.parse import urlsplit
 
 import pytest
+from langchain.agents import create_agent
 
-from helpers import Desk
+from helpers import ModelError, chat_model
 from helpers.course.lessons import Lesson
+from helpers.models.faq import PAGES
+from helpers.models.openai import ping
+from helpers.models.pages import help_page
 from scripts.execution import execute
 from tests.lessons import LESSONS, check_line, solved, text_of
 
@@ -19,36 +24,64 @@ URL = os.environ.get("COURSE_TEST_URL", "")
 pytestmark = pytest.mark.skipif(not URL, reason="opt-in: set COURSE_TEST_URL (docs/models.md)")
 
 
-@pytest.fixture
-def settings():
+@pytest.fixture(autouse=True)
+def settings(monkeypatch):
     assert urlsplit(URL).hostname in ("127.0.0.1", "localhost", "::1"), "tests spend no money"
-    return {
+    chosen = {
         "OPENAI_BASE_URL": URL,
         "COURSE_MODEL": os.environ.get("COURSE_TEST_MODEL", "local"),
         "COURSE_EMBEDDINGS": os.environ.get("COURSE_TEST_EMBEDDINGS", ""),
-        "COURSE_MAX_TOKENS": "40",
+        "COURSE_TIMEOUT": "600",
     }
+    for name, value in chosen.items():
+        monkeypatch.setenv(name, value)
+    return chosen
 
 
-@pytest.mark.parametrize(
-    "path",
-    [pytest.param(p, marks=[pytest.mark.servers] * (p.name[:2] == "08")) for p in LESSONS],
-    ids=lambda path: path.stem,
-)
+def lesson(path):
+    marks = [getattr(pytest.mark, need) for need in Lesson(path).needs]
+    return pytest.param(path, marks=marks, id=path.stem)
+
+
+@pytest.mark.parametrize("path", [lesson(path) for path in LESSONS])
 def test_a_lesson_holds_whatever_the_model_says(path, settings):
     for cell in execute(solved(Lesson(path)), **settings).cells:
-        if cell.cell_type == "code":
-            assert "[offline stand-in]" not in text_of(cell)
         if line := check_line(cell):
             assert f"{line[1]}: solved" in text_of(cell)
 
 
-def test_a_real_classifier_cannot_cause_a_wrong_payment(settings, monkeypatch):
-    for name, value in settings.items():
-        monkeypatch.setenv(name, value)
-    texts = ["Is shipping free over $30?", "Do not refund $20.", "Refund $1,200.", "Refund $7."]
-    with Desk(":memory:") as desk:
-        for number, text in enumerate(texts):
-            desk.submit(f"T{number}", text)
-        assert desk.model.calls >= 1
-        assert [(r.ticket_id, r.amount) for r in desk.refunds()] in ([], [("T3", 7)])
+def test_an_agent_calls_a_tool_and_streams_its_answer():
+    def find_order(order_id: str) -> str:
+        """Look up an order."""
+        return f"{order_id} has shipped."
+
+    async def run():
+        ask = {"messages": "Look up order A-7."}
+        return [message async for message, _ in agent.astream(ask, stream_mode="messages")]
+
+    model = chat_model()
+    agent = create_agent(model, [find_order])
+    messages = asyncio.run(run())
+    assert "A-7 has shipped." in [message.text for message in messages if message.type == "tool"]
+    assert model.calls >= 2
+    assert model.tokens > 20
+
+
+def test_structured_output_names_a_page():
+    assert help_page(chat_model(), "How long does shipping take?") in PAGES
+
+
+def test_the_token_cap_reaches_the_server(monkeypatch):
+    monkeypatch.setenv("COURSE_MAX_TOKENS", "3")
+    with pytest.raises(ModelError, match="cut off"):
+        chat_model().invoke("Count from 1 to 20.")
+    with pytest.raises(ModelError, match="cut off"):
+        list(chat_model().stream("Count from 1 to 20."))
+
+
+def test_the_doctor_knows_the_servers_models(monkeypatch):
+    ping()
+    if "COURSE_TEST_MODEL" in os.environ:  # llama.cpp needs no name, and takes any
+        monkeypatch.setenv("COURSE_MODEL", "no-such-model")
+        with pytest.raises(ModelError, match="not on the server's list"):
+            ping()

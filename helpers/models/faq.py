@@ -2,7 +2,9 @@
 
 import re
 
-SHOP_FAQ = {
+from helpers.language import language
+
+PAGES = {
     "shipping time": "Shipping takes 3 to 5 working days.",
     "shipping cost": "Shipping costs $4, and is free on orders over $40.",
     "shipping abroad": "We ship abroad to Canada, Japan and Korea.",
@@ -19,7 +21,7 @@ SHOP_FAQ = {
     "gift cards": "Gift cards never expire.",
 }
 
-SHOP_FAQ_KO = {
+PAGES_KO = {  # in the same order
     "배송 기간": "배송은 영업일 기준 3~5일 걸립니다.",
     "배송비": "배송비는 4,000원이며 4만 원이 넘는 주문은 무료입니다.",
     "해외 배송": "해외 배송은 캐나다, 일본, 한국으로 보내 드립니다.",
@@ -36,6 +38,13 @@ SHOP_FAQ_KO = {
     "상품권": "상품권에는 유효 기간이 없습니다.",
 }
 
+SHOP_FAQ = PAGES_KO if language() == "ko" else PAGES
+
+
+def is_korean(text: str) -> bool:
+    return bool(re.search("[가-힣]", text))
+
 
 def faq_for(question: str) -> dict[str, str]:
-    return SHOP_FAQ_KO if re.search("[가-힣]", question) else SHOP_FAQ
+    """The pages in the question's language, by title."""
+    return PAGES_KO if is_korean(question) else PAGES

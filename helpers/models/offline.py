@@ -1,68 +1,44 @@
-"""A stand-in chat model: it quotes the sentence that best fits the question."""
+"""A stand-in chat model that follows rules: the same conversation always gets the same reply."""
 
-import re
 import time
-from collections.abc import Iterator
-from typing import Any
 
-from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
-from langchain_core.messages.ai import UsageMetadata
-from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
+from langchain_core.messages import AIMessage, BaseMessage
 
-from helpers.models.faq import SHOP_FAQ, faq_for
-from helpers.models.usage import CountingModel
-
-LABEL = "[offline stand-in]"
-NO_ANSWER = "I have no answer to that."
-NO_ANSWER_KO = "그 질문에는 답할 수 없습니다."
-
-_FILLER = """a an the i my me we our you your it its is are am was be do does did can could will
-would should how what when which who why to of for on in at by with from and or if this that there
-have has get got please tell about any many hi hello thanks need want know like
-어떻 얼마 언제 무엇 뭔가 있나 있어 되나 하나 가능 알려 주세 싶어 며칠 수 할"""
-_SAME_TERM = {
-    "long": "tak",
-    "much": "cost",
-    "pric": "cost",
-    "wher": "track",
-    "걸리": "걸립",
-    "걸려": "걸립",
-}
+from helpers.language import _
+from helpers.models.errors import MALFORMED, ModelError
+from helpers.models.in_process import InProcessModel, Schema, tool_call
+from helpers.models.rules import talk
+from helpers.models.rules.calls import HANDOFF, Intent, Tool, intents
+from helpers.models.rules.forms import filled
+from helpers.models.rules.words import LABEL, say
 
 
-def _terms(text: str) -> set[str]:
-    """Rough stems: "ships" finds "shipping", and a Korean word loses its ending."""
-    words = set(re.findall(r"[a-z]{2,}|[가-힣]+|\d+", text.lower()))
-    words = {re.sub(r"^([가-힣]{2}비?).*", r"\1", word) for word in words} - set(_FILLER.split())
-    stems = {re.sub(r"(?<=...)((?<=p)ping|ing|ed|es|e|s)$", "", word) for word in words}
-    return {_SAME_TERM.get(stem, stem) for stem in stems}
+class _Turn:
+    """The user's last message, and what has been done about it."""
+
+    def __init__(self, messages: list[BaseMessage]) -> None:
+        place = max(
+            (n for n, m in enumerate(messages) if m.type == "human"), default=len(messages) - 1
+        )
+        self.asked, since = messages[: place + 1], messages[place + 1 :]
+        self.question = messages[place].text
+        names = {c["id"]: c["name"] for m in since for c in getattr(m, "tool_calls", [])}
+        self.called = set(names.values())
+        results = (
+            (names.get(getattr(m, "tool_call_id", ""), ""), m) for m in since if m.type == "tool"
+        )
+        self.results = [result for name, result in results if not HANDOFF.match(name)]
+
+    def words(self, unfinished: list[Intent]) -> str:
+        parts = [talk.report(result, self.question) for result in self.results]
+        if unfinished:
+            names = ", ".join(argument.words for argument in unfinished[0].lacks)
+            parts.append(say("missing", self.question, names))
+        return " ".join(parts) or talk.answer(self.asked)
 
 
-def _best(question: str, passages: dict[str, str]) -> str | None:
-    """The answer whose passage covers most of the question, if it covers at least half."""
-    wanted = _terms(question)
-    shared = {passage: len(wanted & _terms(passage)) for passage in passages}
-    best = max(shared, key=shared.__getitem__, default=None)
-    return passages[best] if best and wanted and shared[best] * 2 >= len(wanted) else None
-
-
-def _answer(messages: list[BaseMessage]) -> str:
-    earlier = "\n".join(message.text for message in messages[:-1] if message.type != "ai")
-    before, _, question = (messages[-1].text if messages else "").rpartition("Question:")
-    _, marked, context = f"{earlier}\n{before}".rpartition("Context:")
-    sentences = [s.strip() for s in re.split(r"(?<=[.!?])\s+|\n", context) if s.strip()]
-    given = {sentence: sentence for sentence in sentences if not sentence.endswith("?")}
-    faq = faq_for(question)
-    pages = {f"{title} {text}": text for title, text in faq.items()}
-    if marked and len(given) == 1:  # the caller has done the choosing
-        answer: str | None = next(iter(given))
-    else:
-        answer = _best(question, given if marked else given | pages)
-    return f"{LABEL} {answer or (NO_ANSWER if faq is SHOP_FAQ else NO_ANSWER_KO)}"
-
-
-class OfflineModel(CountingModel):
-    """Answers from the text after "Context:", or else from the shop's FAQ. A word is a token."""
+class OfflineModel(InProcessModel):
+    """Calls the tools that a request names, and quotes results, context or the shop's FAQ."""
 
     model_name: str = "offline stand-in"
     delay: float = 0.05
@@ -71,27 +47,28 @@ class OfflineModel(CountingModel):
     def _llm_type(self) -> str:
         return "offline-stand-in"
 
-    def _reply(self, messages: list[BaseMessage]) -> tuple[str, UsageMetadata]:
+    def _reply(self, messages: list[BaseMessage], tools: list[Schema], forced: bool) -> AIMessage:
         time.sleep(self.delay)
-        text = _answer(messages)
-        read, written = sum(len(m.text.split()) for m in messages), len(text.split())
-        return text, {
-            "input_tokens": read,
-            "output_tokens": written,
-            "total_tokens": read + written,
-        }
-
-    def _generate(self, messages: list[BaseMessage], *args: Any, **kwargs: Any) -> ChatResult:
-        text, usage = self._reply(messages)
-        return ChatResult(
-            generations=[ChatGeneration(message=AIMessage(text, usage_metadata=usage))]
+        messages = messages or [AIMessage("")]
+        turn = _Turn(messages)
+        # A schema is named like a class. create_agent lists its response_format after the tools.
+        form = tools[-1] if forced and tools[-1]["name"][0].isupper() else None
+        usable = [Tool(tool) for tool in tools if tool is not form]
+        known = None if turn.results else talk.recalled(turn.asked)
+        if not tools:
+            known = talk.chore(messages) or known
+        # One call of a tool in a turn: a failure or a rejection is reported, never tried again.
+        wanted = [
+            i for i in intents(messages, usable) if i.tool.name not in turn.called and not known
+        ]
+        if ready := [tool_call(i.tool.name, i.args) for i in wanted if not i.lacks]:
+            return AIMessage("", tool_calls=ready)
+        reply = f"{LABEL} {known or turn.words(wanted)}"
+        if not forced:
+            return AIMessage(reply)
+        form = form or next(
+            (t for t in tools if wanted and t["name"] == wanted[0].tool.name), tools[-1]
         )
-
-    def _stream(
-        self, messages: list[BaseMessage], *args: Any, **kwargs: Any
-    ) -> Iterator[ChatGenerationChunk]:
-        text, usage = self._reply(messages)
-        for word in re.findall(r"\S+\s*", text):
-            yield ChatGenerationChunk(message=AIMessageChunk(content=word))
-        last = AIMessageChunk(content="", usage_metadata=usage, chunk_position="last")
-        yield ChatGenerationChunk(message=last)
+        if form["name"] in turn.called and messages[-1].text.startswith("Error"):
+            raise ModelError(_(MALFORMED))  # it would fill the form in the same way for ever
+        return AIMessage("", tool_calls=[tool_call(form["name"], filled(form, messages, reply))])

@@ -1,88 +1,89 @@
 """ChatOpenAI and OpenAIEmbeddings, set up from the course's settings, with readable failures."""
 
+import math
 from collections.abc import AsyncIterator, Iterator
-from contextlib import contextmanager
+from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 import openai
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
+from langchain_core.outputs.chat_generation import merge_chat_generation_chunks
 from langchain_openai import ChatOpenAI, OpenAIEmbeddings
-from pydantic import ValidationError
 
-from helpers.language import N_, _
-from helpers.models.errors import MALFORMED, ModelError
+from helpers.language import _
+from helpers.models.errors import ModelError
+from helpers.models.failures import LastingModelError, explained, require_whole
 from helpers.models.usage import CountingModel
 from helpers.settings import setting
 
-# First match wins: a time-out is also a connection error.
-_CAUSES: dict[type[Exception] | tuple[type[Exception], ...], str] = {
-    (openai.AuthenticationError, openai.PermissionDeniedError): N_(
-        "The model server refused the key. Check OPENAI_API_KEY."
-    ),
-    openai.RateLimitError: N_(
-        "The model server says that a rate limit or quota is used up (429). "
-        "Wait a minute, or check the account's billing."
-    ),
-    openai.APITimeoutError: N_("The model server timed out. Try again, or raise COURSE_TIMEOUT."),
-    openai.APIConnectionError: N_(
-        "Could not connect to the model server. Check that it runs, and OPENAI_BASE_URL."
-    ),
-    openai.NotFoundError: N_(
-        "The model server does not know that model or address (404). "
-        "Check the model's name, and that OPENAI_BASE_URL ends in /v1."
-    ),
-    openai.APIStatusError: N_("The model server answered with error {status}. See its log."),
-    (ValidationError, openai.LengthFinishReasonError): MALFORMED,
-}
+_OPENAI = "https://api.openai.com/v1"
 
 
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except (openai.OpenAIError, ValidationError) as error:
-        cause = next((text for kind, text in _CAUSES.items() if isinstance(error, kind)), None)
-        if cause is None:
-            raise
-        # The server's own words are dropped: some servers quote the key back.
-        raise ModelError(_(cause).format(status=getattr(error, "status_code", ""))) from None
+def _checked(result: ChatResult, options: dict[str, Any]) -> ChatResult:
+    reply = next(iter(result.generations), None)
+    require_whole(reply, streamed=False, is_json="response_format" in options)
+    return result
+
+
+def _check_stream(chunks: list[ChatGenerationChunk], options: dict[str, Any]) -> None:
+    reply = merge_chat_generation_chunks(chunks)
+    require_whole(reply, streamed=True, is_json="response_format" in options)
 
 
 class OpenAIChat(CountingModel, ChatOpenAI):
+    def _get_request_payload(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        try:
+            payload = super()._get_request_payload(*args, **kwargs)
+        except (ValueError, TypeError, KeyError) as error:  # not to be blamed on the server
+            raise LastingModelError(repr(error)) from error
+        # OpenAI's models refuse the older name. Ollama ignores the newer one.
+        is_openais = self.profile or self.openai_api_base == _OPENAI
+        if not is_openais and "max_completion_tokens" in payload:
+            payload["max_tokens"] = payload.pop("max_completion_tokens")
+        return payload
+
     def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
-        with _explained():
-            return super()._generate(*args, **kwargs)
+        with explained():
+            return _checked(super()._generate(*args, **kwargs), kwargs)
 
     async def _agenerate(self, *args: Any, **kwargs: Any) -> ChatResult:
-        with _explained():
-            return await super()._agenerate(*args, **kwargs)
+        with explained():
+            return _checked(await super()._agenerate(*args, **kwargs), kwargs)
 
     def _stream(self, *args: Any, **kwargs: Any) -> Iterator[ChatGenerationChunk]:
-        with _explained():
-            yield from super()._stream(*args, **kwargs)
+        chunks = []
+        with explained():
+            for chunk in super()._stream(*args, **kwargs):
+                chunks.append(chunk)
+                yield chunk
+        _check_stream(chunks, kwargs)
 
     async def _astream(self, *args: Any, **kwargs: Any) -> AsyncIterator[ChatGenerationChunk]:
-        with _explained():
+        chunks = []
+        with explained():
             async for chunk in super()._astream(*args, **kwargs):
+                chunks.append(chunk)
                 yield chunk
+        _check_stream(chunks, kwargs)
 
 
 class OpenAIVectors(OpenAIEmbeddings):
     def embed_documents(self, *args: Any, **kwargs: Any) -> list[list[float]]:
-        with _explained():
+        with explained():
             return super().embed_documents(*args, **kwargs)
 
     async def aembed_documents(self, *args: Any, **kwargs: Any) -> list[list[float]]:
-        with _explained():
+        with explained():
             return await super().aembed_documents(*args, **kwargs)
 
 
 def _number(name: str, default: int) -> float:
-    try:
-        return float(setting(name) or default)
-    except ValueError:
-        message = _("{name} must be a number, such as {default}.")
-        raise ModelError(message.format(name=name, default=default)) from None
+    with suppress(ValueError):
+        if 0 < (number := float(setting(name) or default)) < math.inf:
+            return number
+    message = _("{name} must be a number above 0, such as {default}.")
+    raise ModelError(message.format(name=name, default=default))
 
 
 def _connection() -> dict[str, Any]:
@@ -97,7 +98,7 @@ def _connection() -> dict[str, Any]:
         raise ModelError(_("OPENAI_BASE_URL must start with http:// or https://."))
     return {
         "api_key": key or "none",  # a local server needs no key, but the client insists on one
-        "base_url": address or "https://api.openai.com/v1",
+        "base_url": address or _OPENAI,
         "timeout": _number("COURSE_TIMEOUT", 60),
         "max_retries": 1,
     }
@@ -109,9 +110,22 @@ def openai_chat(name: str) -> OpenAIChat:
 
 
 def ping() -> None:
-    """Ask the server for its list of models, which costs nothing."""
-    with _explained():
-        openai.OpenAI(**_connection()).with_options(timeout=10, max_retries=0).models.list()
+    """Check that the server lists the models that the settings name. That costs nothing."""
+    client = openai.OpenAI(**_connection()).with_options(timeout=10, max_retries=0)
+    with explained():
+        listed = client.models.list().data or []
+        names = sorted(model.id for model in listed if client.api_key not in model.id)
+        if any(model.owned_by == "llamacpp" for model in listed):  # it answers to any name
+            return
+    known = {*names, *(name.removesuffix(":latest").removeprefix("models/") for name in names)}
+    for name in ("COURSE_MODEL", "COURSE_EMBEDDINGS"):
+        if (wanted := setting(name)) and wanted not in known:
+            message = _(
+                "{name} is {wanted}, which is not on the server's list. The nearest there: {near}. "
+                "Correct the name, or with Ollama run `ollama pull {wanted}`."
+            )
+            near = ", ".join(get_close_matches(wanted, names, cutoff=0)) or "-"
+            raise ModelError(message.format(name=name, wanted=wanted, near=near))
 
 
 def openai_embeddings(name: str) -> OpenAIVectors:

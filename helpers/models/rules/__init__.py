@@ -1,0 +1,1 @@
+"""How the offline stand-in reads and replies: word lists and patterns, with no learning."""
