@@ -3,7 +3,11 @@
 import operator
 from typing import Annotated, TypedDict
 
+from langgraph.cache.memory import InMemoryCache
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
+
+from helpers import review
 
 
 class State(TypedDict, total=False):
@@ -25,3 +29,14 @@ def chain(*nodes, **options):
 
 def thread(name="t"):
     return {"configurable": {"thread_id": name}}
+
+
+def whole(builder, **options):
+    """Compiled with a checkpointer and a cache, unless `options` say otherwise."""
+    return builder.compile(**{"checkpointer": InMemorySaver(), "cache": InMemoryCache(), **options})
+
+
+def found(graph, **options):
+    """What `review` finds in a graph or a builder, as (node, code)."""
+    graph = whole(graph, **options) if isinstance(graph, StateGraph) else graph
+    return [(finding.node, finding.code) for finding in review(graph)]

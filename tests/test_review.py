@@ -1,26 +1,24 @@
 import contextlib
 import functools
+import random
+from pathlib import Path
 from typing import Literal, TypedDict
 
 import langgraph.types as lg
 import pytest
 from langchain_core.runnables import RunnableLambda
 from langgraph.cache.memory import InMemoryCache
-from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.errors import GraphBubbleUp
+from langgraph.errors import GraphBubbleUp, NodeInterrupt
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import CachePolicy, Command, Send, interrupt
 from langgraph.types import interrupt as ask
 
 from helpers import review
-from tests.graphs import State, chain
+from helpers.graphs.hazards import HAZARDS
+from helpers.graphs.shape import shape_of
+from tests.graphs import State, chain, found
 
 BY_TEXT = CachePolicy(key_func=lambda state: state.get("text", ""))
-
-
-def found(builder, **options):
-    options = {"checkpointer": InMemorySaver(), "cache": InMemoryCache(), **options}
-    return [(finding.node, finding.code) for finding in review(builder.compile(**options))]
 
 
 def work(state):
@@ -119,7 +117,7 @@ def never_fails(node):
 
 def lets_it_through(state):
     try:
-        interrupt("?")
+        return {"text": interrupt("?")}
     except GraphBubbleUp:
         raise
     except Exception:
@@ -128,9 +126,51 @@ def lets_it_through(state):
 
 def narrow_except(state):
     try:
-        interrupt("?")
+        return {"text": interrupt("?")}
     except KeyError:
         return {}
+
+
+def asks_until_valid(state):
+    while True:
+        if not (answer := interrupt("?")):
+            continue
+        return {"text": answer}
+
+
+def raises_or_asks(state):
+    if state["count"]:
+        raise ValueError(interrupt("a"))
+    return gate(state)
+
+
+def ask_a_person():
+    return interrupt("?")
+
+
+def drops_the_answer(state):
+    interrupt("?")
+
+
+def drops_a_helpers_answer(state):
+    with contextlib.nullcontext():
+        ask_a_person()
+
+
+def keeps_and_ignores(state):
+    approved = interrupt("?")  # noqa: F841
+    return {"text": "paid"}
+
+
+def acts_on_the_answer(state):
+    answer = ask_a_person()
+    return {"text": "paid" if answer.get("approved") else "refused"}
+
+
+def matches_the_answer(state):
+    match interrupt("?"):
+        case {"approved": True}:
+            return {"text": "paid"}
 
 
 @pytest.mark.parametrize(
@@ -144,6 +184,13 @@ def narrow_except(state):
         (never_fails(gate), ["swallowed-pause"]),
         (lets_it_through, []),
         (narrow_except, []),
+        (asks_until_valid, ["several-pauses"]),
+        (raises_or_asks, []),
+        (drops_the_answer, ["unread-answer"]),
+        (drops_a_helpers_answer, ["unread-answer"]),
+        (keeps_and_ignores, ["unread-answer"]),
+        (acts_on_the_answer, []),
+        (matches_the_answer, []),
     ],
 )
 def test_pause_hazards(node, codes):
@@ -219,3 +266,95 @@ def test_a_message_gives_the_cure_and_the_lesson():
 def test_a_builder_is_refused_by_name():
     with pytest.raises(TypeError, match="compile"):
         review(chain(work))
+
+
+def test_the_old_node_interrupt_is_a_pause():
+    def old(state):
+        raise NodeInterrupt("stop")
+
+    assert found(chain(old), checkpointer=None) == [("old", "no-checkpointer")]
+
+
+@pytest.mark.parametrize(
+    ("jump", "runs"),
+    [
+        (lambda state: Command(goto="next"), ["next"]),
+        (lambda state: Command(goto="other"), ["next", "other"]),
+        (lambda state: Command(goto=Send("next", {})), ["next", "next"]),
+        (
+            chain(("up", lambda state: Command(goto="other", graph=Command.PARENT))).compile(),
+            ["next", "other"],
+        ),
+    ],
+)
+def test_an_edge_beside_goto_is_reported_when_it_adds_a_run(jump, runs):
+    builder = chain(("jump", jump), ("next", lambda state: {"log": ["next"]}))
+    builder.add_node("other", lambda state: {"log": ["other"]})
+    assert sorted(builder.compile().invoke({})["log"]) == runs
+    assert (("jump", "edge-beside-goto") in found(builder)) == (len(runs) > 1)
+
+
+def test_routes_that_are_built_up_are_not_called_unreachable():
+    def appended(state):
+        targets = ["gate"]
+        targets.append("work")
+        return targets
+
+    def added(state):
+        targets = ["gate"]
+        targets += ["work"]
+        return targets
+
+    for router in (appended, added, lambda state: {"a": "gate"}.get(state["text"], "work")):
+        both = StateGraph(State).add_node(gate).add_node(work)
+        assert found(both.add_conditional_edges(START, router)) == []
+
+
+def load(source, path):
+    path.write_text(source, encoding="utf-8")
+    exec(compile(source, str(path), "exec"), names := {"interrupt": interrupt})
+    return names
+
+
+def test_helpers_that_branch_at_every_level_are_each_read_once(tmp_path):
+    levels = (f"def f{n}(s): return [f{n + 1}(s), f{n + 1}(s)]\n" for n in range(30))
+    names = load("".join(levels) + "def f30(s): return interrupt(1)", tmp_path / "deep.py")
+    assert found(chain(names["f0"])) == [("f0", "several-pauses")]
+
+
+def test_recursion_and_very_deep_calls_come_to_an_end(tmp_path):
+    levels = (f"def f{n}(s): return f{n + 1}(s)\n" for n in range(300))
+    source = "def again(s): return again(s.strip) or again({'a': s}) or interrupt(1)\n"
+    names = load(source + "".join(levels), tmp_path / "long.py")
+    assert found(chain(names["again"], names["f0"]), checkpointer=None) == [
+        ("again", "no-checkpointer")
+    ]
+
+
+def test_pauses_are_counted_as_on_the_worst_path_of_random_code(tmp_path):
+    def block(rng, depth, tests):
+        lines = []
+        for _ in range(rng.randint(1, 3)):
+            if depth and rng.random() < 0.5 and len(tests) < 6:
+                tests.append(len(tests))
+                lines += [f"if state >> {tests[-1]} & 1:", *block(rng, depth - 1, tests)]
+                lines += ["else:", *block(rng, depth - 1, tests)]
+            else:
+                lines.append(rng.choice(["interrupt(1)", "pass", "pass", "return"]))
+        return [f"    {line}" for line in lines]
+
+    for seed in range(150):
+        source = "\n".join(["def node(state):", *block(random.Random(seed), 3, [])])
+        names = load(source, tmp_path / f"{seed}.py")
+        counted = shape_of(chain(names["node"])).nodes["node"].behaviour.pauses
+        counts = []
+        for state in range(64):
+            names["interrupt"] = (asked := []).append
+            names["node"](state)
+            counts.append(len(asked))
+        assert counted == max(counts), source
+
+
+def test_the_manual_lists_every_code():
+    page = (Path(__file__).parents[1] / "docs/review.md").read_text(encoding="utf-8")
+    assert [code for code in HAZARDS if f"| `{code}` |" not in page] == []

@@ -125,7 +125,7 @@ def _edges(builder: StateGraph[Any], nodes: dict[str, Node]) -> Iterator[Edge]:
     for source, branches in builder.branches.items():
         for branch in branches.values():
             router = behaviour_of(branch.path)
-            ends = branch.ends or {name: name for name in router.returns}
+            ends = branch.ends or {name: name for name in router.returns | router.sends}
             # A Send needs no entry in the path map.
             sent = {name: name for name in router.sends & nodes.keys() - set(ends.values())}
             for label, end in (*ends.items(), *sent.items()):
@@ -142,4 +142,5 @@ def _edges(builder: StateGraph[Any], nodes: dict[str, Node]) -> Iterator[Edge]:
 
 
 def _is_sent(target: str, behaviour: Behaviour) -> bool:
-    return target != END and not behaviour.sends.isdisjoint({target, ANYWHERE})
+    is_plain = target == END or (target != ANYWHERE and target in behaviour.returns)
+    return not is_plain and not behaviour.sends.isdisjoint({target, ANYWHERE})

@@ -9,6 +9,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from langchain_core.runnables.base import RunnableBindingBase, RunnableSequence
+from langchain_core.runnables.fallbacks import RunnableWithFallbacks
 
 from helpers.graphs.stopping import is_users
 
@@ -18,23 +19,35 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 _LINKS = ("single_handler", "outer", "inner", "func")
 
 
+def parts_of(runnable: Any) -> list[Any]:
+    """The steps of a chain, or what `.bind()`, `.with_retry()` and the like were called on."""
+    if isinstance(runnable, RunnableSequence):
+        return runnable.steps
+    if isinstance(runnable, RunnableBindingBase):
+        return [runnable.bound]
+    return [runnable.runnable] if isinstance(runnable, RunnableWithFallbacks) else []
+
+
 def functions_of(runnable: Any) -> list[Any]:
     """The functions behind a node, a router or a tool."""
-    if tools := getattr(runnable, "tools_by_name", None):
-        return [function for tool in tools.values() for function in functions_of(tool)]
-    if isinstance(runnable, RunnableSequence | RunnableBindingBase):
-        parts = runnable.steps if isinstance(runnable, RunnableSequence) else [runnable.bound]
+    if parts := parts_of(runnable) or getattr(runnable, "tools_by_name", {}).values():
         return [function for part in parts for function in functions_of(part)]
     found = (getattr(runnable, name, None) for name in ("func", "afunc", "coroutine", "_run"))
     return [function for function in found if function][:1]
 
 
-def wrappers_of(runnable: Any) -> list[Any]:
-    """The middleware around a node's calls to tools or to the model: sync ones, then async."""
+def chains_of(runnable: Any) -> list[list[Any]]:
+    """The middleware around a node's calls to tools or to the model: a sync and an async chain."""
+    if parts := parts_of(runnable):
+        return [chain for part in parts for chain in chains_of(part)]
     chains = [getattr(runnable, name, None) for name in ("_wrap_tool_call", "_awrap_tool_call")]
     for name, chain in (("func", "wrap_model_call_handler"), ("afunc", "awrap_model_call_handler")):
         chains.append(closure_of(getattr(runnable, name, None)).get(chain))
-    return [function for chain in chains if chain for function in unwrapped(chain)]
+    return [unwrapped(chain) for chain in chains if chain]
+
+
+def wrappers_of(runnable: Any) -> list[Any]:
+    return [function for chain in chains_of(runnable) for function in chain]
 
 
 def unwrapped(function: Any) -> list[Any]:
@@ -75,8 +88,10 @@ def _definitions(source: str) -> dict[int, list[Definition]]:
     return by_line
 
 
-def definition_of(code: CodeType) -> Definition | None:
-    source = "".join(linecache.getlines(code.co_filename))
+@functools.lru_cache(maxsize=2048)
+def definition_of(code: CodeType, filename: str) -> Definition | None:
+    """Code from two files can compare equal, so the cache needs the name too."""
+    source = "".join(linecache.getlines(filename))
     on_line: list[Any] = _definitions(source).get(code.co_firstlineno, [])
     named = [node for node in on_line if getattr(node, "name", "<lambda>") == code.co_name]
     columns = {column for _, _, column, _ in code.co_positions()}
