@@ -101,7 +101,8 @@ def review(graph: Any) -> list[Finding]:
     No node runs. Cache key functions, and reducers shared with a subgraph, are tried on a sample.
 
     >>> from langgraph.graph import START, MessagesState, StateGraph
-    >>> builder = StateGraph(MessagesState).add_node("greet", dict).add_node("forgotten", dict)
+    >>> builder = StateGraph(MessagesState).add_node("greet", lambda state: {})
+    >>> builder = builder.add_node("forgotten", lambda state: {})
     >>> for finding in review(builder.add_edge(START, "greet").compile()):
     ...     print(finding.node, finding.code)
     forgotten unreachable
