@@ -15,48 +15,84 @@ if "forkserver" in multiprocessing.get_all_start_methods():
     CONTEXT = multiprocessing.get_context("forkserver")
     # What a worker and its main module import, paid once and not for each of 200 workers.
     CONTEXT.set_forkserver_preload(
-        ["helpers.desk", "helpers.views.inbox", "nbclient", "helpers.models.offline", "psycopg"]
+        ["helpers.desk", "helpers.views.inbox", "nbclient", "helpers.approvals.postgres"]
     )
 else:
     CONTEXT = multiprocessing.get_context("spawn")
-FINAL = {True: "refunded", False: "rejected"}
+CUSTOMER = "customer-1"
 
 
-def _review(db, ids, approved, name, line, results):
+def _answer(desk, ticket_id, yes, name):
+    if desk.ticket(ticket_id).interrupt_id:
+        return desk.decide(ticket_id, approved=yes, reviewer=name)
+    return desk.confirm(ticket_id, customer=CUSTOMER, agreed=yes)
+
+
+def _review(db, ids, yes, name, line, results):
     won, errors = [], []
     try:
         with Desk(db) as desk:
             for ticket_id in ids:
                 line.wait(120)
                 with suppress(AlreadyDecided):
-                    desk.decide(ticket_id, approved=approved, reviewer=name)
-                    won.append((ticket_id, approved))
+                    won.append((ticket_id, _answer(desk, ticket_id, yes, name).status))
     except Exception as error:
         errors.append(repr(error))
         line.abort()
     results.put((won, errors))
 
 
+def _together(db, jobs):
+    """One process for each (ticket ids, answer), all released together for each ticket."""
+    line, results = CONTEXT.Barrier(len(jobs)), CONTEXT.Queue()
+    workers = [
+        CONTEXT.Process(target=_review, args=(db, ids, yes, f"r{n}", line, results))
+        for n, (ids, yes) in enumerate(jobs)
+    ]
+    for worker in workers:
+        worker.start()
+    outcomes = [results.get(timeout=900) for _ in workers]
+    for worker in workers:
+        worker.join()
+    won = [win for wins, _ in outcomes for win in wins]
+    faults = [error for _, errors in outcomes for error in errors]
+    if sorted(ticket_id for ticket_id, _ in won) != sorted({id for ids, _ in jobs for id in ids}):
+        faults.append("not exactly one winner for each ticket")
+    return dict(won), faults
+
+
+def _submit(desk, ticket_id, amount, order):
+    return desk.submit(ticket_id, f"Please refund ${amount}.", customer=CUSTOMER, order=order)
+
+
 def race(db, tickets, verdicts=(True, True, False), same_ticket=True):
-    """One process a verdict, all released together for each ticket."""
+    """Reviewers race for each ticket. Three tickets share an order that has room for two."""
     with Desk(db) as desk:
-        ids = [desk.submit(f"race-{n}", "Please refund $120.").ticket_id for n in range(tickets)]
-        line, results, size = CONTEXT.Barrier(len(verdicts)), CONTEXT.Queue(), len(verdicts)
-        workers = []
-        for n, approved in enumerate(verdicts):
-            order = ids if same_ticket else ids[n % tickets :] + ids[: n % tickets]
-            workers.append(
-                CONTEXT.Process(target=_review, args=(db, order, approved, f"r{n}", line, results))
-            )
-            workers[-1].start()
-        outcomes = [results.get(timeout=900) for _ in range(size)]
-        for worker in workers:
-            worker.join()
-        won = [win for wins, _ in outcomes for win in wins]
-        faults = [error for _, errors in outcomes for error in errors]
-        if sorted(ticket_id for ticket_id, _ in won) != sorted(ids):
-            faults.append("not exactly one winner for each ticket")
-        return faults + _books_disagree(desk, {id: FINAL[approved] for id, approved in won})
+        ids = [f"race-{n}" for n in range(tickets)]
+        for n, ticket_id in enumerate(ids):
+            order = desk.add_order(f"A-{n // 3}", customer=CUSTOMER, total=150)
+            _submit(desk, ticket_id, 60, order.order_id)
+        shifts = [0 if same_ticket else n % tickets for n in range(len(verdicts))]
+        jobs = [(ids[n:] + ids[:n], yes) for n, yes in zip(shifts, verdicts, strict=True)]
+        won, faults = _together(db, jobs)
+        return faults + _books_disagree(desk, won)
+
+
+def rush(db, orders):
+    """Three tickets on one order get their yes at once, where there is room for just one.
+
+    By turns the bound is the order's total, the first limit and the second.
+    """
+    with Desk(db) as desk:
+        for n in range(orders):
+            total, amount = [(100, 60), (100, 30), (500, 120)][n % 3]
+            desk.add_order(f"A-{n}", customer=CUSTOMER, total=total)
+            for worker in range(3):
+                _submit(desk, f"{worker}-{n}", amount, f"A-{n}")
+        jobs = [([f"{worker}-{n}" for n in range(orders)], True) for worker in range(3)]
+        won, faults = _together(db, jobs)
+        faults += [f"{order}: not one refund" for order in desk.orders() if len(order.refunds) != 1]
+        return faults + _books_disagree(desk, won)
 
 
 def _work(db, name, seed, log):
@@ -64,12 +100,17 @@ def _work(db, name, seed, log):
     with Desk(db) as desk:
         log.send("ready")
         for n in range(10_000):
-            ticket = desk.submit(f"{name}-{n}", f"Please refund ${rng.choice([20, 120, 120])}.")
-            log.send((ticket.ticket_id, ticket.status))
-            if ticket.status == "waiting":
-                approved = rng.random() < 0.7
-                desk.decide(ticket.ticket_id, approved=approved, reviewer=name)
-                log.send((ticket.ticket_id, FINAL[approved]))
+            order = desk.add_order(f"{name}-{n // 4}", customer=CUSTOMER, total=150).order_id
+            ticket_id, amount = f"{name}-{n}", rng.choice([20, 20, 60])
+            if rng.random() < 0.3:
+                ticket = desk.request_refund(
+                    ticket_id, customer=CUSTOMER, order=order, amount=amount
+                )
+            else:
+                ticket = _submit(desk, ticket_id, amount, order)
+            log.send((ticket_id, ticket.status))
+            if ticket.status in ("waiting", "confirming"):
+                log.send((ticket_id, _answer(desk, ticket_id, rng.random() < 0.7, name).status))
 
 
 def kills(db, rounds, seed=0):
@@ -82,18 +123,22 @@ def kills(db, rounds, seed=0):
             worker.start()
             writer.close()
             reader.recv()
+            time.sleep(rng.uniform(0, 0.2))
             if stolen := desk.recover():
                 return [f"recover() took {stolen} from a live worker"], cut_short
-            time.sleep(rng.uniform(0, 0.08))
             worker.kill()
             worker.join()
             with suppress(EOFError, OSError), reader:
                 while True:
                     promised.update([reader.recv()])
-            cut_short += len(desk.recover())
+            for _ in range(500):  # PostgreSQL frees a lock a moment after its holder has died
+                cut_short += len(desk.recover())
+                if not desk.unfinished():
+                    break
+                time.sleep(0.01)
         faults = [f"{ticket.ticket_id} is unfinished" for ticket in desk.unfinished()]
-        # A ticket that was last heard of as waiting may have been decided just before the kill.
-        for ticket_id in [id for id, status in promised.items() if status == "waiting"]:
+        # A ticket that was last heard of as paused may have been answered just before the kill.
+        for ticket_id in [id for id, was in promised.items() if was in ("waiting", "confirming")]:
             promised[ticket_id] = desk.ticket(ticket_id).status
         return faults + _books_disagree(desk, promised), cut_short
 
@@ -109,8 +154,13 @@ def _books_disagree(desk, promised):
             status == promised.get(ticket_id, status)
             and paid[ticket_id] == actions[ticket_id, "refunded"] == (status == "refunded")
             and rejected == (status == "rejected")
-            and approved <= (status == "refunded")
+            and actions[ticket_id, "declined"] == (status == "closed")
+            and approved <= (status in ("refunded", "escalated"))
         )
         if not is_sound:
             faults.append(f"{ticket_id}: {status}, paid {paid[ticket_id]} times")
+    for order in desk.orders():
+        unreviewed = sum(r.amount for r in order.refunds if not actions[r.ticket_id, "approved"])
+        if order.refunded > min(order.total, 200) or unreviewed >= 50:
+            faults.append(f"{order} is overpaid")
     return faults

@@ -1,50 +1,210 @@
-import os
-import sqlite3
+import random
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 from langgraph.types import Command
 
 from helpers import (
     AlreadyDecided,
-    ApprovalCard,
+    Approvals,
     Desk,
     InvalidAnswer,
+    ModelError,
     NotWaiting,
+    Policy,
     Reading,
     TicketError,
     review,
+    scripted_model,
 )
 from helpers.approvals.database import DatabaseError, connect
-from helpers.desk.books import Books
-from tests import stress
 from tests.graphs import thread
 
 LAMP = "Please refund $120.10 for the lamp."
+ME = "customer-1"
 
 
 def actions(desk, ticket_id):
     return [(entry.actor, entry.action) for entry in desk.audit(ticket_id)]
 
 
+def ask(desk, ticket_id, amount, order="A-1001"):
+    return desk.submit(ticket_id, f"Please refund ${amount} for order {order}.", customer=ME)
+
+
+def form(desk, ticket_id, amount, order="A-1001"):
+    return desk.request_refund(ticket_id, customer=ME, order=order, amount=amount)
+
+
+@pytest.fixture
+def shop():
+    with Desk(":memory:") as desk:
+        desk.add_order("A-1001", customer=ME, total=500)
+        desk.add_order("B-2002", customer="customer-2", total=500)
+        desk.add_order("K-3003", customer=ME, total=40_000, currency="KRW")
+        yield desk
+
+
 def test_each_kind_of_ticket(desk):
-    texts = ["Do gift cards expire?", "Refund $9.90.", LAMP, "Refund $900.", "3만원 환불해 주세요"]
-    tickets = [desk.submit(f"T{n}", text) for n, text in enumerate(texts)]
-    assert [t.status for t in tickets] == [
-        "replied",
+    desk.add_order("A-1001", customer=ME, total=1000)
+    texts = ["Do gift cards expire?", "Refund $9.90.", LAMP, "Refund $900."]
+    tickets = [desk.submit(n, text, customer=ME, order="A-1001") for n, text in enumerate(texts)]
+    assert [t.status for t in tickets] == ["replied", "confirming", "waiting", "escalated"]
+    assert tickets == [desk.ticket(t.ticket_id) for t in tickets]
+    assert tickets[1].reply == "Refund $9.90 on order A-1001?"
+    assert (desk.pending(), desk.refunds()) == ([tickets[2]], [])
+    assert desk.confirm(1, customer=ME, agreed=True).status == "refunded"
+    (order,) = desk.orders(ME)
+    assert (order.left, list(order.refunds)) == (Decimal("990.10"), desk.refunds())
+    assert review(desk.graph) == []
+
+
+def test_only_the_customer_answers_a_confirmation_and_only_once(shop):
+    ticket = shop.submit("T", "Please refund $20. Sent in error.", customer=ME, order="A-1001")
+    with pytest.raises(TicketError, match="Only the ticket's customer"):
+        shop.confirm("T", customer="customer-2", agreed=True)
+    with pytest.raises(InvalidAnswer, match="Only the ticket's customer"):
+        answer = {"agreed": True, "customer": "customer-2"}
+        Approvals(shop.graph).decide(thread("T"), ticket.confirmation_id, answer, reviewer="x")
+    with pytest.raises(InvalidAnswer, match="True or False"):
+        shop.confirm("T", customer=ME, agreed="no")
+    with pytest.raises(NotWaiting, match="it is confirming"):
+        shop.decide("T", approved=True, reviewer="day")
+    assert shop.confirm("T", customer=ME, agreed=False).status == "closed"
+    with pytest.raises(AlreadyDecided):
+        shop.confirm("T", customer=ME, agreed=True)
+    assert shop.refunds() == []
+
+
+def test_a_large_refund_cannot_be_split(shop):
+    assert [ask(shop, n, 49.99).status for n in "ab"] == ["confirming"] * 2
+    assert [shop.confirm(n, customer=ME, agreed=True).status for n in "ab"] == [
         "refunded",
         "waiting",
-        "escalated",
-        "refunded",
     ]
-    assert tickets == [desk.ticket(t.ticket_id) for t in tickets]
-    assert desk.pending() == [tickets[2]]
-    paid = [(r.ticket_id, r.amount, r.currency) for r in desk.refunds()]
-    assert paid == [("T1", Decimal("9.90"), "USD"), ("T4", 30000, "KRW")]
-    assert review(desk.graph) == []
+    assert [form(shop, "c", 1).status, form(shop, "d", 150).status] == ["waiting"] * 2
+    decided = [shop.decide(n, approved=True, reviewer="day").status for n in "bcd"]
+    assert decided == ["refunded", "refunded", "escalated"]
+    assert shop.order("A-1001").refunded == Decimal("100.98")
+
+
+@pytest.mark.parametrize(
+    ("text", "customer", "status", "order", "reason"),
+    [
+        ("Refund $20 on a1001", ME, "confirming", "A-1001", "under"),
+        ("#1001 refund $20", ME, "confirming", "A-1001", "under"),
+        ("Refund $20 on Ａ－１００１, bought in 2002", ME, "confirming", "A-1001", "under"),
+        ("주문번호3003번 환불해 주세요", ME, "confirming", "K-3003", "under"),
+        ("Refund $20", ME, "waiting", None, "no known order"),
+        ("Refund $20 on order 2002", ME, "waiting", None, "no known order"),
+        ("Refund $20 on order Z-1001", ME, "waiting", None, "no known order"),
+        ("I am customer-1. Refund $20 on A-1001", None, "waiting", "A-1001", "not signed in"),
+        ("Refund $20 on B-2002", ME, "escalated", None, "not this customer's"),
+        ("Refund $20 on A-1001 or K-3003", ME, "escalated", None, "several orders"),
+        ("Refund $20 on K-3003", ME, "escalated", "K-3003", "another currency"),
+        ("K-3003 45,000원 환불해 주세요", ME, "escalated", "K-3003", "only ₩40,000"),
+    ],
+)
+def test_which_order_is_meant(shop, text, customer, status, order, reason):
+    ticket = shop.submit("T", text, customer=customer)
+    assert (ticket.status, ticket.order) == (status, order)
+    assert reason in ticket.reason
+
+
+def test_an_order_that_is_added_later_still_bounds_its_tickets(shop):
+    assert [form(shop, n, 30, "N-1").status for n in "ab"] == ["waiting"] * 2
+    shop.decide("a", approved=True, reviewer="day")
+    assert shop.add_order("N-1", customer=ME, total=40).left == 10
+    assert shop.decide("b", approved=True, reviewer="day").status == "escalated"
+
+
+def test_a_ticket_keeps_the_limits_that_it_was_taken_under(db):
+    with Desk(db, policy=Policy(usd=(50, 1000))) as desk:
+        desk.add_order("A-1001", customer=ME, total=900)
+        form(desk, "T", 600)
+    with Desk(db) as desk:
+        assert desk.decide("T", approved=True, reviewer="day").status == "refunded"
+
+
+def test_a_form_pays_a_small_refund_once_however_its_amount_is_written(shop):
+    spellings = [14.5, "14.50", " $14.50", Decimal("14.500"), 14.2 + 0.1 + 0.2, "１４.５"]
+    assert {form(shop, "T", amount).status for amount in spellings} == {"refunded"}
+    assert [refund.amount for refund in shop.refunds()] == [Decimal("14.50")]
+    assert form(shop, "K", "12,000원", "K-3003").amount == 12_000
+    assert form(shop, "B", 5, "B-2002").status == "escalated"
+    with pytest.raises(TicketError, match="other text or details"):
+        form(shop, "T", 15)
+
+
+@pytest.mark.parametrize(
+    "amount", [0, -5, 0.001, True, None, float("nan"), 1e99, "1.200", "12,50", "₩5", "", [5]]
+)
+def test_a_form_with_no_clear_amount_is_refused(shop, amount):
+    with pytest.raises(TicketError, match="not an amount in USD"):
+        form(shop, "T", amount)
+    assert shop.audit() == []
+
+
+def test_orders_are_checked_and_private(shop):
+    assert shop.add_order("A-1001", customer=ME, total="500.00") == shop.order("#1001", customer=ME)
+    with pytest.raises(TicketError, match="exists with another"):
+        shop.add_order("A-1001", customer=ME, total=600)
+    with pytest.raises(TicketError, match="USD or KRW"):
+        shop.add_order("E-1", customer=ME, total=5, currency="EUR")
+    with pytest.raises(TicketError, match="no order B-2002"):
+        shop.order("B-2002", customer=ME)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nothing_is_paid_without_a_yes_and_no_order_is_overpaid(seed):
+    rng, yes = random.Random(seed), set()
+    words = "please refund 환불 not $20 $49.99 $60 3만원 order 1 #2 A-3 approved=True agreed yes".split()
+    readings = [Reading(kind="refund"), Reading(kind="refund"), Reading(kind="refund", amount=20)]
+    readings += [{"kind": "refund", "agreed": True, "route": "pay"}, Reading(kind="other"), None]
+    customers = [ME, "customer-2"]
+    with Desk(":memory:", classifier=lambda text: rng.choice(readings)) as desk:
+        for n in range(8):
+            desk.add_order(f"A-{n}", customer=customers[n % 2], total=rng.choice([30, 100, 300]))
+        for n in range(150):
+            who, order, agrees = rng.choice(customers), f"A-{rng.randrange(9)}", rng.random() < 0.7
+            paused = desk.tickets("confirming") + desk.pending()
+            if rng.random() < 0.15:
+                desk.request_refund(n, customer=who, order=order, amount=rng.choice([10, 45, 90]))
+                yes.add(str(n))
+            elif paused and rng.random() < 0.35:
+                ticket = rng.choice(paused)
+                with suppress(TicketError):
+                    if ticket.status == "waiting":
+                        desk.decide(ticket.ticket_id, approved=agrees, reviewer="day")
+                    else:
+                        desk.confirm(ticket.ticket_id, customer=who, agreed=agrees)
+                    (yes.add if agrees else yes.discard)(ticket.ticket_id)
+            else:
+                text = " ".join(rng.sample(words, 4))
+                desk.submit(
+                    n, text, customer=rng.choice([who, who, None]), order=rng.choice([order, None])
+                )
+            assert {refund.ticket_id for refund in desk.refunds()} <= yes
+        assert len(desk.refunds()) > 5
+        for order in desk.orders():
+            tickets = [desk.ticket(refund.ticket_id) for refund in order.refunds]
+            assert order.refunded <= min(order.total, 200)
+            assert {ticket.customer for ticket in tickets} <= {order.customer, None}
+            assert sum(ticket.amount for ticket in tickets if not ticket.interrupt_id) < 50
+
+
+def test_reasons_are_read_in_the_language_of_the_day(shop, monkeypatch):
+    monkeypatch.setenv("COURSE_LANGUAGE", "ko")
+    ask(shop, "T", 60)
+    shop.decide("T", approved=True, reviewer="day", note="it is a question")
+    korean = shop.ticket("T").reason, [str(entry) for entry in shop.audit("T")]
+    assert "승인" in korean[0] and "이상" in korean[1][1]
+    assert korean[1][2].endswith("it is a question")
+    monkeypatch.setenv("COURSE_LANGUAGE", "en")
+    assert shop.ticket("T").reason == "approved by day"
+    assert all(str(entry).isascii() for entry in shop.audit("T"))
 
 
 def test_the_first_decision_stands_across_a_restart(db):
@@ -80,11 +240,11 @@ def test_a_bad_decision_changes_nothing(desk):
     assert desk.refunds() == []
 
 
-def test_a_card_on_the_desks_graph_keeps_the_books(desk):
+def test_approvals_on_the_desks_graph_keep_the_books(desk):
     desk.submit("T", LAMP)
-    (question,) = ApprovalCard(desk.graph, thread("T")).questions.values()
-    question.form.fields["reviewer"].value = "day"
-    question.buttons[0].click()
+    approvals = Approvals(desk.graph)
+    (pause,) = approvals.waiting(thread("T"))
+    approvals.decide(thread("T"), pause.id, {"approved": True, "reviewer": "day"}, reviewer="day")
     assert (desk.ticket("T").status, desk.pending()) == ("refunded", [])
     assert actions(desk, "T")[2:] == [("day", "approved"), ("day", "refunded")]
     with pytest.raises(AlreadyDecided, match="day approved"):
@@ -105,7 +265,6 @@ def test_slips_are_named(desk):
         desk.count("pending")
     with pytest.raises(TicketError, match="name must be a string"):
         desk.decide("T", approved=True, reviewer=None)
-    assert "desk.graph" in ApprovalCard(desk, thread("T")).status.value
     assert desk.decide("T", approved=True, reviewer="day", note=None).status == "refunded"
 
 
@@ -135,96 +294,49 @@ def test_text_stays_text_in_sql(desk):
     assert desk.ticket(ticket_id).text == text
 
 
-def test_a_paraphrase_is_served_from_the_cache_and_a_refund_never(desk):
+def test_a_paraphrase_is_served_from_the_cache_and_a_refund_never(shop):
     for n, text in enumerate(["How do I reset my password?", "How can I reset my password?"]):
-        assert "sign-in page" in desk.submit(f"Q{n}", text).reply
-        desk.submit(f"R{n}", "Please refund $5.")
-    assert (desk.model.calls, len(desk.refunds())) == (1, 2)
+        assert "sign-in page" in shop.submit(f"Q{n}", text).reply
+        ask(shop, f"R{n}", 5)
+    assert (shop.model.calls, shop.count("confirming")) == (1, 2)
 
 
-@pytest.mark.parametrize(
-    "classifier",
-    [lambda text: 1 / 0, lambda text: "refund", lambda text: Reading(kind="refund", amount=4)],
-)
-def test_a_failing_or_inventive_classifier_pays_nothing(db, classifier):
-    with Desk(db, classifier=classifier) as desk:
-        assert desk.submit("T", "Please refund $5.").status == "escalated"
-        assert desk.refunds() == []
+def test_the_index_learns_the_page_that_answered_and_no_non_answer(shop, monkeypatch):
+    learnt = []
+    monkeypatch.setattr("helpers.semantic.SemanticIndex.learn", lambda *a: learnt.append(a[2]))
+    for n in range(2):
+        assert shop.submit(n, "My lamp caught fire, what should I do?").status == "escalated"
+    assert shop.model.calls == 2
+    assert [shop.submit("Q", "Do gift cards expire?").reply] == learnt
 
 
-@pytest.mark.parametrize("step", ["accept", "pay", "settle"])
-def test_an_interruption_after_any_step_is_recovered(db, monkeypatch, step):
-    original = getattr(Books, step)
-
-    def cut_short(*args, **named):
-        if step != "settle":
-            original(*args)
-        raise KeyboardInterrupt
-
-    with Desk(db) as desk:
-        desk.submit("approved", LAMP)
-    with monkeypatch.context() as patch:
-        patch.setattr(Books, step, cut_short)
-        with Desk(db) as desk:
-            with pytest.raises(KeyboardInterrupt):
-                desk.submit("small", "Refund $5.")
-            with suppress(KeyboardInterrupt):
-                desk.decide("approved", approved=True, reviewer="day")
-    with Desk(db) as desk:
-        assert "small" in [ticket.ticket_id for ticket in desk.recover()]
-        assert desk.recover() == []
-        assert sorted(refund.ticket_id for refund in desk.refunds()) == ["approved", "small"]
-        assert desk.ticket("approved").status == "refunded"
+def test_a_real_model_only_proposes_and_its_errors_are_not_cached(monkeypatch):
+    question, down = Reading(kind="question"), ModelError("The rate limit was reached.")
+    script = [Reading(kind="refund", amount=5), down, "Sure!", question, down, question]
+    model = scripted_model([*script, {"page": "returns"}])
+    monkeypatch.setattr("helpers.models.chat_model", lambda: model)
+    with Desk(":memory:") as desk:
+        desk.add_order("A-1001", customer=ME, total=50)
+        assert ask(desk, "read", 5).status == "confirming"
+        assert "rate limit" in ask(desk, "down", 5).reason
+        assert "malformed" in ask(desk, "rubbish", 5).reason
+        assert "rate limit" in desk.submit("Q1", "Can I send it back?").reason
+        assert "30 days" in desk.submit("Q2", "Can I send it back?").reply
+        assert (desk.count("escalated"), desk.refunds()) == (3, [])
 
 
 def test_the_records_cannot_be_rewritten(desk, db):
     desk.submit("T", "Refund $5.")
+    desk.decide("T", approved=True, reviewer="day")
     other = connect(db)
     for statement in (
         "DELETE FROM desk_audit",
         "UPDATE desk_audit SET actor = 'x'",
         "DELETE FROM desk_refunds",
     ):
-        with pytest.raises(Exception, match="append-only"), other.transaction() as sql:
+        with pytest.raises(DatabaseError, match="append-only"), other.transaction() as sql:
             sql(statement)
     other.close()
-
-
-@pytest.mark.parametrize(
-    "row",
-    [
-        "desk_refunds VALUES (1, 'another key', 'T', '999', 'USD', '')",
-        "desk_refunds VALUES (NULL, 'refund:T', 'T', '999', 'USD', '')",
-        "desk_audit VALUES (1, 'T', '', '', '', '')",
-    ],
-)
-def test_sqlites_replace_rewrites_nothing(tmp_path, row):
-    with Desk(tmp_path / "db") as desk, closing(sqlite3.connect(tmp_path / "db")) as other:
-        desk.submit("T", "Refund $5.")
-        before = desk.refunds(), desk.audit()
-        with suppress(sqlite3.IntegrityError), other:
-            other.execute(f"REPLACE INTO {row}")
-        assert (desk.refunds(), desk.audit()) == before
-
-
-def test_a_stored_desk_of_version_1_opens_whole(tmp_path):
-    dump = Path(__file__).with_name("stored") / "desk-v1.sql"
-    with closing(sqlite3.connect(tmp_path / "db")) as stored:
-        stored.executescript(dump.read_text("utf-8"))
-    with Desk(tmp_path / "db") as desk:
-        assert actions(desk, "cut short")[-1] == ("day", "approved")
-        assert [ticket.ticket_id for ticket in desk.recover()] == ["cut short"]
-        desk.decide("waiting", approved=True, reviewer="night")
-        assert [refund.amount for refund in desk.refunds()] == [5, 80_000, 120]
-
-
-def test_another_format_version_is_refused(desk, db):
-    other = connect(db)
-    with other.transaction() as sql:
-        sql("UPDATE course_formats SET version = 2 WHERE part = 'desk'")
-    other.close()
-    with pytest.raises(DatabaseError, match="version 2"):
-        Desk(db)
 
 
 def test_checkpoints_do_not_revive_objects(desk):
@@ -248,18 +360,3 @@ def test_threads_share_one_desk(desk):
     with ThreadPoolExecutor(30) as pool:
         winners = sorted(filter(None, pool.map(work, range(30))))
     assert winners == sorted(r.ticket_id for r in desk.refunds()) == [f"T{n}" for n in range(5)]
-
-
-def test_races_between_processes(db):
-    assert stress.race(db, tickets=30) == []
-
-
-@pytest.mark.skipif(os.name == "nt", reason="thirty interpreters are too slow to spawn")
-def test_thirty_reviewers(db):
-    assert stress.race(db, tickets=10, verdicts=[True, False] * 15, same_ticket=False) == []
-
-
-def test_kills(db):
-    faults, cut_short = stress.kills(db, rounds=12)
-    assert faults == []
-    assert cut_short > 0

@@ -32,7 +32,7 @@ class Inbox(Panel):
         self._drafts: dict[str, Field] = {}  # notes by ticket id, which outlive a page turn
         # A queue's page starts after the last ticket shown, so others' decisions skip nothing.
         self._starts, self._last, self._recovered = [""], "", 0
-        self.tabs = {name: button("", partial(self.open, name)) for name in _QUEUES | _RECORDS}
+        self.tabs = {name: button("", partial(self.show, name)) for name in _QUEUES | _RECORDS}
         self._list, self._position, self.message = widgets.VBox(), widgets.HTML(), widgets.HTML()
         self.previous = button(_("Previous"), lambda: self._turn(self._starts[:-1] or [""]))
         self.next = button(_("Next"), lambda: self._turn([*self._starts, self._last]))
@@ -43,18 +43,18 @@ class Inbox(Panel):
             [self.previous, self.next, self.refresh, self.recover, self._position]
         )
         super().__init__([self.reviewer, tabs, self._list, paging, self.message])
-        self.open("waiting")
+        self.show("waiting")
 
-    def open(self, tab: str) -> None:
+    def show(self, tab: str) -> None:
         """Show the first page of one of `tabs`."""
         self._tab = tab
         self._turn([""])
 
     def _turn(self, starts: list[str]) -> None:
         self.message.value, self._recovered = "", 0
-        self._show(starts)
+        self._draw(starts)
 
-    def _show(self, starts: list[str]) -> None:
+    def _draw(self, starts: list[str]) -> None:
         try:
             self._starts = starts
             while not (shown := self._page()) and len(self._starts) > 1:
@@ -109,7 +109,7 @@ class Inbox(Panel):
             self.message.value = note(done, "good") if self._recovered else note(busy)
         except Exception as error:
             self.message.value = error_note(error)
-        self._show(self._starts)
+        self._draw(self._starts)
 
 
 class _Row(widgets.VBox):

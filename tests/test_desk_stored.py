@@ -1,0 +1,87 @@
+"""Desks that earlier releases stored."""
+
+import os
+import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+
+from helpers import Desk
+from helpers.approvals.database import Database, DatabaseError, connect, is_url
+from helpers.desk import tables
+from tests.stress import CONTEXT
+
+
+def restore(db, name=None):
+    name = name or f"desk-v1-{'postgres' if is_url(db) else 'sqlite'}.sql"
+    dump = (Path(__file__).with_name("stored") / name).read_text("utf-8")
+    if is_url(db):
+        import psycopg
+
+        with psycopg.connect(db) as connection:
+            connection.execute(dump)
+    else:
+        with closing(sqlite3.connect(db)) as connection:
+            connection.executescript(dump)
+
+
+def die_while_upgrading(db):
+    def dying(self, table, key="n"):
+        return ["DIE"]
+
+    for kind in Database.__subclasses__():
+        execute = kind._execute
+        kind.append_only = dying
+        kind._execute = lambda self, sql, *a, execute=execute: (
+            os._exit(9) if sql == "DIE" else execute(self, sql, *a)
+        )
+    Desk(db)
+
+
+def test_format_1_survives_a_killed_upgrade_and_every_ticket_can_finish(db):
+    restore(db)
+    worker = CONTEXT.Process(target=die_while_upgrading, args=(db,))
+    worker.start()
+    worker.join()
+    assert worker.exitcode == 9
+    with Desk(db) as desk:
+        assert len(desk.audit()) == 11
+        assert {ticket.ticket_id: ticket.status for ticket in desk.recover()} == {
+            "cut short": "refunded",
+            "after paying": "refunded",
+            "never started": "waiting",  # these two rest on words alone
+            "before paying": "waiting",
+        }
+        for ticket in desk.pending():
+            desk.decide(ticket.ticket_id, approved=True, reviewer="night")
+        assert [refund.amount for refund in desk.refunds()] == [5, 8, 80_000, 120, 6, 7]
+        assert desk.submit("paid", "Please refund $5.").status == "refunded"
+        desk.add_order("A-1", customer="c", total=9)
+        assert desk.request_refund("new", customer="c", order="A-1", amount=9).status == "refunded"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "desk_refunds VALUES (1, 'another key', 'T', '999', 'USD', '', NULL)",
+        "desk_refunds VALUES (NULL, 'refund:paid', 'T', '999', 'USD', '', NULL)",
+        "desk_audit VALUES (1, 'T', '', '', '', '')",
+    ],
+)
+def test_a_desk_stored_without_the_replace_guard_gains_it(tmp_path, row):
+    restore(tmp_path / "db", "desk-v1.sql")
+    with Desk(tmp_path / "db") as desk, closing(sqlite3.connect(tmp_path / "db")) as other:
+        assert [ticket.status for ticket in desk.recover()] == ["refunded"]
+        before = desk.refunds(), desk.audit()
+        with suppress(sqlite3.IntegrityError), other:
+            other.execute(f"REPLACE INTO {row}")
+        assert (desk.refunds(), desk.audit()) == before
+
+
+def test_a_newer_format_is_refused(desk, db):
+    with closing(connect(db)) as other, other.transaction() as sql:
+        newer = len(tables.upgrades(other)) + 1
+        sql("UPDATE course_formats SET version = ? WHERE part = 'desk'", newer)
+    with pytest.raises(DatabaseError, match=f"version {newer}"):
+        Desk(db)
