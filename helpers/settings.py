@@ -34,7 +34,12 @@ def setting(name: str) -> str:
     except UnicodeDecodeError:
         message = _("{path} is not UTF-8 text. Save it again with the encoding UTF-8.")
         raise ValueError(message.format(path=path)) from None
-    return (values.get(name) or "").strip()
+    value = (values.get(name) or "").strip()
+    # Between double quotes, the \n of a Windows path is a new line. Word processors curl quotes.
+    if not value.isprintable() or value.startswith(("“", "”", "‘", "’")):
+        message = _("In {path}, type the value of {name} again, with no quotes around it.")
+        raise ValueError(message.format(path=path, name=name))
+    return value
 
 
 def work_file(name: str) -> Path:

@@ -14,6 +14,8 @@ jobs:
       matrix:
         include:
           - { os: ubuntu-latest, python: "3.11", command: bash .ci/run }
+          - { os: ubuntu-24.04-arm, python: "3.14", command: python start.py test }
+          - { os: macos-15-intel, python: "3.13", command: python start.py test }
           - { os: macos-latest, python: "3.12", command: python start.py test }
           - { os: windows-latest, python: "3.13", command: python start.py test }
     runs-on: ${{ matrix.os }}
