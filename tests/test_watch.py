@@ -85,7 +85,7 @@ def test_each_step_shows_the_state_and_what_changed():
     viewer = watch(graph, {"count": 1, "text": "same"})
     assert story(viewer) == [[], [("add",)], [("note",)]]
     assert [step.changed for step in viewer.steps] == [{"count", "text", "log"}, {"count"}, set()]
-    assert sections(viewer)[1] == "add {'count': 2} text: 'same' count: changed 2 log: []"
+    assert sections(viewer)[1] == "add {'count': 2} text: 'same' count: 2 changed log: []"
     assert runs == [1]
     assert viewer.values == {"count": 2, "text": "same", "log": []}
 

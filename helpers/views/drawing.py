@@ -72,8 +72,9 @@ def _compact(svg: str) -> str:
     body = re.sub(r"<!--.*?-->|<title>.*?</title>|\n", "", body, flags=re.S)
     body = re.sub(r"<[^>]+>", lambda tag: re.sub(repeats + r"|(?<=\.\d)\d", "", tag[0]), body)
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width / 12:.1f}em" font-size="12"'
-        f' viewBox="0 0 {width} {height}" font-family="{_FONT}" style="max-width:100%">{body}'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width / 12:.1f}em"'
+        f' viewBox="0 0 {width} {height}" font-family="{_FONT}" style="max-width:100%">'
+        + body.replace("<g ", '<g font-size="12" ', 1)
     )
 
 

@@ -130,6 +130,7 @@ class RunViewer:
 
     def _step(self, number: int, lit: set[str]) -> Markup:
         step = self.steps[number]
+        state = step.state or {"": "{}"}
         names = _counted(Counter(_name(run) for run in step.runs.values()), " + ")
         template = (
             '<label><input type="radio" name="step" class="{}" hidden{}><b>{}</b> {}</label>'
@@ -142,7 +143,7 @@ class RunViewer:
             number,
             names or (_("resume") if self.is_resumed else "START"),
             join(_runs(list(step.runs.values()))),
-            join(_value(key, value, key in step.changed) for key, value in step.state.items()),
+            join(_value(key, value, key in step.changed) for key, value in state.items()),
         )
 
 
@@ -204,13 +205,12 @@ def _runs(runs: list[NodeRun]) -> Iterator[Markup]:
 def _value(key: str, value: str | Conversation, is_changed: bool) -> Markup:
     if not isinstance(value, str):
         body = join(_conversation(value, is_changed))
-    elif is_changed or len(value) <= FOLD_AT:
-        body = folded(value)
-    else:  # it stands whole at the step that set it
-        body = html("<code>{} …</code>", value[:FOLD_AT])
-    template = '<div class="state{}">{}:{} {}</div>'
-    marks = (" changed", key or _("State"), _label("changed")) if is_changed else ("", key, "")
-    return html(template, *marks, body)
+    elif is_changed:
+        body = folded(value) + _label("changed")
+    else:  # a long one stands whole at the step that set it
+        body = html("<code>{}{}</code>", value[:FOLD_AT], " …" if value[FOLD_AT:] else "")
+    template = '<div class="state{}">{}: {}</div>'
+    return html(template, " changed" if is_changed else "", key or _("State"), body)
 
 
 def _conversation(rows: Conversation, is_changed: bool) -> Iterable[Markup]:

@@ -9,7 +9,7 @@ from helpers.graphs.snapshots import as_text, shortened
 from helpers.language import N_, _
 from helpers.views.markup import badge, html, join, without_math
 
-FOLD_AT = 100
+FOLD_AT = 160
 _SPEAKERS = {"human": N_("user"), "ai": N_("assistant"), "system": N_("system"), "tool": N_("tool")}
 
 
@@ -43,7 +43,7 @@ def folded(text: str) -> Markup:
     if len(text) <= FOLD_AT:
         return html("<code>{}</code>", text)
     template = "<details><summary><code>{} …</code></summary><code>{}</code></details>"
-    return html(template, " ".join(text[: FOLD_AT - 20].split()), text)
+    return html(template, " ".join(text[: FOLD_AT // 2].split()), text)
 
 
 def _call(name: str | None, arguments: object, mark: str = "") -> Markup:
