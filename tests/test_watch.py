@@ -385,8 +385,9 @@ def test_one_interrupt_stops_a_node_that_never_ends():
     laps = []
 
     def spin(state):
-        _thread.interrupt_main()
-        while True:
+        threading.Timer(0.3, _thread.interrupt_main).start()
+        end = time.monotonic() + 20
+        while time.monotonic() < end:
             laps[:] = [time.monotonic()]
 
     with pytest.raises(KeyboardInterrupt):

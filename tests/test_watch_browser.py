@@ -30,7 +30,6 @@ def build(*nodes): return StateGraph(dict).add_sequence(nodes).add_edge(START, n
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as launched:
-        expect.set_options(timeout=15_000)
         yield launched
 
 
@@ -62,7 +61,6 @@ def step_through(one, two):
 def test_two_identical_viewers_step_on_a_phone_with_no_scripts(browser):
     nodes = ("ask", lambda s: {"text": "$1 or $2"}), ("answer", lambda s: {"text": "x" * 90})
     page = browser.new_page(viewport={"width": 390, "height": 800}, java_script_enabled=False)
-    page.set_default_timeout(5000)
     page.set_content("<!doctype html>" + watch(chain(*nodes).compile(), {}).still() * 2)
     step_through(*page.locator("form").all())
     page.locator("label", has_text="answer").first.click()
@@ -80,7 +78,8 @@ def test_in_jupyterlab(browser, tmp_path):
         for cell in ("# one", "# two"):
             expect(tab.output(cell).locator("pre")).to_have_text("asked in a node")
 
-        tab.run("# two", "watch(build(hang), {})  # two")
+        tab.cell("# two").locator(".cm-content").fill("watch(build(hang), {})  # two")
+        tab.page.keyboard.press("ControlOrMeta+Enter")  # tab.run would wait for the cell
         expect(tab.output("# two")).to_contain_text("now hanging")
         tab.command("notebook:interrupt-kernel")
         expect(tab.output("# two")).to_contain_text("KeyboardInterrupt")
