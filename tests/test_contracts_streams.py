@@ -3,9 +3,12 @@
 from langchain.agents import create_agent
 from langchain_core.callbacks import BaseCallbackHandler
 from langgraph._internal._config import merge_configs
+from langgraph._internal._constants import CONFIG_KEY_RUNTIME, CONFIG_KEY_STREAM
 from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint, task
+from langgraph.pregel.protocol import StreamProtocol
+from langgraph.runtime import Runtime
 from langgraph.types import CachePolicy
 
 from helpers import scripted_model
@@ -34,6 +37,15 @@ def test_a_namespace_names_the_enclosing_task():
     (_, outer), (namespace, inner), *_ = events(graph, "tasks")
     assert "input" in inner, "a task's start is no longer told from its result by 'input'"
     assert namespace == (f"outer:{outer['id']}",), "inner steps cannot be put under their node"
+
+
+def test_a_listener_in_the_config_hears_all_graphs():
+    heard = []
+    listener = StreamProtocol(heard.append, {"updates"})
+    parent = {CONFIG_KEY_STREAM: listener, CONFIG_KEY_RUNTIME: Runtime()}
+    chain(("outer", chain(write).compile())).compile().invoke({}, {"configurable": parent})
+    depths = [(len(namespace), *update) for namespace, _mode, update in heard]
+    assert depths == [(1, "write"), (0, "outer")], "watch would record nothing"
 
 
 def test_a_callback_names_its_task():

@@ -16,7 +16,7 @@ def idle(state):
 
 def words(graph):
     svg = ElementTree.fromstring(draw(graph).svg)
-    return [text.replace("\xa0", " ") for text in svg.itertext()]
+    return [text.replace("\xa0", " ") for text in svg.itertext() if text.strip()]
 
 
 @pytest.mark.parametrize(

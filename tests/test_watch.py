@@ -17,6 +17,7 @@ from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint, task
 from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.store.memory import InMemoryStore
 from langgraph.types import CachePolicy, Command, RetryPolicy, Send, interrupt
 from pydantic import BaseModel
 
@@ -333,6 +334,17 @@ def test_a_sub_agent_in_a_tool_is_labelled():
     assert ["sub-agent finder" in text for text in sections(viewer)[1:]] == [
         "/" in name for name in names
     ]
+
+
+def test_context_store_and_writer_reach_a_nested_node():
+    def use(state, runtime):
+        runtime.stream_writer("progress")
+        return {"text": runtime.context["name"], "count": runtime.store.get(("n",), "k").value["n"]}
+
+    store = InMemoryStore()
+    store.put(("n",), "k", {"n": 7})
+    graph = chain(("inner", chain(use).compile())).compile(store=store)
+    assert watch(graph, {}, context={"name": "a"}).values == {"text": "a", "count": 7, "log": []}
 
 
 def test_async_middleware_runs():

@@ -100,5 +100,5 @@ def test_in_jupyterlab(browser, tmp_path):
         book.cells[0].source += "# an edit elsewhere voids the signature"
         nbformat.write(book, path.with_name("untrusted.ipynb"))
         text = Tab(browser, server, "untrusted.ipynb").output("# one").inner_text()
-        assert " ".join(text.split()).startswith("asked in a node 0 START")
+        assert text.count("START") == 1  # the drawing's labels do not spill out
         assert text.index("1 ask") < text.index("$1 or $2") < text.index("2 answer")

@@ -1,9 +1,10 @@
 """One run of a graph, written down step by step.
 
 The stream says which nodes ran and what they wrote. Only callbacks see each try of a node, the
-`Command` that it returned, and how it ended once a neighbour's error has closed the stream.
+`Command` that it returned, and how it ended after a neighbour's error.
 """
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,9 +15,12 @@ from uuid import UUID
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables import RunnableConfig
 from langgraph._internal._config import merge_configs
+from langgraph._internal._constants import CONFIG_KEY_RUNTIME, CONFIG_KEY_STREAM
 from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
 from langgraph.graph import END
 from langgraph.pregel import Pregel
+from langgraph.pregel.protocol import StreamProtocol
+from langgraph.runtime import Runtime
 from langgraph.types import Command, Send, StateSnapshot
 
 from helpers.graphs.running import caller, stream
@@ -95,15 +99,18 @@ class Recording:
         self._readers: dict[Namespace, StateReader] = defaultdict(StateReader)
         self._runs: dict[str | Namespace, NodeRun] = {}  # by task id, and the latest by path
         self._earlier: dict[str, Badge] = {}
-        self._tries = _Tries()
+        self._tries, self._lock = _Tries(), threading.Lock()
         with suppress(Exception):  # there is no thread, or the run will show what is wrong with it
             snapshot = caller(graph)("get_state", config, subgraphs=self.is_resumed)
             self._readers[()].read(snapshot.values)
             self._note_earlier(snapshot)
-        options.update(stream_mode=["tasks", "updates", "values"], subgraphs=True)
+        # Listen as a parent graph does. `subgraphs=True` would hand each node to another thread,
+        # which costs more than the step itself, and report a state after the next node touched it.
+        listener = StreamProtocol(self._on_event, {"tasks", "updates", "values"})
+        parent = {CONFIG_KEY_STREAM: listener, CONFIG_KEY_RUNTIME: Runtime(store=graph.store)}
         try:
-            config = merge_configs(config, {"callbacks": [self._tries]})
-            stream(graph, self._on_event, input, config, **options)
+            config = merge_configs(config, {"callbacks": [self._tries], "configurable": parent})
+            stream(graph, lambda _event: None, input, config, stream_mode="values", **options)
         except Exception as error:
             self.error = error
         self._cached = set(_cached_nodes(graph, ()))
@@ -129,7 +136,10 @@ class Recording:
                 self._note_earlier(task.state)
 
     def _on_event(self, event: tuple[Namespace, str, Any]) -> None:
-        namespace, mode, data = event
+        with self._lock:
+            self._note(*event)
+
+    def _note(self, namespace: Namespace, mode: str, data: Any) -> None:
         steps, reader = self._steps[namespace], self._readers[namespace]
         if not steps:
             steps.append(Step({}, reader.state))
@@ -173,8 +183,9 @@ class Recording:
             self._on_start(namespace, task)
         self._steps[namespace][-1].ended += 1
         if not task["error"] and not task["interrupts"]:
-            result = task["result"]  # the functional API wraps a returned value
-            result = result.get("__return__", result.get(END, result))
+            result = task["result"]  # a value that belongs to no key comes wrapped
+            for wrapper in result.keys() & {"__return__", "__root__", END}:
+                result = result[wrapper]
             self._runs[task["id"]].outcome = as_text(result)
 
     def _in_order(self, namespace: Namespace) -> Iterator[Step]:

@@ -99,7 +99,8 @@ class StateReader:
                 gap = rows.pop() if rows and isinstance(rows[-1], int) else 0
                 rows.append(gap + 1)  # type: ignore[operator]
             elif isinstance(item, BaseMessage):
-                copy = self._copies[key][id(item)] = item.model_copy()
+                copy = (not mark and copies.get(id(item))) or item.model_copy()
+                self._copies[key][id(item)] = copy
                 rows.append((mark, copy))
             else:
                 rows.append((mark, as_text(item)))
@@ -120,7 +121,8 @@ def _compare(
         if name not in before:
             marked.append(("new", item))
         else:
-            marked.append(("" if _same(before[name], item) else "edited", item))
+            fields = (getattr(each, "__dict__", each) for each in (before[name], item))
+            marked.append(("" if _same(*fields) else "edited", item))
     kept = set(names[1])
     for place, (name, item) in enumerate(before.items()):
         if name not in kept:

@@ -70,6 +70,7 @@ def _compact(svg: str) -> str:
     body = svg[svg.index("<g ") :]
     repeats = r' (id|font-family|xml:space)="[^"]*"| font-size="12.00"'
     body = re.sub(r"<!--.*?-->|<title>.*?</title>|\n", "", body, flags=re.S)
+    body = body.replace("</text>", "</text> ")  # for a page that strips the tags
     body = re.sub(r"<[^>]+>", lambda tag: re.sub(repeats + r"|(?<=\.\d)\d", "", tag[0]), body)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width / 12:.1f}em"'

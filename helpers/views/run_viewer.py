@@ -112,7 +112,7 @@ class RunViewer:
             '<form class="run" method="dialog" style="--back:\'{}\';--next:\'{}\'"'
             " onkeydown=\"if(event.key.startsWith('Arrow'))event.stopPropagation()\">"
             "<style>{}{}{{fill:#ffd54f;stroke:#e65100;stroke-width:3px}}</style>"
-            "<div hidden>{}</div>\n{}{}</form>"
+            '<div hidden="hidden">{}</div>\n{}{}</form>'
         )
         steps = join(self._step(number, lit[number]) for number in numbers)
         pieces = Markup(_STYLE), lights or ".run .lit", Markup(self.drawing.svg)
@@ -133,7 +133,7 @@ class RunViewer:
         state = step.state or {"": "{}"}
         names = _counted(Counter(_name(run) for run in step.runs.values()), " + ")
         template = (
-            '<label><input type="radio" name="step" class="{}" hidden{}><b>{}</b> {}</label>'
+            '<label><input type="radio" name="step" class="{}" hidden="hidden"{}><b>{}</b> {}</label>'
             '<section style="margin-bottom:1em">{}{}</section>\n'
         )
         return html(
