@@ -114,8 +114,8 @@ def venv_minor() -> "int | None":
     return None
 
 
-def install(extras: "list[str]") -> None:
-    """Bring .venv up to date with the lock, with `extras` and all that were added before."""
+def install(extras: "list[str]") -> bool:
+    """Bring .venv up to the lock, with `extras` and those added before. True if it had to change."""
     venv, record = ROOT / ".venv", ROOT / ".venv" / "course.json"
     minors = fitting_minors(platform.mac_ver()[0], platform.machine())
     is_usable, before = venv_minor() in minors, {}
@@ -126,7 +126,7 @@ def install(extras: "list[str]") -> None:
     extras = sorted({*extras, *before.get("extras", ())})
     wanted = {"folder": str(ROOT), "lock": digest, "extras": extras}
     if is_usable and before == wanted:
-        return
+        return False
 
     is_offline = (ROOT / "offline").is_dir()
     source = ["--no-index", "--find-links", "offline/wheels"] if is_offline else []
@@ -162,10 +162,7 @@ def install(extras: "list[str]") -> None:
     if not is_usable or run(*command, "--offline")[0]:  # uv's cache may hold all that is needed
         require(cure, *command)
     record.write_text(json.dumps(wanted), "utf-8")
-    # Compiling every package would double the wait. This compiles what the first cells import,
-    # while JupyterLab starts.
-    warm_up = "import ipykernel.ipkernel, langgraph.graph, ipywidgets, langchain.agents"
-    subprocess.Popen([str(venv / SCRIPTS / "python"), "-c", warm_up], stderr=subprocess.DEVNULL)
+    return True
 
 
 def main(arguments: "list[str]") -> int:
@@ -177,7 +174,7 @@ def main(arguments: "list[str]") -> int:
     verb, rest = arguments[0], arguments[1:]
     if (verb in ("add", "pack") and set(rest) - set(EXTRAS)) or arguments == ["add"]:
         sys.exit("The extras are: " + ", ".join(EXTRAS))
-    install({"add": rest, "test": list(EXTRAS)}.get(verb, []))
+    is_fresh = install({"add": rest, "test": list(EXTRAS)}.get(verb, []))
     if verb == "add":
         print("Added. Restart the kernel of any open lesson.")
         return 0
@@ -188,6 +185,11 @@ def main(arguments: "list[str]") -> int:
     tools = {"test": ["pytest", "--nbval", "-n2", "--dist=loadscope"], "pack": ["scripts.pack"]}
     module = tools[verb] + rest if verb in tools else ["helpers", *arguments]
     python = str(ROOT / ".venv" / SCRIPTS / "python")
+    if is_fresh:
+        # Compiling every package would double the wait. This compiles what the first cells
+        # import, while JupyterLab starts.
+        warm_up = "import ipykernel.ipkernel, langgraph.graph, ipywidgets, langchain.agents"
+        subprocess.Popen([python, "-c", warm_up], stderr=subprocess.DEVNULL)
     child = subprocess.Popen([python, "-m", *module], cwd=str(ROOT) if verb in tools else None)
     signal.signal(signal.SIGTERM, lambda *_: child.terminate())
     while child.returncode is None:

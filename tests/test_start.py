@@ -1,7 +1,6 @@
 """start.py, with the installers played back. benchmarks/course.py runs the real ones."""
 
 import shutil
-import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -35,7 +34,6 @@ def setup(tmp_path, monkeypatch):
     monkeypatch.setattr(start, "run", run)
     monkeypatch.setattr(start, "find_uv", lambda *_: "uv")
     monkeypatch.setattr(start, "venv_minor", lambda: state.minor)
-    monkeypatch.setattr(subprocess, "Popen", lambda *_, **__: None)
     return state
 
 
