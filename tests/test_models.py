@@ -142,6 +142,7 @@ def test_no_answer_in_time_and_no_server(model_server, monkeypatch):
     monkeypatch.setenv("COURSE_TIMEOUT", "0.1")
     with pytest.raises(ConnectionError, match="timed out"):
         chat_model().invoke("Hi")
+    assert chat_model().stream_chunk_timeout == 0.1
     monkeypatch.setenv("COURSE_TIMEOUT", "30")
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -19,7 +19,7 @@ class LastingModelError(ModelError, exceptions.ModelError):
 
 _CUT_OFF = N_("The model's answer was cut off at the token limit. Raise COURSE_MAX_TOKENS.")
 _FILTERED = N_("The model server's content filter withheld the answer. Reword the request.")
-_REFUSED = N_("The model refused to answer. Reword the request.")
+REFUSED = N_("The model refused to answer. Reword the request.")
 _BROKEN_OFF = N_("The model server broke off in the middle of its answer. Try again.")
 _TIMED_OUT = N_("The model server timed out. Try again, or raise COURSE_TIMEOUT.")
 _STATUS = N_("The model server answered with error {status}. See its log.")
@@ -75,7 +75,7 @@ _CAUSES: dict[type[Exception] | tuple[type[Exception], ...], tuple[str, bool]] =
         False,
     ),
 }
-_ENDINGS = {"length": _CUT_OFF, "content_filter": _FILTERED, "refusal": _REFUSED}
+_ENDINGS = {"length": _CUT_OFF, "content_filter": _FILTERED, "refusal": REFUSED}
 
 
 @contextmanager
@@ -103,8 +103,6 @@ def require_whole(reply: ChatGeneration | None, *, streamed: bool, is_json: bool
     ending = facts.get("normalized_finish_reason", "")
     if ending in _ENDINGS:
         raise LastingModelError(_(_ENDINGS[ending]))
-    if message.additional_kwargs.get("refusal"):
-        raise LastingModelError(_(_REFUSED))
     if ending == "error" or (streamed and not ending):
         raise PassingModelError(_(_BROKEN_OFF))
     if getattr(message, "invalid_tool_calls", None):

@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from langchain_core.language_models import LanguageModelInput
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, ToolCall
+from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_openai_tool
@@ -63,13 +64,13 @@ class InProcessModel(CountingModel):
     ) -> Iterator[ChatGenerationChunk]:
         message = self._message(messages, kwargs)
         for word in re.findall(r"\S+\s*|\s+", message.text):
-            yield ChatGenerationChunk(message=AIMessageChunk(word))
+            yield ChatGenerationChunk(message=AIMessageChunk(content=word))
         calls = [
-            {**call, "args": json.dumps(call["args"], ensure_ascii=False), "index": index}
-            for index, call in enumerate(message.tool_calls)
+            tool_call_chunk(name=c["name"], args=json.dumps(c["args"]), id=c["id"], index=index)
+            for index, c in enumerate(message.tool_calls)
         ]
         last = AIMessageChunk(
-            "",
+            content="",
             tool_call_chunks=calls,
             usage_metadata=message.usage_metadata,
             response_metadata=message.response_metadata,

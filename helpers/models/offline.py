@@ -10,16 +10,14 @@ from helpers.models.in_process import InProcessModel, Schema, tool_call
 from helpers.models.rules import talk
 from helpers.models.rules.calls import HANDOFF, Intent, Tool, intents
 from helpers.models.rules.forms import filled
-from helpers.models.rules.words import LABEL, say
+from helpers.models.rules.words import LABEL, last_asked, say
 
 
 class _Turn:
     """The user's last message, and what has been done about it."""
 
     def __init__(self, messages: list[BaseMessage]) -> None:
-        place = max(
-            (n for n, m in enumerate(messages) if m.type == "human"), default=len(messages) - 1
-        )
+        place = last_asked(messages)
         self.asked, since = messages[: place + 1], messages[place + 1 :]
         self.question = messages[place].text
         names = {c["id"]: c["name"] for m in since for c in getattr(m, "tool_calls", [])}

@@ -13,7 +13,7 @@ from langchain_openai import ChatOpenAI, OpenAIEmbeddings
 
 from helpers.language import _
 from helpers.models.errors import ModelError
-from helpers.models.failures import LastingModelError, explained, require_whole
+from helpers.models.failures import REFUSED, LastingModelError, explained, require_whole
 from helpers.models.usage import CountingModel
 from helpers.settings import setting
 
@@ -42,6 +42,13 @@ class OpenAIChat(CountingModel, ChatOpenAI):
         if not is_openais and "max_completion_tokens" in payload:
             payload["max_tokens"] = payload.pop("max_completion_tokens")
         return payload
+
+    def _get_generation_chunk_from_completion(self, completion: Any) -> ChatGenerationChunk:
+        # Ollama repeats the role in each piece, and the client joins them: "assistantassistant".
+        completion.choices[0].message.role = "assistant"
+        if completion.choices[0].message.refusal:  # the parser would meet it before the last check
+            raise LastingModelError(_(REFUSED))
+        return super()._get_generation_chunk_from_completion(completion)
 
     def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
         with explained():
@@ -106,7 +113,14 @@ def _connection() -> dict[str, Any]:
 
 def openai_chat(name: str) -> OpenAIChat:
     limit = int(_number("COURSE_MAX_TOKENS", 2000))  # a rambling answer has a bounded price
-    return OpenAIChat(model=name, stream_usage=True, max_completion_tokens=limit, **_connection())
+    connection = _connection()
+    return OpenAIChat(
+        model=name,
+        stream_usage=True,
+        max_completion_tokens=limit,
+        stream_chunk_timeout=connection["timeout"],  # async streams have a clock of their own
+        **connection,
+    )
 
 
 def ping() -> None:

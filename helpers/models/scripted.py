@@ -23,7 +23,7 @@ def _call(part: Any, tools: list[Schema]) -> ToolCall:
             return tool_call(name, args)
         case {"name": str(name), "args": dict(args), **rest}:
             call = tool_call(name, args)
-            call["id"] = rest.get("id") or call["id"]
+            call["id"] = str(rest.get("id") or call["id"])
             return call
         case BaseModel():
             name = part.model_json_schema().get("title", type(part).__name__)

@@ -7,13 +7,14 @@ from typing import Any
 
 from helpers.models.in_process import Schema
 from helpers.models.rules.values import Value, values
-from helpers.models.rules.words import WORDS, ideas, is_question, meanings, terms
+from helpers.models.rules.words import WORDS, ideas, is_question, meanings, stem, terms
 
 NEGATION = re.compile(
     r"\b(not|no|never|without|off)\b|n['’]t\b|지 ?[마말않]|말고|없이|[꺼끄]", re.I
 )
 _CURRENCIES = {"usd", "eur", "krw", "jpy", "gbp"}
 _LANGUAGES = {meaning for meaning in WORDS["meanings"] if meaning.istitle()}
+_FREE_TEXT = set(map(stem, WORDS["free_text"].split()))
 _NUMBERED = {"identifier", "order", "ticket", "invoice", "account", "phone"}
 _ARITHMETIC = re.compile(r"[(\d][\d.() ]{0,40}(?:[-+*/^%]+[\d.() ]{1,40})+")
 _OWNERS = {"order", "ticket", "invoice", "account", "customer", "product"}
@@ -26,7 +27,7 @@ SURE = 4
 # For each kind of argument, how well each kind of value suits it.
 _SUITS: dict[str, dict[str, float]] = {
     "number": {"number": 3},
-    "id": {"id": 4, "number": 1.5, "email": 1, "quote": 1},
+    "id": {"id": 4, "number": 1.5, "name": 0.5, "email": 1, "quote": 1},
     "email": {"email": 5},
     "date": {"date": 5},
     "time": {"time": 5, "date": 1},
@@ -64,7 +65,7 @@ class Argument:
                 return kind
         if "currency" in self.cues | terms(self.description):
             return "currency"
-        if "text" in head:
+        if stem(re.split("[_ ]|(?=[A-Z][a-z])", self.name)[-1]) in _FREE_TEXT:
             return "text"
         is_id = head & _NUMBERED or re.search(r"(^|_)id$", self.name)
         return "id" if is_id else "name"
@@ -86,7 +87,8 @@ class Argument:
         if self.kind == "number":
             is_cut = self.item["type"] == "integer" and isinstance(value.number, float)
             return None if is_cut else value.number
-        return None if self.kind == "id" and "amount" in value.after else value.text.lstrip("#")
+        is_no_id = "amount" in value.after or (value.kind == "name" and not value.text.isupper())
+        return None if self.kind == "id" and is_no_id else value.text.lstrip("#")
 
     def fit(self, value: Value, known: frozenset[str] = frozenset()) -> float:
         """How well the value suits. From `SURE` up, it says itself what it is for."""
@@ -98,7 +100,9 @@ class Argument:
         hints = bool(near & terms(self.description)) + 0.4 * bool(near & known - self.cues)
         is_money_elsewhere = self.kind == "number" and "amount" in value.after - self.cues
         suits = _SUITS.get(self.kind, {}).get(value.kind, 2 if value.kind == "number" else 5)
-        return suits + 2.6 * is_cued + 0.6 * hints - 0.4 * is_money_elsewhere
+        is_cued = is_cued or (self.kind == "id" and bool(re.fullmatch(r"\d{6,}", value.text)))
+        cue = 1 if value.kind == "word" else 2.6
+        return suits + cue * is_cued + 0.6 * hints - 0.4 * is_money_elsewhere
 
 
 def arguments_of(schema: Schema) -> list[Argument]:
@@ -143,7 +147,8 @@ def fill(arguments: list[Argument], text: str, known: frozenset[str]) -> list[di
     pairs = [(a.fit(v, known), a, v) for a in arguments for v in spare]
     chosen: dict[str, Value] = {}
     for fit, argument, value in sorted(pairs, key=lambda p: -p[0] - p[1].required / 4):
-        if fit > (0 if argument.required else 2) and argument.name not in chosen:
+        least = 0 if argument.required else 2.15 if argument.kind == "name" else 2
+        if fit > least and argument.name not in chosen:
             is_only_sign = value.kind == "number" and argument.kind == "currency"
             if value in spare or is_only_sign:
                 chosen[argument.name] = value

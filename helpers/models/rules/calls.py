@@ -9,12 +9,22 @@ from langchain_core.messages import BaseMessage
 from helpers.models.faq import is_korean
 from helpers.models.in_process import Schema
 from helpers.models.rules.arguments import NEGATION, SURE, Argument, arguments_of, fill, lacking
-from helpers.models.rules.values import values
-from helpers.models.rules.words import CHANGING, READING, ideas, is_question, page_for, terms
+from helpers.models.rules.values import readable, values
+from helpers.models.rules.words import (
+    CHANGING,
+    READING,
+    ideas,
+    is_question,
+    last_asked,
+    page_for,
+    terms,
+)
 
 HANDOFF = re.compile("(transfer|hand_?off|route|delegate)_(back_)?to_")
 _ALSO_NOUNS = {"order", "book", "return", "refund", "pay"}
-_HARMLESS = {"book", "create", "set", "add", "play", "remember"}  # a request may leave these unsaid
+_HARMLESS = {"book", "create", "set", "add", "apply", "play", "remember"}  # may go unsaid
+_MEMORY = 200  # messages searched for an argument
+_LAST_RESORT = 0.1  # the score of a general search, for a question that no other tool fits
 _AKIN = ({"create", "add", "book", "set", "remember"}, {"change", "set"}, {"cancel", "remove"})
 _CLAUSE_END = re.compile(
     r"[.!?;,]\s+|\n| (?:and|then|but|also|그리고) |(?<=[가-힣][^다라])고 (?!싶|있)|는데 "
@@ -23,8 +33,10 @@ _QUOTED = re.compile(
     r"""["“][^"”]*["”]|(?<!\w)'[^']*'|(?:(?<=saying )|(?<=er that )|(?<=d me to ))[^.!?]*"""
 )
 _PATTERNS = {
-    "statement": r"^(?!.*(\?|want|need|'d like|would like|please|싶))(\W*(my|i|it|the|this|we|order)\b.*"
-    r"(\b(is|was|has|have|am|came|got)|ed|n't|'m|'s)\b|.*([았었했왔졌]어요|인데|입니다|에요|예요|습니다|는데)\W*$)",
+    "statement": r"^(?!.*(\?|want|need|'d like|would like|please|looking|wonder|forgot|'ll|싶|요청|부탁))"
+    r"(\W*(my|i|it|we|they|thanks)\b|\W*(the|this|that|order)\b.*(\b(is|was|has|came)|ed|n't)\b|"
+    r".*([았었했왔졌]어요|인데|입니다|에요|(?<!뭐)예요|습니다|는데|네요|군요)\W*$)",
+    "essay": r"^\W*(explain|describe|write (me )?a (poem|story|song)|what (can|do) you do)|설명해",
     "inquiry": r"^\W*(how(?! about)|what(?! about)|when|why|who|where|is(?! it possible)|are|did|has|does)\b|"
     r"policy|얼마나|언제|어떻게|며칠|왜|규정|정책|[됐었]나요",
     "refusal": r"\b(don['’]?t|do not|no need to|never mind)\b(?! (know|forget))|지 ?[마말]|필요 ?없",
@@ -40,6 +52,8 @@ def _is(kind: str, text: str) -> bool:
 
 
 class Tool:
+    """What a tool's name, description and arguments say about it."""
+
     def __init__(self, schema: Schema) -> None:
         self.name = schema["name"]
         self.arguments = arguments_of(schema.get("parameters", {}))
@@ -65,61 +79,75 @@ class Tool:
         if (reads or opening & READING) and not first & CHANGING - _ALSO_NOUNS:
             return set()
         verbs = set((self.named | opening) & CHANGING)
+        if verbs and not self.named & CHANGING:  # its own verb is not in the word list
+            return verbs | first
         if verbs & {"refund", "return", "book"} and verbs <= _ALSO_NOUNS | {"create"}:
             verbs.discard("create")
-        is_leading = first & verbs and not first & {"order"}
-        return (
-            verbs - {"order", "book"} | first & verbs if is_leading else verbs - {"order"}
-        ) or verbs
+        return verbs - {"order"} - ({"book"} - first) or verbs  # the nouns of "cancel_booking"
 
-    def score(self, clause: str, rivals: list["Tool"]) -> float:
-        """How well the clause asks for this tool. 0 if it does not."""
-        said, given = terms(clause), fill(self.arguments, clause, self.known)[0]
-        is_whole = not lacking(self.arguments, given)
-        is_exact = any(
+
+class _Match:
+    """The evidence that a clause asks for a tool."""
+
+    def __init__(self, tool: Tool, clause: str) -> None:
+        self.tool, self.clause, self.said = tool, clause, terms(clause)
+        self.given = fill(tool.arguments, clause, tool.known)[0]
+        self.is_whole = not lacking(tool.arguments, self.given)
+        self.is_exact = any(
             argument.fit(value) >= SURE or argument.kind == "calculate"
-            for value in values(clause, self.known)
-            for argument in self.arguments
-            if argument.name in given
+            for argument in tool.arguments
+            if argument.name in self.given
+            for value in values(clause, tool.known)
         )
-        hits = [
-            max(
-                self.weights[term] / sum(term in r.weights for r in rivals) ** 0.5
-                for term in shared
-            )
-            for idea in ideas(clause)
-            if (shared := idea & self.weights.keys() - {"identifier"})
-            and not idea & {"get", "search"}
-        ]
-        named = sum(bool(idea & said) for idea in self.subject) / max(len(self.subject), 1)
-        is_about_it = named == 1 and not said & CHANGING - self.named - {"order"}
-        looks = bool(said & self.named & {"search"})
-        if self.verbs:
-            is_command = terms(clause.strip().partition(" ")[0]) & self.named - _ALSO_NOUNS
-            is_command = is_command and not is_korean(clause)
-            is_akin = named and any(self.verbs & verbs and said & verbs for verbs in _AKIN)
-            is_implied = is_akin or (self.verbs <= _HARMLESS and hits and given and is_whole)
-            fits = not _is("inquiry", clause) and (self.verbs & said or is_implied or is_command)
-        elif not (is_exact or self.takes_any_text or is_about_it) and page_for(clause):
-            fits = False  # a question about the shop, which only shares a word with the tool
-        else:
-            is_asked = "get" in said or (is_question(clause) and not _is("wish", clause))
-            is_covered = hits[1:] or (is_asked and 2 * len(hits) >= len(ideas(clause)) - 1)
-            is_described = said & self.described - READING and (is_whole or is_covered)
-            fits = named or is_described or (is_whole and (looks or (is_exact and is_asked)))
+        topics = (idea for idea in ideas(clause) if not idea & {"get", "search"})
+        self.hits = [hit for idea in topics if (hit := idea & tool.weights.keys() - {"identifier"})]
+        self.named = sum(bool(idea & self.said) for idea in tool.subject) / (len(tool.subject) or 1)
+        self.searches = "search" in self.said & tool.named
+
+    def _asks_for_change(self) -> bool:
+        verbs, first = self.tool.verbs, self.clause.strip().partition(" ")[0]
+        is_command = terms(first) & self.tool.named - _ALSO_NOUNS and not is_korean(first)
+        is_akin = self.named and any(verbs & akin and self.said & akin for akin in _AKIN)
+        is_implied = verbs <= _HARMLESS and self.hits and self.given and self.is_whole
+        is_meant = verbs & self.said or is_command or is_akin or is_implied
+        return bool(is_meant) and not _is("inquiry", self.clause)
+
+    def _asks_to_read(self) -> bool:
+        tool, said, clause = self.tool, self.said, self.clause
+        is_about_it = self.named == 1 and not said & CHANGING - tool.named - {"order"}
+        if not (self.is_exact or tool.takes_any_text or is_about_it) and page_for(clause):
+            return False  # a question about the shop, which only shares a word with the tool
+        is_asked = "get" in said or (is_question(clause) and not _is("wish", clause))
+        is_covered = self.hits[1:] or (is_asked and 2 * len(self.hits) >= len(ideas(clause)) - 1)
+        is_described = said & tool.described - READING and (self.is_whole or is_covered)
+        is_given = self.is_whole and (self.searches or (self.is_exact and is_asked))
+        return bool(self.named or is_described or is_given)
+
+    def score(self, rivals: list[Tool]) -> float:
+        """0 if the clause does not ask for the tool. A word that rivals share counts for less."""
+        tool, verbs = self.tool, self.tool.verbs
+        fits = self._asks_for_change() if verbs else self._asks_to_read()
+        if _is("statement", self.clause) or _is("essay", self.clause):  # at most worth a look
+            is_lookup = not verbs and (self.is_exact or not (self.given or self.is_whole))
+            fits = fits and (is_lookup or tool.hands_over or "remember" in verbs)
         if not fits:
-            knows_all = self.takes_any_text and "knowledge" in self.named | self.described
-            return 0.1 * bool(
-                knows_all and given and not self.verbs and is_question(clause) and said
-            )
-        spelt = sum(word in clause.lower().split() for word in self.name.split("_"))
-        unsaid = bool(self.verbs) and not self.verbs & said
-        extras = named + looks + is_exact + is_whole / 2 + len(given) / 10 + spelt / 10
-        return (sum(hits) + extras + bool(self.verbs & said)) / (1 + unsaid)
+            knows_all = tool.takes_any_text and "knowledge" in tool.named | tool.described
+            is_open = is_question(self.clause) and self.said and self.given
+            return _LAST_RESORT if knows_all and is_open and not verbs else 0
+        score = sum(
+            max(tool.weights[term] / sum(term in r.weights for r in rivals) ** 0.5 for term in hit)
+            for hit in self.hits
+        )
+        spelt = sum(word in self.clause.lower().split() for word in tool.name.split("_"))
+        score += self.named + self.searches + self.is_exact + self.is_whole / 2
+        score += (len(self.given) + spelt) / 10
+        return score if not verbs else score + 1 if verbs & self.said else score / 2
 
 
 @dataclass
 class Intent:
+    """A call that the user wants, which may still lack arguments."""
+
     tool: Tool
     args: dict[str, Any]
 
@@ -128,19 +156,28 @@ class Intent:
         return lacking(self.tool.arguments, self.args)
 
 
+def _best(clause: str, tools: list[Tool]) -> tuple[float, Tool]:
+    clause = re.sub("_{2,}", '"…"', clause)
+    return max(
+        ((_Match(tool, clause).score(tools), tool) for tool in tools), key=lambda pair: pair[0]
+    )
+
+
 def _requests(text: str, tools: list[Tool]) -> list[tuple[Tool, str]]:
     """Each tool that the text asks for, with the part of the text that is about it."""
     masked = _QUOTED.sub(lambda quote: "_" * len(quote[0]), text)
     ends = [0, *(end.end() for end in _CLAUSE_END.finditer(masked)), len(text)]
     picks = []
     for start, end in zip(ends, ends[1:], strict=False):
-        clause = text[start:end] if len(ends) == 2 and masked == text else masked[start:end]
-        clause = re.sub("_{2,}", '"…"', clause)
-        score, tool = max(((t.score(clause, tools), t) for t in tools), key=lambda pair: pair[0])
+        clause = masked[start:end]
+        score, tool = _best(clause, tools)
         if not (score and _is("refusal", clause)):
-            is_request = score > 0.1 and not _is("statement", clause)
+            is_request = score > _LAST_RESORT and not _is("statement", clause)
             picks.append((tool, text[start:end], bool(score) + is_request))
     best = max((rank for *_, rank in picks), default=0)
+    if not best and len(ends) > 2 and not _is("refusal", text):  # "I have 9 euros. How many yen?"
+        score, tool = _best(masked, tools)
+        return [(tool, text)] if score else []
     requests: list[tuple[Tool, str]] = []
     opening = ""
     for tool, clause, rank in picks:
@@ -166,6 +203,7 @@ def _continues(request: tuple[Tool, str], tool: Tool, clause: str) -> bool:
 def _recall(argument: Argument, intent: Intent, messages: list[BaseMessage]) -> Any:
     """The latest value in the conversation that is plainly meant for this argument."""
     ids = [intent.args.get(a.name) for a in intent.tool.arguments if a.kind == "id"]
+    messages = messages[-_MEMORY:]
     asked = {c["id"]: c["args"] for m in messages for c in getattr(m, "tool_calls", [])}
     for message in reversed(messages if argument.kind != "text" else []):
         args = asked.get(getattr(message, "tool_call_id", None), {})
@@ -186,10 +224,10 @@ def _recall(argument: Argument, intent: Intent, messages: list[BaseMessage]) -> 
 
 def intents(messages: list[BaseMessage], tools: list[Tool], depth: int = 4) -> list[Intent]:
     """What the user's last message asks for. It may lean on `depth` of their earlier ones."""
-    place = max((n for n, message in enumerate(messages) if message.type == "human"), default=None)
-    if place is None or not tools or not depth:
+    place = last_asked(messages)
+    if not messages or not tools or not depth:
         return []
-    text = messages[place].text[-2000:]
+    text = readable(messages[place].text)
     found = [
         Intent(tool, args)
         for tool, part in _requests(text, tools)

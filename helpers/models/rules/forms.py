@@ -8,7 +8,15 @@ from langchain_core.messages import BaseMessage
 from helpers.models.in_process import Schema
 from helpers.models.rules.arguments import NEGATION, Argument, arguments_of, fill
 from helpers.models.rules.talk import question_and_context
-from helpers.models.rules.words import best_passage, ideas, is_question, sentences, terms
+from helpers.models.rules.words import (
+    best_passage,
+    ideas,
+    is_question,
+    last_asked,
+    meanings,
+    sentences,
+    terms,
+)
 
 _BLANKS = {"string": "", "integer": 0, "number": 0, "array": [], "object": {}}
 
@@ -32,7 +40,7 @@ def _choice(field: Argument, text: str, guide: str, is_answered: bool) -> Any:
     glosses = _glosses(list(options), f"{field.description}\n{guide}")
 
     def fit(option: str) -> float:
-        own = terms(option)
+        own = terms(option) | meanings(option)
         hits = sum(2 * bool(idea & own) or bool(idea & glosses[option]) for idea in ideas(text))
         asks = "question" in own | glosses[option] and is_question(text)
         is_inquiry = asks and not re.search(
@@ -59,7 +67,7 @@ def filled(schema: Schema, messages: list[BaseMessage], reply: str) -> dict[str,
     """Every required field, from the last question and the tools' results since."""
     fields = arguments_of(schema.get("parameters", schema))
     question = question_and_context(messages)[0]
-    place = max((n for n, message in enumerate(messages) if message.type == "human"), default=0)
+    place = last_asked(messages)
     since = messages[place + 1 :]
     results = re.sub(r"""["'{}]""", "", " ".join(m.text for m in since if m.type == "tool"))
     text = f"{question}\n{results}".strip()

@@ -11,6 +11,7 @@ from helpers.models.rules.words import (
     coverage,
     ideas,
     is_question,
+    last_asked,
     page_for,
     say,
     sentences,
@@ -26,7 +27,8 @@ _REWRITE = re.compile(r"\b(rewrite|rephrase|reword)\b|다시 (써|쓰|작성)|(�
 _ABOUT_ME = re.compile(
     r"\b(what|which|who)\b.{0,20}\b(my|am I)\b|(do|did) I (say|ask|tell|mention|"
     r"prefer|like|live|want|order)|"
-    r"you (remember|recall|know my)|^(제|내|제가|내가|저는) .*(뭐|무엇|무슨|누구|어디 ?[살산]|몇|했[죠지었])|기억(하|나)",
+    r"you (remember|recall|know my)|"
+    r"^(제|내|제가|내가|저는) .*(뭐|무엇|무슨|누구|어디 ?[살산]|몇|했[죠지었])|기억(하|나)",
     re.IGNORECASE,
 )
 _ASKING = terms(
@@ -41,7 +43,7 @@ _SUMMARY_LABEL = re.compile(r"^.{0,60}?(summary|요약)[^:]{0,40}: ?", re.IGNORE
 
 def question_and_context(messages: list[BaseMessage]) -> tuple[str, list[str], bool]:
     """The last question, the sentences given with it, and whether a label marks them as context."""
-    place = max((n for n, message in enumerate(messages) if message.type == "human"), default=-1)
+    place = last_asked(messages)
     *before, question = _QUESTION_LABEL.split(messages[place].text if messages else "")
     question, *after = _CONTEXT_LABEL.split(question)
     earlier = [message.text for message in messages[:place] if message.type == "system"]
@@ -144,10 +146,12 @@ def answer(messages: list[BaseMessage]) -> str:
     is_statement = not asked and re.match(
         r"(hi\W*)?(my|i|it|call me)\b|.*(입니다|[에예어]요)\W*$", question, re.I
     )
-    stated = [line for line in _told(messages[:-1]) if not is_question(line)]
+
     page = page_for(asked) or (page_for(question) if is_wish or not is_statement else None)
     if not page and _ABOUT_ME.search(question):
         return say("forgotten", question)
+    earlier = [] if page else _told(messages[:-1])
+    stated = [line for line in earlier if not is_question(line)]
     fact = best_passage(asked or question, given + stated * bool(asked)) if asked or given else None
     if fact and (coverage(question, fact) == 1 or not page) and not is_statement:
         return fact

@@ -15,24 +15,28 @@ _KINDS = {  # the first that matches wins
     "quote": r"""["“‘`][^"”’`]+["”’`]|(?<!\w)'[^']+'(?![a-z])""",
     "email": r"[a-z0-9][a-z0-9._+-]{0,63}@[a-z0-9-]+(?:\.[a-z0-9-]+)+",
     "path": r"https?://[!-~]*[a-z0-9/]|[a-z0-9_/~-]{1,99}\.[a-z]{2,4}(?![a-z])",
-    "date": rf"\d{{4}}-\d\d-\d\d|(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH})\b(?:,? \d{{4}})?|"
+    "date": rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?/\d\d?/\d{{4}}|"
+    rf"(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH})\b(?:,? \d{{4}})?|"
     r"(?:next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tomorrow|"
     r"(?:\d{4}년 )?\d\d?월 ?\d\d?일|오늘|내일|모레|[월화수목금토일]요일",
     "time": r"\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d|noon|(?:오[전후] ?)?\d\d?시(?!간)(?: \d\d?분)?",
-    "id": r"(?:[a-z]{1,12}[-_]?\d|\d{1,12}-\d)[a-z0-9]*(?:[-_][a-z0-9]+)*|[a-z]+(?:-[a-z]+)+-\d+",
+    "id": r"(?:[a-z]{1,12}[-_]?\d|\d{1,12}(?:-|[a-z]{1,4})\d)"
+    r"[a-z0-9]*(?:[-_][a-z0-9]+)*|[a-z]+(?:-[a-z]+)+-\d+",
     "number": r"[$€£₩#]?(?:(?<![\w)])-)?\d{1,15}(?:,\d{3})*(?:\.\d+)?[만천]?%?|"
     rf"(?:{_SPELT})\b|(?:{_COUNTED})(?= ?[개명박장권잔번시])",
     "word": r"[가-힣]+|[^\W\d_가-힣]+(?:[-_'’][a-z]+)*",
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{rule})" for kind, rule in _KINDS.items()), re.IGNORECASE)
-_VERB = re.compile(
+_KOREAN_VERB = re.compile(
     r"(니다|세요|[어아해나까게래네데죠]요|[줘죠]|[하되있없가오][는고면]|[았었했]\w*|해|할)$"
 )
 _BEFORE_VERB = re.compile(r"(^ ?|[.,!?] |\b(to|please|you|and|then|I) )$", re.IGNORECASE)
+_AFTER_VERB = re.compile(r" (me|us|an?|the|my|some)\b")
+_LONGEST = 2000  # characters
 _SIGNS = {"$": "dollar", "€": "euro", "£": "sterling", "₩": "won", "%": "percent", "#": "id"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Value:
     """`kind` is a key of `_KINDS`, "name" for capitalised words, "verb" or "filler"."""
 
@@ -51,32 +55,49 @@ class Value:
         return int(size) if size == int(size) else size
 
 
+def _kind_of_word(match: re.Match[str], known: frozenset[str]) -> str:
+    word, lead = match[0], match.string[max(match.start() - 9, 0) : match.start()]
+    rest = match.string[match.end() : match.end() + 9]
+    is_first = re.fullmatch(r"|[.!?] ", lead[-2:])
+    is_capital = word[0].isupper() and (word.isupper() or not is_first)
+    if is_korean(word) and re.search(r"""[A-Za-z\d'"”’만천]$""", lead):
+        return "filler"  # the ending of the value before it
+    if is_capital and word[1:].islower() and re.match(" [A-Z][a-z]", rest):
+        return "name"  # the "New" of "New York"
+    if re.search("[다라자]고$", word):
+        return "verb"  # reported speech
+    if is_filler(re.split("['’]", word)[0]) or _KOREAN_VERB.search(word):
+        return "filler"
+    if meanings(word) & known:
+        return "name" if is_capital and not word.isupper() else "filler"
+    if is_capital or re.search("(에게|한테|께|님|씨)$", word):
+        return "name"
+    is_verb = meanings(word) & VERBS and (is_korean(word) or _BEFORE_VERB.search(lead))
+    return "verb" if is_verb or (is_first and _AFTER_VERB.match(rest)) else "word"
+
+
 def _token(match: re.Match[str], known: frozenset[str]) -> Value:
     kind, text, (start, end) = str(match.lastgroup), match[0], match.span()
     after = frozenset().union(*(meanings(word) for sign, word in _SIGNS.items() if sign in text))
     if kind == "word":
-        lead = match.string[max(start - 9, 0) : start]
-        earlier = lead[-2:]
-        is_ending = is_korean(text) and re.search(r"""[A-Za-z\d'"”’만천]$""", earlier)
-        is_capital = text[0].isupper() and (text.isupper() or not re.fullmatch(r"|[.!?] ", earlier))
-        if is_ending or is_filler(re.split("['’]", text)[0]) or _VERB.search(text):
-            kind = "filler"
-        elif meanings(text) & known:
-            kind = "name" if is_capital and not text.isupper() and earlier else "filler"
-        elif is_capital:
-            kind = "name"
-        elif meanings(text) & VERBS and (is_korean(text) or _BEFORE_VERB.search(lead)):
-            kind = "verb"
+        kind = _kind_of_word(match, known)
         if is_korean(text) and kind != "filler":
             text, particle = split_particle(text)
             after, end = meanings(particle), start + len(text)
+        elif not match.string.endswith("at ", 0, start):  # "at Luigi's" is a name
+            text = re.sub("['’]s$", "", text)
     return Value(kind, text[1:-1] if kind == "quote" else text, start, end, after=after)
+
+
+def readable(text: str) -> str:
+    """As much of a message as is searched for values, in whole words."""
+    return text if len(text) <= _LONGEST else text[:_LONGEST].rpartition(" ")[0]
 
 
 def values(text: str, known: frozenset[str] = frozenset()) -> list[Value]:
     """Each value, with its neighbours' meanings. Words that mean something `known` are not values."""
     tokens: list[Value] = []
-    for token in (_token(match, known) for match in _TOKEN.finditer(text)):
+    for token in (_token(match, known) for match in _TOKEN.finditer(readable(text))):
         last = tokens[-1] if tokens else token
         is_phrase = token.kind == last.kind and token.kind in ("word", "name")
         if is_phrase and text[last.end : token.start] == " ":

@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
+from langchain_core.messages import BaseMessage
+
 from helpers.models.faq import PAGES, faq_for, is_korean
 
 LABEL = "[offline stand-in]"
@@ -61,7 +63,7 @@ def meanings(word: str) -> frozenset[str]:
     root = stem(word)
     found = {root, *_MEANINGS.get(root, ())} - {""}
     if is_korean(word) and root not in _KNOWN:  # a compound, or a verb with its ending
-        parts = (word[start : start + size] for start in range(len(word)) for size in (2, 3, 4))
+        parts = (root[start : start + size] for start in range(len(root)) for size in (2, 3, 4))
         found = {word[:2], root}.union(*(_MEANINGS.get(p, ()) for p in parts if len(p) > 1))
     return frozenset(found)
 
@@ -83,6 +85,12 @@ def terms(text: str) -> frozenset[str]:
 def sentences(text: str) -> list[str]:
     parts = re.split(r"(?<=[.!?])\s+|\n", text.replace(LABEL, ""))
     return [part.strip() for part in parts if part.strip()]
+
+
+def last_asked(messages: list[BaseMessage]) -> int:
+    """The place of the user's last message, or else of the last message."""
+    places = reversed(range(len(messages)))
+    return next((place for place in places if messages[place].type == "human"), len(messages) - 1)
 
 
 def is_question(text: str) -> bool:
