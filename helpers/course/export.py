@@ -1,53 +1,48 @@
-"""`course export`: both editions as HTML pages that need no network."""
+"""`course export`: both editions, and the pages that they link to, as a site that needs no network."""
 
+import json
+import mimetypes
+import os
 import re
+from base64 import b64encode
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
 
-import nbformat
+import mistune
+from bs4 import BeautifulSoup
+from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
-from nbconvert import HTMLExporter
+from pygments import highlight
 from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
 
-from helpers.course.lessons import notebooks
-from helpers.language import LANGUAGES, _
-from helpers.views.markup import html, join
+from helpers.course.exercises import exercises_in, solution_code
+from helpers.course.lessons import Lesson, lessons
+from helpers.language import LANGUAGES, N_, _, translations
+from helpers.shipped import NOTEBOOKS
+from helpers.views.markup import prose
 
+ROOT = NOTEBOOKS.parent.resolve()
 _MARK = '<meta name="generator" content="langgraph-course">'
 _LANGUAGE_NAMES = {"en": "English", "ko": "한국어"}
-_STYLE = """
-body { font: 16px/1.6 system-ui, sans-serif; max-width: 56em; margin: auto; padding: 1em; color: #1b1f24 }
-nav { display: flex; flex-wrap: wrap; gap: 1em; padding: .7em 0; border-block: 1px solid #ddd }
-pre { overflow-x: auto; margin: 0; padding: .7em; font-size: 14px } img, svg { max-width: 100% }
-.highlight { background: #f5f6f8; margin: .7em 0 } .anchor-link, .prompt { display: none }
-.output_subarea { font-size: 14px; margin: .5em 0 } .output_subarea pre { white-space: pre-wrap }
-table { border-collapse: collapse } td, th { border-bottom: 1px solid #ddd; padding: 3px 10px; text-align: left }
-"""
+_PUBLISHED = {".md", ".py", ".yml", ".toml", ".txt", ".json", ".cfg", ".example"}  # never `.env`
+_WORDS = {
+    "course": N_("LangGraph, hands on"),
+    "contents": N_("Contents"),
+    "hint": N_("Hint"),
+    "solution": N_("Solution"),
+    "run": N_(
+        "These pages show a saved run. To run the code and press the buttons, get the course and "
+        "run `python start.py` in its folder. It needs no API key."
+    ),
+    "get": N_("Get the course"),
+}
 
 
 def export(folder: Path) -> Path:
     """Write the site, and return its first page."""
-    exporter = HTMLExporter(template_name="basic")  # the other templates load scripts from the web
-    pages, contents = {}, []
-    for code in LANGUAGES:
-        lessons = {
-            f"{path.stem}.html": nbformat.read(path, as_version=4) for path in notebooks(code)
-        }
-        titles = {
-            name: book.cells[0].source.split("\n")[0].lstrip("# ") for name, book in lessons.items()
-        }
-        items = join(html("<li>{}</li>", _link(f"{code}/{name}", titles[name])) for name in titles)
-        contents.append(html("<h2>{}</h2><ul>{}</ul>", _LANGUAGE_NAMES[code], items))
-        for name, notebook in lessons.items():
-            links = [_link("../index.html", "☰")]
-            links += [html('<a href="{}" title="{}">{}</a>', n, titles[n], n[:2]) for n in titles]
-            links += [_link(f"../{c}/{name}", _LANGUAGE_NAMES[c]) for c in LANGUAGES if c != code]
-            body = re.sub(
-                r'(href="\w+)\.ipynb', r"\1.html", exporter.from_notebook_node(notebook)[0]
-            )
-            page = html("<nav>{0}</nav>{1}<nav>{0}</nav>", join(links), Markup(body))
-            pages[folder / code / name] = _page(code, titles[name], page)
-    index = folder / "index.html"
-    pages[index] = _page("en", "LangGraph", html("<h1>LangGraph, hands on</h1>{}", join(contents)))
+    pages = {folder / name: page for name, page in _Site().pages().items()}
     for path in pages:
         if path.exists() and _MARK.encode() not in path.read_bytes():
             message = _("{path} is not from an earlier export, so it stays. Choose another folder.")
@@ -55,17 +50,113 @@ def export(folder: Path) -> Path:
     for path, page in pages.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(page, encoding="utf-8")
-    return index
+    return folder / "index.html"
 
 
-def _link(target: str, text: str) -> Markup:
-    return html('<a href="{}">{}</a>', target, text)
+class _Site:
+    def __init__(self) -> None:
+        self._editions = {code: lessons(code) for code in LANGUAGES}
+        self._names = {
+            lesson.path.resolve(): f"{code}/{lesson.path.stem}.html"
+            for code, edition in self._editions.items()
+            for lesson in edition
+        }
+        self._linked: list[Path] = []
+        self._templates = Environment(
+            loader=FileSystemLoader(Path(__file__).with_name("site")), autoescape=True
+        )
+        self._templates.filters |= {
+            "prose": prose,
+            "markdown": self._markdown,
+            "python": _python,
+        }
+        self._templates.globals |= {
+            "mark": Markup(_MARK),
+            "editions": self._editions,
+            "languages": {code: _LANGUAGE_NAMES[code] for code in LANGUAGES},
+            "words": {
+                code: {key: _say(text, code) for key, text in _WORDS.items()} for code in LANGUAGES
+            },
+            "light": HtmlFormatter(style="default").get_token_style_defs(".highlight"),
+            "dark": HtmlFormatter(style="github-dark").get_token_style_defs(".highlight"),
+            "repository": os.environ.get("COURSE_REPOSITORY_URL"),
+        }
+
+    def pages(self) -> dict[str, str]:
+        pages = {"index.html": self._page("index.html", "en")}
+        for code, edition in self._editions.items():
+            for lesson in edition:
+                cells = json.loads(lesson.path.read_bytes())["cells"]
+                helps = [_helps(lesson, cell, code) for cell in cells]
+                details = {"lesson": lesson, "cells": zip(cells, helps, strict=True)}
+                source = lesson.path.resolve()
+                pages[self._names[source]] = self._page("lesson.html", code, source, **details)
+        for source in self._linked:  # which grows, as these pages link to more
+            text = source.read_text("utf-8")
+            code = next((code for code in LANGUAGES if f".{code}" in source.suffixes), "en")
+            pages[self._names[source]] = self._page("document.html", code, source, text=text)
+        return pages
+
+    def _page(self, template: str, code: str, source: Path | None = None, **details: Any) -> str:
+        self._source = source or ROOT / "index"
+        self._top = "../" * self._names.get(self._source, "").count("/")
+        page = self._templates.get_template(template)
+        return page.render(code=code, top=self._top, name=self._source.name, **details)
+
+    def _markdown(self, text: str) -> Markup:
+        """Markdown of the page in hand, with its pictures inside and its links kept in the site."""
+        soup = BeautifulSoup(str(mistune.html(text)), "html.parser")
+        for block in soup.select("pre:has(> .language-python)"):
+            block.replace_with(BeautifulSoup(_python(block.get_text()), "html.parser"))
+        for heading in soup.select("h1, h2, h3, h4"):
+            heading["id"] = _slug(heading.get_text())
+        for tag in soup.select("a[href], img[src]"):
+            key = "href" if tag.name == "a" else "src"
+            url = urlsplit(str(tag[key]))
+            if url.scheme or url.netloc:
+                continue
+            target = (self._source.parent / unquote(url.path or self._source.name)).resolve()
+            if address := self._address(target, is_picture=key == "src"):
+                tag[key] = address + (f"#{_slug(url.fragment)}" if url.fragment else "")
+            else:  # such as a page of docs/, in a package installed without it
+                tag["data-absent"] = tag.attrs.pop(key)
+        return Markup(soup)
+
+    def _address(self, target: Path, is_picture: bool) -> str | None:
+        if not (target.is_file() and target.is_relative_to(ROOT)):
+            return None
+        if is_picture:
+            kind = mimetypes.guess_type(target)[0]
+            return f"data:{kind};base64,{b64encode(target.read_bytes()).decode()}"
+        if target not in self._names and target.suffix in _PUBLISHED:
+            path = target.relative_to(ROOT).as_posix().removesuffix(".md")
+            self._names[target] = re.sub(r"(^|/)\.", r"\1", path) + ".html"  # hosts hide dotfiles
+            self._linked.append(target)
+        return self._top + self._names[target] if target in self._names else None
 
 
-def _page(code: str, title: str, body: Markup) -> Markup:
-    style = Markup(HtmlFormatter().get_style_defs(".highlight") + _STYLE)
-    template = (
-        '<!doctype html><html lang="{}"><meta charset="utf-8">{}'
-        '<meta name="viewport" content="width=device-width"><title>{}</title><style>{}</style>{}</html>'
-    )
-    return html(template, code, Markup(_MARK), title, style, body)
+def _helps(lesson: Lesson, cell: dict[str, Any], code: str) -> list[dict[str, Any]]:
+    """The hints and solution of each exercise in a cell."""
+    ids = [id for id, starter in lesson.starters.items() if starter == "".join(cell["source"])]
+    return [
+        {
+            "id": exercise.id,
+            "hints": [_say(hint, code, lesson.path.stem) for hint in exercise.hints],
+            "why": _say(exercise.why, code, lesson.path.stem),
+            "code": solution_code(lesson, exercise.id, code),
+        }
+        for exercise in (exercises_in(lesson.folder)[id] for id in ids)
+    ]
+
+
+def _python(source: str) -> Markup:
+    return Markup(highlight(source, PythonLexer(), HtmlFormatter()))
+
+
+def _say(text: str, code: str, catalogue: str = "helpers") -> str:
+    return translations(code, catalogue).get(text, text)
+
+
+def _slug(heading: str) -> str:
+    """One form for GitHub's anchors and Jupyter's."""
+    return re.sub(r"[\s-]+", "-", re.sub(r"[^\w\s-]", "", unquote(heading).lower()))
