@@ -15,12 +15,12 @@ class Appended(TypedDict):
     messages: Annotated[list[Any], operator.add]
 
 
-def reply(_state: object) -> dict[str, Any]:
+def reply(state: Any) -> dict[str, Any]:
     return {"messages": [AIMessage("word " * 40)]}
 
 
 def chat(state: type, steps: int) -> Any:
-    builder = StateGraph(state).add_node("reply", reply).add_edge(START, "reply")
+    builder: StateGraph = StateGraph(state).add_node("reply", reply).add_edge(START, "reply")
     builder.add_conditional_edges(
         "reply", lambda s: END if len(s["messages"]) >= steps else "reply", ["reply", END]
     )

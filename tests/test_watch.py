@@ -173,6 +173,15 @@ def test_each_failed_try_is_shown():
     assert "flaky try 3 {} try 1 failed: ConnectionError: first try 2 failed" in shown
 
 
+def test_a_time_out_is_the_nodes_error():
+    async def slow(state):
+        await asyncio.sleep(5)
+
+    policy = RetryPolicy(initial_interval=0, jitter=False, max_attempts=2, retry_on=Exception)
+    viewer = watch(chain(slow, timeout=0.05, retry_policy=policy).compile(), {})
+    assert sections(viewer)[1].startswith("slow error try 2 NodeTimeoutError")
+
+
 def test_a_handled_error_is_not_the_runs():
     graph = chain(("fail", lambda s: 1 / 0), error_handler=lambda s: {"text": "sorry"}).compile()
     viewer = watch(graph, {})

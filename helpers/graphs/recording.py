@@ -5,6 +5,7 @@ The stream says which nodes ran and what they wrote. Only callbacks see each try
 """
 
 import threading
+from asyncio import CancelledError
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -65,26 +66,23 @@ class _Tries(BaseCallbackHandler):
     run_inline = True
 
     def __init__(self) -> None:
-        self.ends: dict[str, list[Any]] = {}
+        self.ends: dict[str, dict[UUID, Any]] = defaultdict(dict)
         self.calls: set[str] = set()  # of `@task` functions
-        self._running: dict[UUID, str] = {}
-        self._busy: set[str] = set()
+        self._tasks: dict[UUID | None, str] = {}
 
     def on_chain_start(self, serialized: Any, inputs: Any, *, run_id: UUID, **about: Any) -> None:
         metadata, tags = about.get("metadata") or {}, about.get("tags") or ()
-        task = metadata.get("langgraph_checkpoint_ns", "").rpartition(":")[2]
+        task = self._tasks[run_id] = metadata.get("langgraph_checkpoint_ns", "").rpartition(":")[2]
         is_call = metadata.get("langgraph_path", [None])[-1] is True
-        is_node = any(tag.startswith("graph:step:") for tag in tags)
-        if (is_node or is_call) and task not in self._busy:  # else it is only a part of the task
-            self._running[run_id] = task
-            self._busy.add(task)
-            self.ends.setdefault(task, [])
-            self.calls.update([task] if is_call else ())
+        if is_call and self._tasks.get(about.get("parent_run_id")) != task:
+            self.calls.add(task)
+        elif not any(tag.startswith("graph:step:") for tag in tags):
+            return  # only a part of a task
+        self.ends[task][run_id] = CancelledError()  # until it ends in some other way
 
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_about: Any) -> None:
-        if task := self._running.pop(run_id, None):
-            self._busy.remove(task)
-            self.ends[task].append(outputs)
+        if run_id in (ends := self.ends.get(self._tasks.pop(run_id, ""), {})):
+            ends[run_id] = outputs
 
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_about: Any) -> None:
         self.on_chain_end(error, run_id=run_id)
@@ -99,6 +97,7 @@ class Recording:
         self._readers: dict[Namespace, StateReader] = defaultdict(StateReader)
         self._runs: dict[str | Namespace, NodeRun] = {}  # by task id, and the latest by path
         self._earlier: dict[str, Badge] = {}
+        self._errors: dict[str, BaseException] = {}
         self._tries, self._lock = _Tries(), threading.Lock()
         with suppress(Exception):  # there is no thread, or the run will show what is wrong with it
             snapshot = caller(graph)("get_state", config, subgraphs=self.is_resumed)
@@ -182,7 +181,9 @@ class Recording:
         if task["id"] not in self._runs:  # the start of an error handler is not announced
             self._on_start(namespace, task)
         self._steps[namespace][-1].ended += 1
-        if not task["error"] and not task["interrupts"]:
+        if task["error"]:  # of a time-out, callbacks see only that the node was cancelled
+            self._errors[task["id"]] = task["error"]
+        elif not task["interrupts"]:
             result = task["result"]  # a value that belongs to no key comes wrapped
             for wrapper in result.keys() & {"__return__", "__root__", END}:
                 result = result[wrapper]
@@ -208,9 +209,9 @@ class Recording:
             run.badges.append("miss")
         if id in self._tries.calls:
             run.badges.append("task")
-        if ends := self._tries.ends[id]:
-            run.retried = [shortened(error_text(e)) for e in ends[:-1] if isinstance(e, Exception)]
-            _note_end(run, ends[-1])
+        *earlier, last = self._tries.ends[id].values()
+        run.retried = [shortened(error_text(e)) for e in earlier if isinstance(e, BaseException)]
+        _note_end(run, self._errors.get(id, last))
 
 
 def _note_end(run: NodeRun, end: Any) -> None:

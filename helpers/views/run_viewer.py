@@ -112,11 +112,11 @@ class RunViewer:
             '<form class="run" method="dialog" style="--back:\'{}\';--next:\'{}\'"'
             " onkeydown=\"if(event.key.startsWith('Arrow'))event.stopPropagation()\">"
             "<style>{}{}{{fill:#ffd54f;stroke:#e65100;stroke-width:3px}}</style>"
-            '<div hidden="hidden">{}</div>\n{}{}</form>'
+            '\n{}{}<div hidden="hidden">{}</div></form>'
         )
         steps = join(self._step(number, lit[number]) for number in numbers)
-        pieces = Markup(_STYLE), lights or ".run .lit", Markup(self.drawing.svg)
-        return html(template, _("Back"), _("Next"), *pieces, steps, gap) if numbers else Markup()
+        pieces = Markup(_STYLE), lights or ".run .lit", steps, gap, Markup(self.drawing.svg)
+        return html(template, _("Back"), _("Next"), *pieces) if numbers else Markup()
 
     def _lit(self, step: Step) -> set[str]:
         """The classes of the step's nodes in the drawing, or else of the nodes around them."""
