@@ -21,7 +21,7 @@ builder = StateGraph(State).add_node(look_up, cache_policy=CachePolicy())
 stock = builder.add_edge(START, "look_up").compile(checkpointer=InMemorySaver())
 
 
-# %% 3.1 wrong: needs its cache_policy
+# %% 3.1 wrong: needs its `cache_policy`
 def look_up(state):
     return {"answer": f"The {state['question']} is in stock."}
 
@@ -50,7 +50,7 @@ def forgiving_key(state):
     return "".join(state.get("question", "").lower().split())
 
 
-# %% 3.2 wrong: may call it with {}
+# %% 3.2 wrong: may call it with `{}`
 def forgiving_key(state):
     return " ".join(state["question"].lower().split())
 
@@ -102,3 +102,222 @@ builder.add_node("policy", lambda state: {}).add_node(pay).add_node(ask_a_person
 builder.add_edge(START, "classify").add_edge("classify", "policy")
 builder.add_conditional_edges("policy", by_amount, ["pay", "ask_a_person"])
 claims = builder.compile(cache=InMemoryCache())
+
+
+# %% 3.2 wrong: Word order
+def forgiving_key(state):
+    return " ".join(sorted(state.get("question", "").lower().split()))
+
+
+# %% 3.4 wrong: more than one route
+def decide(state):
+    return {}
+
+
+builder = StateGraph(Claim)
+builder.add_node("classify", classify, cache_policy=by_text)
+builder.add_node("decide", decide)
+builder.add_node("pay", pay)
+builder.add_node("ask_a_person", ask_a_person)
+builder.add_edge(START, "classify")
+builder.add_edge("classify", "decide")
+builder.add_conditional_edges("decide", by_amount, ["pay", "ask_a_person"])
+builder.add_edge("classify", "pay")
+claims = builder.compile(cache=InMemoryCache())
+
+
+# %% 3.4 wrong: wrong route
+def decide(state):
+    return {}
+
+
+builder = StateGraph(Claim)
+builder.add_node("classify", classify, cache_policy=by_text)
+builder.add_node("decide", decide)
+builder.add_node("pay", pay)
+builder.add_node("ask_a_person", ask_a_person)
+builder.add_edge(START, "classify")
+builder.add_edge("classify", "decide")
+builder.add_conditional_edges(
+    "decide", lambda s: "pay" if s["amount"] <= 50 else "ask_a_person", ["pay", "ask_a_person"]
+)
+claims = builder.compile(cache=InMemoryCache())
+
+
+# %% 3.5 right
+class Quote(TypedDict, total=False):
+    customer: str
+    product: str
+    quantity: int
+    price: int
+    total: int
+
+
+def by_customer_and_product(state):
+    return f"{state.get('customer')!r}/{state.get('product')!r}"
+
+
+def build(fetch_price, cache):
+    def price(state):
+        return {"price": fetch_price(state["customer"], state["product"])}
+
+    def total(state):
+        return {"total": state["price"] * state["quantity"]}
+
+    policy = CachePolicy(key_func=by_customer_and_product, ttl=300)
+    builder = StateGraph(Quote)
+    builder.add_node("price", price, cache_policy=policy)
+    builder.add_node("total", total)
+    builder.add_edge(START, "price")
+    builder.add_edge("price", "total")
+    return builder.compile(cache=cache)
+
+
+# %% 3.5 wrong: no quantity in its key
+class Quote(TypedDict, total=False):
+    customer: str
+    product: str
+    quantity: int
+    price: int
+    total: int
+
+
+def by_customer_and_product(state):
+    return repr((state.get("customer"), state.get("product")))
+
+
+def build(fetch_price, cache):
+    def price(state):
+        return {"price": fetch_price(state["customer"], state["product"])}
+
+    def total(state):
+        return {"total": state["price"] * state["quantity"]}
+
+    policy = CachePolicy(ttl=300)
+    builder = StateGraph(Quote)
+    builder.add_node("price", price, cache_policy=policy)
+    builder.add_node("total", total)
+    builder.add_edge(START, "price")
+    builder.add_edge("price", "total")
+    return builder.compile(cache=cache)
+
+
+# %% 3.5 wrong: the last run's
+class Quote(TypedDict, total=False):
+    customer: str
+    product: str
+    quantity: int
+    price: int
+    total: int
+
+
+def by_customer_and_product(state):
+    return repr((state.get("customer"), state.get("product")))
+
+
+def build(fetch_price, cache):
+    def price(state):
+        return {"price": fetch_price(state["customer"], state["product"])}
+
+    def total(state):
+        return {"total": state["price"] * state["quantity"]}
+
+    policy = CachePolicy(key_func=by_customer_and_product, ttl=300)
+    builder = StateGraph(Quote)
+    builder.add_node("price", price, cache_policy=policy)
+    builder.add_node("total", total, cache_policy=policy)
+    builder.add_edge(START, "price")
+    builder.add_edge("price", "total")
+    return builder.compile(cache=cache)
+
+
+# %% 3.5 wrong: run together
+class Quote(TypedDict, total=False):
+    customer: str
+    product: str
+    quantity: int
+    price: int
+    total: int
+
+
+def by_customer_and_product(state):
+    return state.get("customer", "") + state.get("product", "")
+
+
+def build(fetch_price, cache):
+    def price(state):
+        return {"price": fetch_price(state["customer"], state["product"])}
+
+    def total(state):
+        return {"total": state["price"] * state["quantity"]}
+
+    policy = CachePolicy(key_func=by_customer_and_product, ttl=300)
+    builder = StateGraph(Quote)
+    builder.add_node("price", price, cache_policy=policy)
+    builder.add_node("total", total)
+    builder.add_edge(START, "price")
+    builder.add_edge("price", "total")
+    return builder.compile(cache=cache)
+
+
+# %% 3.5 wrong: the given cache
+class Quote(TypedDict, total=False):
+    customer: str
+    product: str
+    quantity: int
+    price: int
+    total: int
+
+
+def by_customer_and_product(state):
+    return repr((state.get("customer"), state.get("product")))
+
+
+def build(fetch_price, cache):
+    def price(state):
+        return {"price": fetch_price(state["customer"], state["product"])}
+
+    def total(state):
+        return {"total": state["price"] * state["quantity"]}
+
+    policy = CachePolicy(key_func=by_customer_and_product, ttl=300)
+    builder = StateGraph(Quote)
+    builder.add_node("price", price, cache_policy=policy)
+    builder.add_node("total", total)
+    builder.add_edge(START, "price")
+    builder.add_edge("price", "total")
+    return builder.compile(cache=InMemoryCache())
+
+
+# %% 3.5 wrong: end in a `return`
+class Quote(TypedDict, total=False):
+    customer: str
+    product: str
+    quantity: int
+    price: int
+    total: int
+
+
+def by_customer_and_product(state):
+    return repr((state.get("customer"), state.get("product")))
+
+
+def build(fetch_price, cache):
+    def price(state):
+        return {"price": fetch_price(state["customer"], state["product"])}
+
+    def total(state):
+        return {"total": state["price"] * state["quantity"]}
+
+    policy = CachePolicy(key_func=by_customer_and_product, ttl=300)
+    builder = StateGraph(Quote)
+    builder.add_node("price", price, cache_policy=policy)
+    builder.add_node("total", total)
+    builder.add_edge(START, "price")
+    builder.add_edge("price", "total")
+    builder.compile(cache=cache)
+
+
+# %% 3.4 harmless
+# A node that returns nothing changes nothing too.
+# return {} => pass

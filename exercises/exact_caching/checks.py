@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from langgraph.cache.memory import InMemoryCache
+
 from helpers.course.judging import (
     Run,
     Wrong,
@@ -20,7 +22,7 @@ from helpers.language import N_, _
     "3.1",
     hints=(
         N_("The node says that it may be cached. Where would the answers be kept?"),
-        N_("Pass cache=InMemoryCache() to compile()."),
+        N_("Pass `cache=InMemoryCache()` to `compile()`."),
     ),
     why=N_(
         "The policy says what to cache and the cache says where. Either one alone does nothing."
@@ -31,22 +33,26 @@ def stock(answer: Any) -> None:
         untouched(not answer.checkpointer)
         if not answer.checkpointer:
             no_hazards(answer)
-        raise Wrong(_("A checkpointer records runs; it never skips a node. Pass cache= instead."))
+        raise Wrong(_("A checkpointer records runs; it never skips a node. Pass `cache=` instead."))
     questions = ["mug", "mug", "rug"]
-    got = [Run(answer, {"question": question}).hit for question in questions]
+    runs = [Run(answer, {"question": question}) for question in questions]
+    got = [run.hit for run in runs]
     expect(
         questions,
         got,
         [False, True, False],
-        _("The repeat was not a hit. The node needs its cache_policy as well as the cache."),
+        _("The repeat was not a hit. The node needs its `cache_policy` as well as the cache."),
         (got[2], _("A different question was a hit, so the key ignores the question.")),
     )
+    for question, run in zip(questions, runs, strict=True):
+        if question not in run.state.get("answer", ""):
+            raise Wrong(_("The cache works, but `look_up` no longer answers the question."))
 
 
 def _shares_key(key: Any, first: dict[str, str], second: dict[str, str]) -> bool:
     keys = [function(key)(state) for state in (first, second)]
     if not isinstance(keys[0], str | bytes):
-        raise Wrong(_("A key must be a string. repr() turns a tuple into one."))
+        raise Wrong(_("A key must be a string. `repr()` turns a tuple into one."))
     return keys[0] == keys[1]
 
 
@@ -55,7 +61,7 @@ def _survives_nothing(key: Any) -> None:
         key({})
     except (KeyError, AttributeError, TypeError):
         raise Wrong(
-            _('LangGraph may call it with {}. Read the state with .get(name, "").')
+            _('LangGraph may call it with `{}`. Read the state with `.get(name, "")`.')
         ) from None
 
 
@@ -63,7 +69,7 @@ def _survives_nothing(key: Any) -> None:
     "3.2",
     hints=(
         N_("Turn all spellings of one question into the same string, and change nothing else."),
-        N_('Lower the case, then use " ".join(text.split()) as `tidy` did in lesson 01.'),
+        N_('Lower the case, then use `" ".join(text.split())` as `tidy` did in lesson 01.'),
     ),
     why=N_("A key should drop what cannot change the answer and keep everything that can."),
 )
@@ -74,8 +80,13 @@ def forgiving_key(answer: Any) -> None:
     cases = [
         ("Is the rug red?", "IS THE RUG RED?", True, _("Capitals still change the key.")),
         ("Is the rug red?", " Is  the rug red? ", True, _("Extra spaces still change the key.")),
+        ("Is the rug red?", "Is the     rug red?", True, _("Extra spaces still change the key.")),
         ("Is 1 2 in stock?", "Is 12 in stock?", False, _("Two different questions share a key.")),
         ("Is it $5?", "Is it €5?", False, _("Two different questions share a key.")),
+        ("Swap red for blue ?", "Swap blue for red ?", False, _("Word order is lost in the key.")),
+        ("Is it no no ?", "Is it no ?", False, _("Two different questions share a key.")),
+        (f"{'very ' * 60}red?", f"{'very ' * 60}big?", False, _("The key drops a question's end.")),
+        ("Is it red?", "Is it red!", False, _("Two different questions share a key.")),
         ("Is 1.5 m enough?", "Is 15 m enough?", False, _("Two different questions share a key.")),
     ]
     untouched(not any(shared(a, b) for a, b, *_rest in cases))
@@ -87,8 +98,8 @@ def forgiving_key(answer: Any) -> None:
 @exercise(
     "3.3",
     hints=(
-        N_("Ask of each of the four keys: could it change the answer?"),
-        N_("Put user, model and question in a tuple, and return its repr()."),
+        N_("Ask of each of the four fields: could it change the answer?"),
+        N_("Put user, model and question in a tuple, and return its `repr()`."),
     ),
     why=N_(
         "The key holds all that shapes the answer, and the tuple keeps its parts from running together."
@@ -108,6 +119,7 @@ def safe_key(answer: Any) -> None:
         ({"request_id": "r-2"}, True, _("The request id is in the key, so nothing ever hits.")),
         ({"user": "u11", "model": "b"}, False, run_together),
         ({"model": "1b2", "question": " left?"}, False, run_together),
+        ({"user": "1b", "model": "u1"}, False, _("The key loses which value is which field's.")),
     ]
     got = [_shares_key(answer, base, base | change) for change, *_rest in cases]
     untouched(got[:4] == [True, True, False, True])
@@ -121,7 +133,7 @@ def safe_key(answer: Any) -> None:
     hints=(
         N_("A hit replays the cached node's route. Let some other node choose the route."),
         N_(
-            "Add a node that returns {}, lead `classify` to it, and hang the conditional edge on it."
+            "Add a node that returns `{}`, lead `classify` to it, and hang the conditional edge on it."
         ),
     ),
     why=N_(
@@ -130,13 +142,105 @@ def safe_key(answer: Any) -> None:
 )
 def claims(answer: Any) -> None:
     no_hazards(compiled(answer), "no-cache", "cached-route")
-    for amount, outcome in ((8, "paid"), (900, "sent to a person"), (20, "paid")):
-        given = {"text": "The vase is cracked", "amount": amount}
+    texts: set[str] = set()
+    for text, amount in (("vase", 8), ("vase", 5000), ("vase", 49), ("vase", 50), ("rug", 20)):
+        given = {"text": text, "amount": amount}
         run = Run(answer, given)
-        expect(given, run.state.get("outcome"), outcome, _("The claim took the wrong route."))
+        ends = [node for node in run.nodes if node in ("pay", "ask_a_person")]
+        if len(ends) > 1:
+            message = _(
+                "This claim took more than one route. A static edge is followed on every run, "
+                "whatever the router says, so only the router may lead to `pay`."
+            )
+            raise Wrong(message, [(_("Given"), repr(given)), (_("Yours"), repr(run.nodes))])
+        if "kind" not in run.state:
+            raise Wrong(_("`classify` never ran. It must come first, straight after `START`."))
+        expect(
+            given,
+            run.state.get("outcome"),
+            _("paid") if amount < 50 else _("sent to a person"),
+            _("The claim took the wrong route. Under 50 is paid, and the rest goes to a person."),
+            ("outcome" not in run.state, _("The run stopped before either route. Draw the graph.")),
+        )
         expect(
             given,
             {"cache hit": run.hit},
-            {"cache hit": amount != 8},
+            {"cache hit": text in texts},
             _("The same text was classified again. Cache `classify`, keyed on the text alone."),
+            (run.hit, _("A different text was a hit, so the key ignores the text.")),
         )
+        if len(run.steps[0]) > 1:
+            raise Wrong(_("Another node runs beside `classify`. Let the decision follow it."))
+        texts.add(text)
+
+
+class _CacheThatNotesLifetimes(InMemoryCache[Any]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lifetimes: list[int | None] = []
+
+    def set(self, keys: Any) -> None:
+        self.lifetimes += [ttl for _value, ttl in keys.values()]
+        super().set(keys)
+
+
+@exercise(
+    "3.5",
+    hints=(
+        N_(
+            "Use two nodes. One fetches the price and is cached. The other multiplies, and is not. "
+            "Define them inside `build`, so that they can call `fetch_price`."
+        ),
+        N_(
+            "Give the first node `CachePolicy(key_func=..., ttl=300)`, with a key made of the "
+            "customer and the product. End with `return builder.compile(cache=cache)`."
+        ),
+    ),
+    why=N_(
+        "Only the slow part is cached, under all that it depends on. The quantity is no part of "
+        "that, so it is used in a node that runs every time."
+    ),
+)
+def build(answer: Any) -> None:
+    prices = {("c1", "1mug"): 7, ("c2", "1mug"): 6, ("c1", "rug"): 90, ("c11", "mug"): 11}
+    fetched: list[tuple[str, str]] = []
+
+    def fetch_price(customer: str, product: str) -> int:
+        if (customer, product) not in prices:
+            raise Wrong(_("Call `fetch_price(customer, product)`, with the two in that order."))
+        fetched.append((customer, product))
+        return prices[customer, product]
+
+    cache = _CacheThatNotesLifetimes()
+    graph = compiled(function(answer)(fetch_price, cache))
+    if graph.cache is not cache:
+        raise Wrong(_("The graph does not use the given cache. Compile it with `cache=cache`."))
+    for customer, product, quantity, stale in (
+        ("c1", "1mug", 2, ""),
+        ("c1", "1mug", 5, _("The total is the last run's. Work it out in a node with no cache.")),
+        ("c2", "1mug", 3, _("This customer got another's price. Put the customer in the key.")),
+        ("c1", "rug", 4, _("This is another product's price. Put the product in the key.")),
+        (
+            "c11",
+            "mug",
+            3,
+            _("The parts run together, so one can spill into the next. Keep them apart."),
+        ),
+    ):
+        given = {"customer": customer, "product": product, "quantity": quantity}
+        run = Run(graph, given)
+        expect(
+            given,
+            run.state.get("total"),
+            prices[customer, product] * quantity,
+            _("The total is not the price times the quantity."),
+            ("total" not in run.state, _("No node wrote `total`. Return it in an update.")),
+            (run.hit, stale),
+        )
+        if fetched.count((customer, product)) > 1:
+            raise Wrong(
+                _("The same price was fetched twice. Cache that node, with no quantity in its key.")
+            )
+    lifetime = _("A price may be used for 300 seconds. Say so with `ttl=` in the policy.")
+    expect("ttl", set(cache.lifetimes), {300}, lifetime)
+    no_hazards(graph, "fragile-key")
