@@ -52,12 +52,12 @@ def support(model, **options):
 
 
 QUESTIONS = {
-    "shipping time": "When will my parcel arrive? | 배송은 얼마나 걸리나요? | 언제 도착해요?",
-    "shipping cost": "How much is shipping? | Is delivery free? | 배송비가 얼마인가요?",
+    "shipping time": "When will my parcel arrive? | 배송은 얼마나 걸리나요? | 언제 도착해요? | 주문한 거 언제 와요?",
+    "shipping cost": "How much is shipping? | Is delivery free? | 배송비가 얼마인가요? | 택배비 있어요?",
     "shipping abroad": "Do you ship to Japan? | 해외 배송 되나요? | 일본으로도 보내 주나요?",
     "tracking": "How do I track my order? | 배송 조회는 어떻게 하나요? | 제 택배 어디 있어요?",
     "returns": "Can I return a lamp? | 반품할 수 있나요? | 반품 기간이 어떻게 돼요?",
-    "refund policy": "What is your refund policy? | 환불 규정이 어떻게 되나요?",
+    "refund policy": "What is your refund policy? | 환불 규정이 어떻게 되나요? | Can I get a refund?",
     "refund time": "How long does a refund take? | 환불은 며칠 걸려요? | 환불 언제 되나요?",
     "cancelling": "Can I cancel my order? | 주문을 취소하고 싶어요",
     "payment": "Can I pay by card? | Do you take PayPal? | 결제 방법은 뭐가 있나요?",
