@@ -18,6 +18,9 @@ def _be_strict_in_cells():
     def act(action):
         for category in (DeprecationWarning, PendingDeprecationWarning, FutureWarning):
             warnings.filterwarnings(action, category=category)
+        # The faiss that Macs get warns on import, about NumPy and about its own types.
+        warnings.filterwarnings("ignore", module="faiss")
+        warnings.filterwarnings("ignore", "builtin type (?i:swig)")
 
     get_ipython().events.register("pre_run_cell", lambda info: act("error"))
     get_ipython().events.register("post_run_cell", lambda result: act("ignore"))

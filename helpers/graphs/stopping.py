@@ -73,8 +73,8 @@ def run_stoppably(work: Callable[[], T], seconds: float = float("inf")) -> T:
 
     earlier, deadline = set(threading.enumerate()), time.monotonic() + seconds
     worker = threading.Thread(target=copy_context().run, args=[run], daemon=True)
-    worker.start()
     try:
+        worker.start()
         while not wait([result], 0.05).done:  # on Windows, Interrupt cannot end a long wait
             if time.monotonic() > deadline:
                 stacks = _busy(worker, earlier)
