@@ -127,7 +127,7 @@ def test_a_form_follows_the_schema_and_stays_open_after_a_bad_answer():
     assert list(fields) == ["speed", "notify", "amount", "note"]
     fields["speed"].value = "fast"
     for typed, complaint in [
-        ("", "Fill in: amount"),
+        ("", "Fill in: Amount"),
         ("1,5", "number"),
         ("0", "bigger than"),
         ("13", "unlucky"),
@@ -163,12 +163,13 @@ def test_an_error_is_shown_and_the_run_can_be_finished_with_the_same_verdict():
         return {"log": [answer]}
 
     graph = paused(chain(pay))
-    (question,) = ApprovalCard(graph, thread()).questions.values()
+    card = ApprovalCard(graph, thread())
+    (question,) = card.questions.values()
     question.buttons[0].click()
-    assert "gateway &lt;down&gt;" in question.message.value
+    assert "gateway &lt;down&gt;" in card.status.value
     assert "<img" not in question.request.value
     reopened = ApprovalCard(graph, thread())
-    assert not reopened.questions
+    assert "approved this" in reopened.still()
     reopened.finish_button.click()
     assert log(graph) == [True]
 

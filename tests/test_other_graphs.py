@@ -58,7 +58,7 @@ def test_a_tool_calling_agent():
     still = watch(graph, {"messages": [("user", "Can I fly to Oslo?")]}, thread()).still()
     assert "ai: book(" in still
     assert "paused" in still
-    assert "ai: booked Oslo" in approve_all(graph).status.value
+    assert "booked Oslo" in approve_all(graph).status.value
 
 
 def test_an_async_graph_with_a_subgraph_inside_a_running_event_loop(tmp_path):

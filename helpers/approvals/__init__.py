@@ -1,11 +1,18 @@
 """Decide a paused run once, for any graph."""
 
 from helpers.approvals.claims import Approvals
-from helpers.approvals.errors import AlreadyDecided, ApprovalError, InvalidAnswer, NotWaiting
+from helpers.approvals.errors import (
+    AlreadyDecided,
+    AmbiguousPause,
+    ApprovalError,
+    InvalidAnswer,
+    NotWaiting,
+)
 from helpers.approvals.records import Bookkeeper, Decision
 
 __all__ = [
     "AlreadyDecided",
+    "AmbiguousPause",
     "ApprovalError",
     "Approvals",
     "Bookkeeper",

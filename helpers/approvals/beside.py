@@ -1,44 +1,50 @@
 """Finding where a checkpointer keeps its pauses, so that decisions can be kept there too."""
 
+import sys
 import threading
+import weakref
 from typing import Any
 
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from helpers.approvals.database import Database, DatabaseError, _connect_postgres, connect
 from helpers.graphs.running import wait_for
 from helpers.language import _
 
+_FILE = "SELECT file FROM pragma_database_list WHERE name = 'main'"
 _OPENING = threading.Lock()
+_OPENED: weakref.WeakKeyDictionary[BaseCheckpointSaver[Any], Database] = weakref.WeakKeyDictionary()
 
 
-def beside(checkpointer: Any) -> Database:
+def beside(saver: BaseCheckpointSaver[Any]) -> Database:
     """The place for decisions that lasts as long as this checkpointer's pauses do."""
     with _OPENING:
-        if not hasattr(checkpointer, "course_database"):
-            checkpointer.course_database = _open_beside(checkpointer)
-        return checkpointer.course_database
+        if saver not in _OPENED:
+            _OPENED[saver] = _open_beside(saver)
+            weakref.finalize(saver, _OPENED[saver].close)
+        return _OPENED[saver]
 
 
-def _open_beside(checkpointer: Any) -> Database:
-    connection: Any = getattr(checkpointer, "conn", None)
-    if isinstance(checkpointer, InMemorySaver):
+def _open_beside(saver: BaseCheckpointSaver[Any]) -> Database:
+    if isinstance(saver, InMemorySaver):
         return connect(":memory:")
-    if isinstance(checkpointer, SqliteSaver):
-        with checkpointer.lock:
-            return connect(connection.execute("PRAGMA database_list").fetchone()[2] or ":memory:")
-    if hasattr(connection, "execute_fetchall"):  # aiosqlite
-
-        async def file() -> str:
-            return (await connection.execute_fetchall("PRAGMA database_list"))[0][2]
-
-        return connect(wait_for(file()) or ":memory:")
-    if hasattr(connection, "info"):  # one psycopg connection
-        from psycopg.conninfo import make_conninfo
-
-        details = make_conninfo(connection.info.dsn, password=connection.info.password)
+    if isinstance(saver, SqliteSaver):
+        with saver.lock:
+            return connect(saver.conn.execute(_FILE).fetchone()[0] or ":memory:")
+    if isinstance(saver, AsyncSqliteSaver):
+        return connect(wait_for(_file_of(saver)) or ":memory:")
+    psycopg = sys.modules.get("psycopg")  # an extra, which a PostgreSQL saver has loaded already
+    if psycopg and isinstance(conn := getattr(saver, "conn", None), psycopg.BaseConnection):
+        details = psycopg.conninfo.make_conninfo(conn.info.dsn, password=conn.info.password)
         return _connect_postgres(details, JsonPlusSerializer())
     message = _("Pass db=, a SQLite path or PostgreSQL URL, to say where decisions are kept.")
     raise DatabaseError(message)
+
+
+async def _file_of(saver: AsyncSqliteSaver) -> str:
+    ((file,),) = await saver.conn.execute_fetchall(_FILE)
+    return str(file)

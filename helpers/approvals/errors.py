@@ -1,4 +1,4 @@
-"""Why a decision was not taken. None of these has changed anything."""
+"""Why a decision was not taken. After any of these, no new decision stands."""
 
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class ApprovalError(Exception):
-    pass
+    """The base of these errors."""
 
 
 class NotWaiting(ApprovalError):
@@ -18,6 +18,10 @@ class NotWaiting(ApprovalError):
 
 class InvalidAnswer(ApprovalError, ValueError):
     """The answer does not fit the pause's `response_schema`."""
+
+
+class AmbiguousPause(ApprovalError):
+    """An answer might reach more than the question shown. The message names the cure."""
 
 
 class AlreadyDecided(ApprovalError):

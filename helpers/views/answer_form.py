@@ -2,71 +2,103 @@
 
 import json
 import re
+import unicodedata
 from typing import Any
 
 import ipywidgets as widgets
 
+from helpers.approvals import InvalidAnswer
+from helpers.approvals.answers import Schema, properties, resolved
 from helpers.language import _
-from helpers.views.markup import html
+from helpers.views.fields import Field, Shown
 
-_VERDICT = re.compile("approve|approved|accept|accepted|confirm|confirmed|ok")
+_VERDICT = re.compile("approve|approved|accept|accepted|agreed|confirm|confirmed|ok")
 _WHOLE = ""  # the one field of a schema that is not an object
 
 
 class AnswerForm(widgets.VBox):
-    """`verdict` is the yes-or-no field that Approve and Reject set, if there is one."""
+    """`verdict` is the yes-or-no field that Approve and Reject set, if there is one.
 
-    def __init__(self, schema: dict[str, Any] | None) -> None:
-        self._root = schema or {"type": "boolean"}
-        whole = self._resolved(self._root)
-        properties = whole.get("properties", {_WHOLE: whole})
-        self._specs = {name: self._resolved(spec) for name, spec in properties.items()}
-        booleans = [name for name, spec in self._specs.items() if spec.get("type") == "boolean"]
-        verdicts = (name for name in booleans if len(properties) == 1 or _VERDICT.fullmatch(name))
-        self.verdict = next(verdicts, None)
-        self.fields = {n: _field(spec) for n, spec in self._specs.items() if n != self.verdict}
-        self._required = whole.get("required", []) if "properties" in whole else []
-        rows = []
+    A field starts with its entry in `filled`, or else with its default.
+    """
+
+    def __init__(self, schema: Schema, filled: dict[str, Any], *, has_verdict: bool = True) -> None:
+        whole = resolved(schema, schema)
+        specs = properties(schema) if "properties" in whole else {_WHOLE: whole}
+        self._specs = {
+            name: spec | ({"default": filled[name]} if name in filled else {})
+            for name, spec in specs.items()
+        }
+        self._required = whole.get("required", []) if "properties" in whole else [_WHOLE]
+        booleans = [name for name, spec in specs.items() if spec.get("type") == "boolean"]
+        verdicts = (name for name in booleans if len(specs) == 1 or _VERDICT.fullmatch(name))
+        self.verdict = next(verdicts, None) if has_verdict else None
+        self.fields = {n: _field(n, spec) for n, spec in self._specs.items() if n != self.verdict}
+        super().__init__(list(self.fields.values()))
+
+    def answer(self, shown: Shown, approved: bool | None = None) -> Any:
+        """What was filled in. A field that was cleared never falls back on an unseen default."""
+        values, blank = {} if self.verdict is None else {self.verdict: approved}, []
         for name, field in self.fields.items():
-            label = html("{}", properties[name].get("title") or name or _("Answer"))
-            rows.append(widgets.HBox([widgets.HTML(label, layout={"min_width": "110px"}), field]))
-        super().__init__(rows)
-
-    def _resolved(self, spec: dict[str, Any]) -> dict[str, Any]:
-        """Look through `$ref` and `Optional[...]`."""
-        options = [option for option in spec.get("anyOf", ()) if option.get("type") != "null"]
-        spec = spec | options[0] if len(options) == 1 else spec
-        return spec | self._root.get("$defs", {}).get(spec.get("$ref", "").split("/")[-1], {})
-
-    def blank(self) -> list[str]:
-        """The required fields that are still empty."""
-        return [name for name in self._required if name not in self.answer(True)]
-
-    def answer(self, approved: bool | None) -> Any:
-        """What has been filled in. A blank field is left out, for the schema to judge."""
-        values = {} if self.verdict is None else {self.verdict: approved}
-        for name, field in self.fields.items():
-            if isinstance(field, widgets.Dropdown):
-                if field.index is not None:
-                    values[name] = field.value
-            elif text := field.value.strip():
-                values[name] = text if self._specs[name].get("type") == "string" else _parsed(text)
+            spec, value = self._specs[name], shown[field]
+            default = spec.get("default")
+            if field.labels and value is not None:
+                values[name] = value
+            elif default is not None and value == _as_typed(default):
+                values[name] = default
+            elif value and value.strip():
+                values[name] = _parsed(value.strip(), spec)
+            elif name not in self._required and default is None:
+                continue
+            elif name and {"type": "null"} in spec.get("anyOf", ()):
+                values[name] = None
+            elif name not in self._required and spec.get("type") == "string":
+                values[name] = ""
+            else:
+                blank.append(field.label)
+        if blank:
+            raise InvalidAnswer(_("Fill in: {fields}").format(fields=", ".join(blank)))
         return values.get(_WHOLE) if _WHOLE in self._specs else values
 
 
-def _field(spec: dict[str, Any]) -> widgets.Dropdown | widgets.Text:
-    default = spec.get("default")
+def _field(name: str, spec: Schema) -> Field:
+    label, default = spec.get("title") or name or _("Answer"), spec.get("default")
+    if choices := _choices(spec):
+        # "Nothing" must stay a choice, or an optional drop-down could never be cleared.
+        is_optional = {"type": "null"} in spec.get("anyOf", ())
+        return Field(label, default, choices=[("", None), *choices] if is_optional else choices)
+    # Numbers too are text: a number widget cannot be blank, and would send a 0 that nobody typed.
+    text = "" if default is None else _as_typed(default)
+    lines = min(8, text.count("\n") + len(text) // 45 + 1)
+    return Field(label, text, placeholder=spec.get("description", ""), lines=lines)
+
+
+def _choices(spec: Schema) -> list[tuple[str, Any]]:
     if spec.get("type") == "boolean":
-        return widgets.Dropdown(options=[(_("yes"), True), (_("no"), False)], value=default)
-    if choices := spec.get("enum") or ([spec["const"]] if "const" in spec else None):
-        return widgets.Dropdown(options=[(str(c), c) for c in choices], value=default)
-    # Numbers too: a number widget cannot be blank, and would send a 0 that nobody typed.
-    text = default if isinstance(default, str) else "" if default is None else json.dumps(default)
-    return widgets.Text(text, placeholder=spec.get("description", ""))
+        return [(_("yes"), True), (_("no"), False)]
+    if "enum" in spec:
+        return [(str(choice), choice) for choice in spec["enum"]]
+    options = [spec] if "const" in spec else spec.get("oneOf") or spec.get("anyOf", ())
+    options = [option for option in options if option != {"type": "null"}]
+    if not all(isinstance(option, dict) and "const" in option for option in options):
+        return []
+    return [
+        (str(o["const"] if o is spec else o.get("title", o["const"])), o["const"]) for o in options
+    ]
 
 
-def _parsed(text: str) -> Any:
+def _as_typed(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _parsed(text: str, spec: Schema) -> Any:
+    """A number or JSON where the schema wants one. What is neither goes on as text, to be judged."""
+    if spec.get("type") == "string":
+        return text
+    number = unicodedata.normalize("NFKC", text)  # an input method may type full-width digits
     try:
+        if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)", number):
+            return float(number) if "." in number else int(number)
         return json.loads(text, parse_constant=str)
     except ValueError:
         return text

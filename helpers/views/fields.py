@@ -12,9 +12,8 @@ from weakref import WeakValueDictionary
 import anywidget
 import ipywidgets as widgets
 import traitlets
-from markupsafe import Markup
 
-from helpers.views.markup import html, join
+from helpers.views.markup import control, html
 
 _SCRIPT = """
 const outermost = (el) => {
@@ -55,8 +54,8 @@ export default () => {
 _STYLE = """
 .course-field {display: flex; gap: 8px; margin: 2px; align-items: baseline;
   color: var(--jp-ui-font-color1); font-size: var(--jp-widgets-font-size)}
-.course-field span {flex: 0 0 110px; overflow-wrap: anywhere}
-.course-field [data-field] {flex: 0 1 320px; min-width: 0; box-sizing: border-box; font: inherit;
+.course-field span {flex: 0 0 8em; overflow-wrap: anywhere}
+.course-field [data-field] {flex: 0 1 24em; min-width: 0; box-sizing: border-box; font: inherit;
   padding: 4px 8px; color: inherit; background: var(--jp-layout-color1);
   border: 1px solid var(--jp-border-color1)}
 .course-field :disabled {opacity: 0.6}
@@ -111,6 +110,11 @@ class Field(anywidget.AnyWidget):
             return text
         return self._values[int(text)] if text else None
 
+    def still(self) -> str:
+        """Static HTML, for a page that has no kernel."""
+        chosen = self.labels[int(self.text)] if self.labels and self.text else ""
+        return html("{} {}", self.label, control(chosen or " / ".join(self.labels) or self.text))
+
     def _text(self, value: Any) -> str:
         if not self._values:
             return value or ""
@@ -153,19 +157,3 @@ class SubmitButton(widgets.Button):
 def _pressed(_field: Field, message: dict[str, Any], _buffers: object) -> None:
     if button := _BUTTONS.get(message["button"]):
         button.submit(message["texts"])
-
-
-def drawn(widget: widgets.Widget) -> str:
-    """Static HTML of boxes, HTML, fields and buttons, for a page that has no kernel."""
-    edge = "display:inline-block;border:1px solid #9e9e9e;margin:2px;padding:3px 12px"
-    if widget.layout.display == "none":
-        return ""
-    if isinstance(widget, widgets.Box):
-        return html("<div>{}</div>", join(map(drawn, widget.children)))
-    if isinstance(widget, widgets.Button):
-        return html('<span style="{};border-radius:3px"><b>{}</b></span>', edge, widget.description)
-    if isinstance(widget, Field):
-        text = " / ".join(widget.labels) or widget.text or "\N{NO-BREAK SPACE}"
-        box = html('<span style="{};min-width:160px">{}</span>', edge, text)
-        return html("<div>{} {}</div>", widget.label, box)
-    return Markup(widget.value)
