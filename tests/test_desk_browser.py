@@ -35,7 +35,8 @@ def test_what_was_typed_on_a_busy_kernel_is_what_is_recorded(lab):
     tab, desk, folder = lab
     inbox = tab.output("Inbox(desk)")
     inbox.get_by_label("Your name").wait_for()
-    tab.run("os.path.exists")
+    tab.cell("os.path.exists").locator(".cm-content").click()
+    tab.page.keyboard.press("ControlOrMeta+Enter")
     expect(tab.output("os.path.exists")).to_contain_text("busy")
     inbox.get_by_label("Your name").press_sequentially("day shift", delay=20)
     inbox.get_by_label("Note (optional)").nth(1).press_sequentially("for later")

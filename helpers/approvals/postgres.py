@@ -10,7 +10,7 @@ import psycopg
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.serde.base import SerializerProtocol
 
-from helpers.approvals.database import POLL_SECONDS, Database, DatabaseError
+from helpers.approvals.storage import POLL_SECONDS, Database, DatabaseError
 from helpers.language import _
 
 Connection = psycopg.Connection[Any]

@@ -93,16 +93,16 @@ def desk_graph(
             ruling = rules.rule(state["text"], Reading(**reading), order)
         else:
             ruling = weigh(_money(state), order, rules.limits(state["currency"]))
+        is_theirs = not order or state.get("customer", order.customer) == order.customer
         if not reading or reading["kind"] == "refund":
-            if len(found) > 1:
-                return {"route": "escalate", "reason": Why.SEVERAL_ORDERS(), "order": None}
-            if order and state.get("customer", order.customer) != order.customer:
-                return {"route": "escalate", "reason": Why.OTHER_CUSTOMER(), "order": None}
+            if len(found) > 1 or not is_theirs:
+                why = Why.SEVERAL_ORDERS if is_theirs else Why.OTHER_CUSTOMER
+                return {"route": "escalate", "reason": why(), "order": None}
             if order and "customer" not in state and ruling.route != "escalate":
                 ruling = Ruling("ask", Why.NO_CUSTOMER(), ruling.money)
         update: State = {"route": ruling.route, "reason": ruling.why}
         if order:
-            update["order"] = order.order_id
+            update["order"] = order.order_id if is_theirs else None
         if ruling.money:
             update["amount"], update["currency"] = str(ruling.money.amount), ruling.money.currency
             update["limits"] = rules.limits(ruling.money.currency)

@@ -46,7 +46,8 @@ def checked_amount(amount: Amount, currency: str) -> Decimal:
     if currency not in _SPELLINGS:
         raise TicketError(_("The currency must be USD or KRW."))
     text = str(round(amount, 9) if isinstance(amount, float) else amount)  # 0.1 + 0.2 is 0.3
-    text = normalise(f"{amount:f}" if isinstance(amount, Decimal) else text)
+    is_exact = isinstance(amount, Decimal) and abs(amount.adjusted()) < 20
+    text = normalise(f"{amount:f}" if is_exact else text)  # Decimal("1E+2") is 100
     if re.fullmatch(r"\D*[1-9]\d{0,2}(,\d{3})+(\.\d+)?\D*", text):
         text = text.replace(",", "")
     # In a typed "1.200" the dot may stand for thousands.
