@@ -1,13 +1,17 @@
 """What `watch` costs beside `invoke`, with its HTML built: `python -m benchmarks.watch`."""
 
 import operator
+from collections.abc import Callable
+from statistics import median
+from time import process_time
+from timeit import timeit
 from typing import Annotated, Any, TypedDict
 
 from langchain_core.messages import AIMessage
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import Send
 
-from benchmarks.timing import medians, report
+from benchmarks.timing import report
 from helpers import draw, watch
 
 
@@ -34,14 +38,18 @@ def branches(count: int) -> Any:
 
 
 def compare(title: str, graph: Any, rounds: int) -> None:
-    sizes = []
-    rivals = {
-        "invoke": lambda _n: graph.invoke({"messages": []}),
-        "watch": lambda _n: sizes.append(len(watch(graph, {"messages": []}).still())),
-        "draw": lambda _n: draw(graph),
+    """By CPU time, which also counts the threads that a run starts."""
+    rivals: dict[str, Callable[[], Any]] = {
+        "invoke": lambda: graph.invoke({"messages": []}),
+        "watch": lambda: watch(graph, {"messages": []}).still(),
+        "draw": lambda: draw(graph),
     }
-    times = medians(rivals, range(rounds))
-    report(f"{title} ({sizes[0] / 1000:.0f} kB)", times)
+    turns = [
+        {name: timeit(run, "gc.enable()", process_time, 1) for name, run in rivals.items()}
+        for _round in range(rounds)
+    ]
+    times = {name: median(turn[name] for turn in turns) * 1000 for name in rivals}
+    report(f"{title} ({len(rivals['watch']()) / 1000:.0f} kB)", times)
 
 
 if __name__ == "__main__":
