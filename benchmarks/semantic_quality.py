@@ -1,50 +1,129 @@
-"""How often SemanticIndex hits, and how often a hit is wrong.
+"""How often SemanticIndex hits, and how often a hit is wrong, beside its rivals.
 
-    python -m benchmarks.semantic_quality questions.csv pairs.tsv
+    python -m benchmarks.semantic_quality questions.csv pairs.tsv [--curves] [--stress]
 
-A questions file has the columns text and category; a pairs file has a, b and same. The defaults
-were chosen on the first two thirds of the questions and on every second pair, so the rest is
-reported apart.
+A questions file has the columns text and category; a pairs file has a, b and same. Questions go
+in order into an empty index, which is told the category of each miss and of nothing else.
 """
 
 import argparse
 import csv
+import random
+from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
+import numpy as np
+
+from benchmarks.semantic_rivals import Outcome, plain_threshold, vcache
 from helpers import SemanticIndex
+from helpers.models.local_embeddings import LocalEmbeddings
+from helpers.semantic.gist import Gist
+from helpers.semantic.guards import read
+from helpers.semantic.wording import plain
 
-Rows = list[dict[str, str]]
+Stream = list[tuple[str, str]]  # each question with its answer
 
 
-def read_rows(path: Path) -> Rows:
+class Remembered(LocalEmbeddings):
+    """Embeds each text once, for all replays."""
+
+    embed_query = staticmethod(cache(LocalEmbeddings().embed_query))
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file, delimiter="\t" if path.suffix == ".tsv" else ","))
 
 
-def replay(rows: Rows) -> None:
-    index, category_of, outcomes = SemanticIndex(), {}, []
-    for row in rows:
-        match = index.resolve(row["text"])
-        is_wrong = category_of.setdefault(match.key, row["category"]) != row["category"]
-        outcomes.append((match.hit, is_wrong))
-    for name, part in (("all", outcomes), ("last third", outcomes[len(rows) * 2 // 3 :])):
-        hits, wrong = map(sum, zip(*part, strict=True))
-        print(f"  {name}: {hits / len(part):.1%} hits, {wrong / max(hits, 1):.1%} wrong", end=" ")
-        print(f"({wrong} of {hits})")
+def replay(stream: Stream, max_error: float | None = 0.02) -> list[Outcome]:
+    """With `max_error=None`, the index is told nothing."""
+    index, cached, outcomes = SemanticIndex(Remembered(), max_error=max_error or 0), {}, []
+    for question, answer in stream:
+        match = index.resolve(question)
+        if not match.hit and max_error:
+            index.learn(match, answer)
+        outcomes.append((match.hit, cached.setdefault(match.key, answer) != answer))
+    return outcomes
 
 
-def served(rows: Rows) -> None:
+def show(name: str, *runs: Sequence[Outcome]) -> None:
+    def rates(outcomes: Sequence[Outcome]) -> str:
+        hits, wrong = map(sum, zip(*outcomes, strict=True))
+        return f"{hits / len(outcomes):.1%} / {wrong / max(hits, 1):.1%}"
+
+    print(f"  {name}: {', '.join(map(rates, runs))}", flush=True)
+
+
+def shuffled(stream: Stream, seed: int) -> Stream:
+    return random.Random(seed).sample(stream, len(stream))
+
+
+def defaults(stream: Stream) -> None:
+    for name, outcomes in (("untaught", replay(stream, None)), ("taught", replay(stream))):
+        show(f"{name}, all and last third", outcomes, outcomes[len(stream) * 2 // 3 :])
+    show("taught, shuffled", *(replay(shuffled(stream, seed)) for seed in (10, 11, 12)))
+
+
+def curves(stream: Stream) -> None:
+    for max_error in (0.005, 0.01, 0.02, 0.05, 0.1):
+        show(f"max_error {max_error}", replay(stream, max_error))
+    embed, texts = SemanticIndex(Remembered())._vector, [plain(text) for text, _answer in stream]
+    vectors = np.array([embed(text, read(text) or Gist()) for text in texts])  # the same vectors
+    cosines, answers = vectors @ vectors.T, [answer for _text, answer in stream]
+    for threshold in (0.98, 0.95, 0.92, 0.9, 0.85, 0.8, 0.75, 0.7):
+        show(f"cosine {threshold}", plain_threshold(cosines, answers, threshold))
+    for delta in (0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1):
+        show(f"vCache, delta {delta}", vcache(cosines, answers, delta))
+
+
+def stress(stream: Stream, strangers: Stream) -> None:
+    quarter, half = len(stream) // 4, len(stream) // 2
+    if strangers:
+        one_offs = [(text, text) for text, _answer in strangers[:quarter]]
+        show("a quarter are one-offs", replay(shuffled(stream[quarter:] + one_offs, 10)))
+    answers = sorted({answer for _text, answer in stream})
+    for name, changed in (
+        ("all answers change", {answer: answer + " anew" for answer in answers}),
+        ("a quarter change", {answer: answer + " anew" for answer in answers[::4]}),
+        ("all change places", dict(zip(answers, answers[1:] + answers[:1], strict=True))),
+    ):
+        outcomes = replay(stream[:half] + [(q, changed.get(a, a)) for q, a in stream[half:]])
+        soon = half + len(stream) // 10
+        show(f"{name}; all, next tenth, rest", outcomes, outcomes[half:soon], outcomes[soon:])
+
+
+def pairs(rows: list[dict[str, str]]) -> None:
     index = SemanticIndex()
-    for name, part in (("all", rows), ("held out", rows[::2])):
-        for label, same in (("near misses", "0"), ("paraphrases", "1")):
-            hits = [index.compare(row["a"], row["b"]).hit for row in part if row["same"] == same]
-            print(f"  {name}: {sum(hits)} of {len(hits)} {label} served")
+    for label, same in (("near misses", "0"), ("paraphrases", "1")):
+        hits = [index.compare(row["a"], row["b"]).hit for row in rows if row["same"] == same]
+        print(f"  {sum(hits)} of {len(hits)} {label} served")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--curves", action="store_true", help="every setting, and the rivals")
+    parser.add_argument("--stress", action="store_true", help="one-offs come from another file")
+    arguments = parser.parse_args()
+    tables = {path.name: read_rows(path) for path in arguments.files}
+    streams = {
+        name: [(row["text"], row["category"]) for row in rows]
+        for name, rows in tables.items()
+        if "same" not in rows[0]
+    }
+    for name, rows in tables.items():
+        print(name, "(hits / wrong hits)" * (name in streams))
+        if name not in streams:
+            pairs(rows)
+        elif arguments.curves:
+            curves(streams[name])
+        elif arguments.stress:
+            others = (stream for other, stream in streams.items() if other != name)
+            stress(streams[name], next(others, []))
+        else:
+            defaults(streams[name])
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", type=Path, nargs="+")
-    for path in parser.parse_args().files:
-        print(path.name)
-        rows = read_rows(path)
-        (served if "same" in rows[0] else replay)(rows)
+    main()

@@ -1,10 +1,10 @@
 """SemanticIndex against the FAISS recipe and GPTCache, all with one embedder.
 
-    python -m benchmarks.semantic_speed questions.csv [--gptcache]
+    python -m benchmarks.semantic_speed questions.csv [--gptcache] [--large]
 
 GPTCache installs packages by itself, so give it an environment of its own. The stored entries
 are the file's questions with a number added, and their vectors with noise added; the timed
-lookups are other questions from the file, really embedded.
+lookups are other questions from the file, really embedded. The index has been taught.
 """
 
 import argparse
@@ -20,13 +20,14 @@ from benchmarks.semantic_quality import read_rows
 from benchmarks.timing import medians, report
 from helpers import SemanticIndex
 from helpers.models.local_embeddings import LocalEmbeddings
+from helpers.semantic.wording import digest
 
-TIMED = 200
+TIMED = 400
 Lookup = Callable[[str], object]
 EMBEDDER = LocalEmbeddings()
 
 
-def ours(texts: list[str], vectors: np.ndarray) -> Lookup:
+def ours(texts: list[str], answers: list[str], vectors: np.ndarray) -> Lookup:
     rows = iter(vectors)
 
     class Prepared(LocalEmbeddings):
@@ -34,12 +35,16 @@ def ours(texts: list[str], vectors: np.ndarray) -> Lookup:
             return next(rows)
 
     before = psutil.Process().memory_info().rss
-    index = SemanticIndex(Prepared(), max_entries=len(texts) + TIMED)
-    for text in texts:
-        index.resolve(text)
+    index = SemanticIndex(Prepared(), max_entries=len(texts) + TIMED, max_error=0)
+    for text, answer in zip(texts, answers, strict=True):
+        match = index.resolve(text)
+        if len(index) > len(texts) - 3000:  # the record keeps no more than the latest guesses
+            index.learn(match, answer)
+        else:
+            index._entries[match.key].answer = digest("", answer)
     grown = psutil.Process().memory_info().rss - before
     print(f"{len(index):,} entries grew the process by {grown / 1e6:.0f} MB")
-    index.embeddings = EMBEDDER
+    index.embeddings, index.max_error = EMBEDDER, 0.02
     return index.resolve
 
 
@@ -77,26 +82,32 @@ def gptcache(texts: list[str], vectors: np.ndarray, folder: str) -> Lookup:
     )
 
 
-def main(path: Path, with_gptcache: bool) -> None:
-    questions = list(dict.fromkeys(row["text"] for row in read_rows(path)))
+def main(path: Path, with_gptcache: bool, is_large: bool) -> None:
+    category = {row["text"]: row["category"] for row in read_rows(path)}
+    questions = list(category)
     timed, seeds = questions[:TIMED], questions[TIMED:]
     real, rng = np.array(EMBEDDER.embed_documents(seeds), np.float32), np.random.default_rng(0)
     SemanticIndex().resolve(timed[0])
     folder = tempfile.mkdtemp()  # GPTCache writes to it at exit
-    for size in (3_000, 100_000):
+    for size in (3_000, 100_000) if is_large else (3_000,):
         texts = [f"{seeds[n % len(seeds)]} {n}" for n in range(size)]
         vectors = np.resize(real, (size, 384)) + rng.standard_normal((size, 384), np.float32) / 25
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        rivals = {"SemanticIndex": ours(texts, vectors), "recipe": recipe(texts, vectors)}
+        answers = [category[seeds[n % len(seeds)]] for n in range(size)]
+        rivals = {"SemanticIndex": ours(texts, answers, vectors), "recipe": recipe(texts, vectors)}
         if with_gptcache:
             rivals["GPTCache"] = gptcache(texts, vectors, folder)
-        report(f"new question at {size:,}", medians(rivals, timed))
-        report(f"repeat at {size:,}", medians(rivals, timed))
+        alone = {"embedding alone": EMBEDDER.embed_query}
+        pair = alone | {"SemanticIndex": rivals["SemanticIndex"]}
+        report(f"new question at {size:,}", medians(pair, timed[::2]))
+        report(f"new question at {size:,}", medians(rivals, timed[1::2]))
+        report(f"repeat at {size:,}", medians(rivals, timed[1::2]))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("questions", type=Path)
     parser.add_argument("--gptcache", action="store_true")
+    parser.add_argument("--large", action="store_true", help="100,000 entries too")
     arguments = parser.parse_args()
-    main(arguments.questions, arguments.gptcache)
+    main(arguments.questions, arguments.gptcache, arguments.large)

@@ -1,13 +1,16 @@
 import json
+import math
 import os
 import random
 import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from langchain_core.embeddings import DeterministicFakeEmbedding, Embeddings
+from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.cache.memory import InMemoryCache
 from langgraph.cache.redis import RedisCache
 from langgraph.cache.sqlite import SqliteCache
@@ -56,13 +59,87 @@ def test_long_questions_that_differ_past_the_window_miss():
     assert not SemanticIndex().compare(start + "Keep it.", start + "Keep it quickly.").hit
 
 
-def test_wordings_that_share_a_key_all_pass_the_guards_with_each_other():
+def test_a_paraphrase_is_found_among_thousands_that_differ_in_one_word():
+    index = SemanticIndex(SeesNoDifference())  # so the shortlist is of no help at all
+    things = [f"order {n}" for n in range(700)] + ["the lamp", "the sofa"]
+    keys = [index.resolve(f"Can I return {thing}?").key for thing in things]
+    assert [index.resolve(f"Could I return {thing}?").key for thing in things] == keys
+
+
+def test_no_similarity_is_claimed_where_nothing_was_compared():
+    assert math.isnan(SemanticIndex().compare("返品できますか", "返品できませんか").similarity)
+
+
+@pytest.mark.parametrize("forgotten", ["Can I pay by card?", "Could I pay by card?"])
+def test_a_forgotten_wording_gets_a_key_that_was_never_used(forgotten, tmp_path):
     index = SemanticIndex(SeesNoDifference())
-    plain, fast, slow = (
-        index.resolve(f"Can you ship it {how}") for how in ("", "quickly", "slowly")
-    )
-    assert fast.key == plain.key != slow.key
-    assert fast.question == plain.question
+    used = {index.resolve(q).key for q in ("Can I pay by card?", "Could I pay by card?")}
+    elsewhere = index.resolve(forgotten, "other").key
+    for _ in range(3):
+        index.forget(forgotten.upper())
+        index.save(tmp_path / "index.zip")
+        index = SemanticIndex(SeesNoDifference()).load(tmp_path / "index.zip")
+        match = index.resolve(forgotten)
+        assert (match.hit, match.question) == (False, forgotten)
+        assert match.key not in used
+        assert index.resolve(forgotten).key == match.key
+        used.add(match.key)
+    assert index.resolve(forgotten, "other").key == elsewhere
+
+
+def test_a_new_guard_applies_to_wordings_that_were_served_before():
+    index = SemanticIndex(SeesNoDifference())
+    assert [index.resolve(q).hit for q in ("Can I pay?", "May I pay?")] == [False, True]
+    index.guards = (lambda stored, asked: "May" in asked and "too formal",)
+    assert index.resolve("May I pay?").question == "May I pay?"
+
+
+def test_a_follow_up_shares_a_key_only_with_the_same_context():
+    index = SemanticIndex(SeesNoDifference())
+
+    def key(*earlier, last="How much is it?"):
+        return index.resolve([*earlier, HumanMessage(last, id=str(random.random()))]).key
+
+    def looked_up(item):
+        call = {"name": "find", "args": {"item": item}, "id": str(random.random())}
+        return AIMessage("", tool_calls=[call])
+
+    def photo(name):
+        return [{"type": "text", "text": "How much is it?"}, {"type": "image", "url": name}]
+
+    lamp = [("user", "Do you have the lamp?"), ("ai", "Yes.")]
+    assert key() == index.resolve("How much is it?").key
+    assert key(*lamp) == key(*lamp, last="how much is it")
+    assert key(looked_up("lamp")) == key(looked_up("lamp"))
+    different = [
+        key(),
+        key(*lamp),
+        key(("user", "Do you have the sofa?"), ("ai", "Yes.")),
+        key(lamp[0], ("ai", "No, but we have a sofa.")),
+        key(("system", "Quote in euros.")),
+        key(looked_up("lamp")),
+        key(looked_up("sofa")),
+        key(last=photo("lamp.png")),
+        key(last=photo("sofa.png")),
+    ]
+    assert len(set(different)) == len(different)
+    with pytest.raises(ValueError, match="no question"):
+        index.resolve([("ai", "Hello")])
+
+
+def test_a_file_of_version_1_keeps_its_keys_but_not_its_wrong_hits():
+    index = SemanticIndex().load(Path(__file__).with_name("stored") / "index-v1.zip")
+    assert len(index) == 4
+    for question, scope, key in [
+        ("Could I pay by card?", "s", "17e773c5943b2543aef3a4d4f3d38cae"),
+        ("Is code aB1 valid?", "s", "a3a11beaef6990bc524110e0050c9e70"),
+        ("배송비는 얼마예요?", "", "4e40467edd34df80457660b8d4e9afe3"),
+        ("返品", "", "f5247216b57d7b731f047e55f20b7fbe"),
+    ]:
+        match = index.resolve(question, scope)
+        assert (match.hit, match.key) == (True, key)
+    assert not index.resolve("Should I pay by card?", "s").hit
+    assert index.resolve("Is code ab1 valid?", "s").key != "a3a11beaef6990bc524110e0050c9e70"
 
 
 def test_eviction_keeps_the_bound_and_the_most_recent():
@@ -126,8 +203,8 @@ def test_other_files_are_refused(tmp_path):
     with pytest.raises(ValueError, match="not a saved index"):
         SemanticIndex().load(path)
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("index.json", json.dumps({"version": 2}))
-    with pytest.raises(ValueError, match="version 2"):
+        archive.writestr("index.json", json.dumps({"version": 3}))
+    with pytest.raises(ValueError, match="version 3"):
         SemanticIndex().load(path)
 
 

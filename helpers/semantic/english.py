@@ -9,15 +9,15 @@ from helpers.semantic.gist import Gist, plain_number
 _PHRASES = [(re.compile(rf"\b(?:{old})\b"), new) for old, new in words.PHRASES]
 _TOKEN = re.compile(
     r"[\w.+-]+@[\w.-]*\w|-?\.?\w*\d(?:[\w.,:/-]*\w|)(?: ?!+|['\"])?|\w+(?:\.\w+)*"
-    r"|(?<=\b\w)!|(?<=\))!|(?<![a-z]{2})-|[^\s\"'!-]"
+    r"|!(?=\S)|(?<![A-Za-z]{2})(?:[!-]|'(?![A-Za-z]))|[^\s\"'!-]"
 )
-_ENDING = re.compile(r"(?<=\w{3})(?:(?<![su])(?<!new)s|ing)$")
 _YES_OR_NO = {*words.MOODS, *words.TIMES, "do", "does", "is", "are", "am", "has", "have"}
 
 
-def _stem(word: str) -> str:
-    """Drop a plural's ending and -ing. The ending -ed stays, because it carries the tense."""
-    return _ENDING.sub("", word)
+def _stem(word: str, before: str) -> str:
+    """Drop -s and -ing. The ending -ed carries the tense, and "a booking" is not "a book"."""
+    word = re.sub(r"(?<=\w{3})(?<![su])(?<!new)s$", "", word)
+    return word if before in words.ARTICLES else re.sub(r"(?<=\w{4})ing$", "", word)
 
 
 def read_english(text: str) -> Gist:
@@ -55,10 +55,12 @@ def read_english(text: str) -> Gist:
             fact = words.UNITS.get(token) or plain_number(token)
             gist.facts.append(before + fact if fact in "()[]{}" else fact)
             gist.roles[fact], role = role, ""
-        elif token in ("my", "your") or (token in ("a", "an") and "what" in gist.asks):
+        elif token in ("my", "your", "this", "that") or (
+            token in ("a", "an") and "what" in gist.asks
+        ):
             owner = token[:1] if token[0] == "a" else token
         elif token not in words.LIGHT:
-            gist.words.setdefault(stem := _stem(token), token)
+            gist.words.setdefault(stem := _stem(token, before), token)
             gist.roles[stem], role = role or gist.roles.get(stem, ""), ""
             if owner:
                 gist.owners[stem], owner = owner, ""

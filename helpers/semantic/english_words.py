@@ -12,7 +12,8 @@ PHRASES = (
     (r"(?<=\w)'(?:s|m|re)", ""),
     ("(?:(?:can|could|would) you (?:please )?)?tell me|do you know|i (?:want|need) to know", ""),
     ("(?:would|'d) like", " want"),
-    ("is it possible(?= to)", "can i"),
+    ("is it possible to", "can i"),
+    ("(how|want) to", r"\1"),
     (r"get(?= \w+ed\b)", "be"),
     ("(?:turn|switch) on", "enable"),
     ("(?:turn|switch) off", "disable"),
@@ -26,9 +27,8 @@ PHRASES = (
     ("(in|of|until|by|for|since|from|to) may", r"\1 may_"),
 )
 
-LIGHT = set(
-    "a an the my your it its this that there is are am be do does please hi hello thanks".split()
-)
+ARTICLES = {"a", "an", "the", "my", "your", "this", "that"}
+LIGHT = set("a an the it its there is are am be do does please hi hello thanks".split())
 NEGATIONS = {"not", "no", "never", "without", "none", "nothing", "neither", "nor", "except"}
 ROLES = synonyms("from; to into onto towards; than; for; with; in; on; at; by; of; about")
 QUESTION_WORDS = synonyms("what which; how; why; when; where; who whom; how_long; how_many")

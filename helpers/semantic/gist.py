@@ -9,6 +9,8 @@ class Gist:
     """A question taken apart, so that two can be compared one aspect at a time."""
 
     korean: bool = False
+    is_choice: bool = False  # Korean only: "A or B?", which any question word may ask
+    is_naming: bool = False  # Korean only: "X가 어디야?", which "X 알려 줘" also asks
     letters: str = ""  # Korean only: the question without spaces, its syllables taken apart
     facts: list[str] = field(default_factory=list)  # numbers, units, identifiers and symbols
     words: dict[str, str] = field(default_factory=dict)  # content words: stem -> as typed

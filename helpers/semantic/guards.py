@@ -8,13 +8,14 @@ from itertools import combinations, pairwise, product
 
 from helpers.language import _
 from helpers.semantic.english import read_english
+from helpers.semantic.english_words import ARTICLES
 from helpers.semantic.gist import Gist
 
 # Characters. Shorter than an embedder's window, so that no difference falls outside it.
 LONGEST_JUDGED = 250
 _CURRENCIES = {"dollars", "euros", "pounds", "yen", "won", "원", "달러"}
 _OPPOSITES = ({"from", "to"}, {"subject", "to"}, {"object", "to"})
-_OPTIONAL_ROLES = {"for", "of", "on", "about", "to"}  # "refund policy", "policy on refunds"
+_OPTIONAL_ROLES = {"for", "of", "on", "about"}  # "refund policy", "policy on refunds"
 
 
 @lru_cache(maxsize=10_000)
@@ -29,18 +30,24 @@ def read(text: str) -> Gist | None:
         gist = read_korean(text)
     else:
         gist = read_english(text)
-    gist.capitals = set(re.findall("[A-Za-z]+[A-Z][A-Za-z]*", text))
+    gist.capitals = set(re.findall("[A-Za-z]*[A-Z][A-Za-z]*", text))
     return gist
 
 
 def conflict(a: Gist, b: Gist) -> str | None:
     """A difference that no amount of learning excuses."""
-    return _facts(a, b) or _negation(a, b) or direction(a, b)
+    return _facts(a, b) or _negation(a, b) or _direction(a, b)
+
+
+def reversal(a: Gist, b: Gist) -> str | None:
+    """Whether `b` is mostly the words of `a`, turned round or negated."""
+    is_alike = len(a.words.keys() & b.words) >= 2 * len(a.words.keys() ^ b.words)
+    return (_negation(a, b) or _direction(a, b)) if is_alike else None
 
 
 def difference(a: Gist, b: Gist) -> str | None:
     """The first difference that could change the answer."""
-    guards = (_facts, _negation, _question_word, _words, direction, _grammar)
+    guards = (_facts, _negation, _question_word, _words, _direction, _grammar)
     return next(filter(None, (guard(a, b) for guard in guards)), None)
 
 
@@ -78,9 +85,15 @@ def _question_word(a: Gist, b: Gist) -> str | None:
     asks_a, asks_b = (
         x.asks - {"whether", "what"} or x.asks - {"whether"} or x.asks for x in (a, b)
     )
-    # A Korean request ("알려 주세요") may stand for any of these questions.
-    is_request = not (asks_a and asks_b) and asks_a | asks_b <= {"what", "how", "whether"}
-    if asks_a == asks_b or (a.korean and is_request):
+    both = asks_a | asks_b
+    # A Korean "강수량 알려 줘" stands for "강수량이 얼마야?", and so on.
+    is_open = {"open"} in (asks_a, asks_b) and (
+        a.is_naming or b.is_naming or both <= {"open", "what", "how", "how_many", "whether"}
+    )
+    # Only the voice tells "돼요" from "돼요?", or a plain "해요" from "하세요".
+    is_plain = a.korean and both in ({"whether"}, {"command"})
+    is_choice = a.is_choice and b.is_choice and not {"when", "where"} <= both
+    if asks_a == asks_b or is_open or is_plain or is_choice:
         return None
     message = _("they ask different things: '{a}' and '{b}'")
     return message.format(a=_listed(sorted(asks_a)), b=_listed(sorted(asks_b))).replace("_", " ")
@@ -110,7 +123,8 @@ def _swapped(a: Gist, b: Gist, x: str, y: str) -> bool:
     """Whether `x` and `y`, in that order in `a`, have changed places in `b`."""
     roles = (a.roles.get(x), a.roles.get(y))
     if a.korean and roles[0] != roles[1]:  # particles, not order, say who does what
-        return roles == (b.roles[y], b.roles[x]) and "and" not in roles
+        is_moved = all(roles) or b.order.index(y) < b.order.index(x)
+        return is_moved and roles == (b.roles[y], b.roles[x]) and "and" not in roles
     (ax, ay), (bx, by) = ((r.order.index(x), r.order.index(y)) for r in (a, b))
     if bx < by:
         return False
@@ -126,8 +140,7 @@ def _swapped(a: Gist, b: Gist, x: str, y: str) -> bool:
     return bool((between_a & between_b) - {"and", "or", "the", "a", "my", ",", ".", "i"})
 
 
-def direction(a: Gist, b: Gist) -> str | None:
-    """Whether something goes the other way, or two parties have changed places."""
+def _direction(a: Gist, b: Gist) -> str | None:
     for stem in a.roles:
         if {a.roles[stem], b.roles.get(stem)} in _OPPOSITES:
             return _("the direction or role of '{word}' differs").format(
@@ -149,19 +162,27 @@ def direction(a: Gist, b: Gist) -> str | None:
 
 def _grammar(a: Gist, b: Gist) -> str | None:
     """What the small words say, once the content words agree."""
+
+    def is_free(stem: str) -> bool:  # "pay (for) shipping", but not "pay (for) the driver"
+        is_reordered = [*a.roles] != [*b.roles]
+        return is_reordered or not any((x, stem) in pairwise(a.order + b.order) for x in ARTICLES)
+
     for stem in () if a.korean else filter(b.roles.__contains__, a.roles):
         roles = {a.roles[stem], b.roles[stem]}
-        if len(roles) > 1 and not ("" in roles and roles & _OPTIONAL_ROLES):
+        if len(roles) > 1 and not ("" in roles and roles & _OPTIONAL_ROLES and is_free(stem)):
             return _("the direction or role of '{word}' differs").format(
                 word=a.words.get(stem, stem)
             )
     if any(b.owners.get(stem, owner) != owner for stem, owner in a.owners.items()):
-        return _("they differ in whose it is")
+        return _("they differ in whose it is, or which")
     if a.actors and b.actors and a.actors != b.actors:
         return _("they differ in who acts")
     if a.times != b.times:
         return _("they differ in tense")
-    if a.moods != b.moods:
+    is_order = (
+        a.korean and a.moods | b.moods <= {"must", "should"} and "whether" not in a.asks | b.asks
+    )
+    if a.moods != b.moods and not is_order and not (a.is_choice and b.is_choice):
         message = _("they ask different things: '{a}' and '{b}'")
         return message.format(a=_listed(sorted(a.moods)), b=_listed(sorted(b.moods)))
     if a.capitals != b.capitals:

@@ -17,7 +17,7 @@ from helpers import models
 from helpers.language import _
 from helpers.semantic import storage
 from helpers.semantic.gist import Gist
-from helpers.semantic.guards import conflict, difference, direction, read
+from helpers.semantic.guards import conflict, difference, read, reversal
 from helpers.semantic.learning import Record, guess
 from helpers.semantic.shelf import Entry, Neighbours, Shelf
 from helpers.semantic.wording import Question, digest, in_context, plain
@@ -138,7 +138,8 @@ class SemanticIndex:
                 entry.answer = ""  # it has no vote on itself
                 shelf = self._shelves[place := (entry.scope, entry.korean)]
                 vector = np.frombuffer(entry.vector, np.float16).astype(np.float32)
-                self._records[place].note(shelf.nearest(vector, entry.tags), told, shelf.entries)
+                if made := guess(shelf.nearest(vector, entry.tags)):
+                    self._records[place].note(made, told, shelf.entries)
                 self._drop_variants(entry)
             entry.answer, entry.doubts = told, 0
 
@@ -220,7 +221,8 @@ class SemanticIndex:
         if new.key in self._retired:
             return _("its earlier answer was forgotten, or is due for a check")
         reason = _nothing_stored()
-        for rank, (entry, similarity) in enumerate(zip(near.entries, near.similarities)):
+        for rank, entry in enumerate(near.entries):
+            similarity = near.similarities[rank]
             # Spacing can change a Korean question's tags, so its nearest few are judged too.
             is_close = gist.korean and rank < CANDIDATES and similarity >= self.threshold
             if rank == 0 or is_close or entry.tags == new.tags:
@@ -246,15 +248,17 @@ class SemanticIndex:
     def _recall(self, new: Entry, gist: Gist, near: Neighbours) -> Match | str | None:
         """A learnt hit: the key of a neighbour that has the likeliest answer."""
         record = self._records.get((new.scope, new.korean))
-        if not record or not (made := guess(near)) or made.voters[0][0].doubts:
+        if not record or not (made := guess(near)) or made.is_doubted:
             return None
         if not record.affords(risk := record.risk(made), self.max_error):
             return None
-        for entry, similarity in made.voters:
+        pairs = zip(near.entries, near.similarities, strict=True)
+        twins = [(e, s) for e, s in pairs if e.tags == new.tags and e.answer == made.answer]
+        for entry, similarity in twins + made.voters:
             if entry.doubts or not (stored := read(plain(entry.question))):
                 continue
             # A vaguer neighbour must not slip past what a closer one was refused for.
-            if reason := direction(stored, gist) or self._objection(entry, new.question):
+            if reason := reversal(stored, gist) or self._objection(entry, new.question):
                 return reason
             if not conflict(stored, gist):
                 if record.is_check_due():

@@ -20,7 +20,7 @@ _FACT = re.compile(
     r"|[^\sa-z가-힣\"'?!.,~-]|(?<=\s)-"
 )
 # Tags of nouns, verbs, adjectives, roots, adverbs, determiners, affixes and foreign words.
-_CONTENT = ("NN", "NR", "VV", "VA", "XR", "MAG", "MM", "XPN", "XSN", "SL", "UN", "IC")
+_CONTENT = ("NN", "NR", "VV", "VA", "XR", "MAG", "MM", "XPN", "XSN", "SL", "UN")
 
 _OPEN_STEM = {"쓸": "쓰", "갈": "가", "끌": "끄", "지울": "지우", "비울": "비우"}
 
@@ -47,14 +47,14 @@ def read_korean(text: str) -> Gist:
     for pattern, replacement in _PHRASES:
         text = pattern.sub(replacement, text)
     gist.letters = unicodedata.normalize("NFD", text.replace(" ", ""))
-    last = previous_tag = ""
+    last = host = previous_tag = ""  # `host` is what a particle here would belong to
     negate = False
     for word, tag in _morphemes(text):
         if tag == "VV":  # 쓸 may be read as a form of 쓰다 or of 쓸다
             word = _OPEN_STEM.get(word, word)
         stem = words.SYNONYMS.get(word, word)
         if tag.startswith("J") and word in words.ROLES:
-            gist.roles[last] = words.ROLES[word]
+            gist.roles[host] = words.ROLES[word]
         elif (word, tag) == ("만", "JX"):
             gist.words["only"] = word
             gist.roles["only"] = ""
@@ -68,7 +68,11 @@ def read_korean(text: str) -> Gist:
             gist.asks.add("whether")
         elif tag == "EP" and word in ("았", "었", "였"):
             gist.times.add("past")
+        elif word == "으면" and previous_tag == "EP":  # "했으면" is a wish or a condition
+            gist.times.clear()
         elif word in words.LIGHT and previous_tag != "SN":
+            if word in ("때", "시"):  # a "not" after "비 올 때" is not about the rain
+                last = ""
             if negate and tag[0] in "VX":
                 gist.negated.add(last)
                 negate = False
@@ -79,10 +83,32 @@ def read_korean(text: str) -> Gist:
             if negate:
                 gist.negated.add(stem)
             last, negate = stem, False
+        if tag[0] not in "JX" and word not in ("씨", "쪽"):
+            host = stem if stem == last else ""
         previous_tag = tag
     if negate:
         gist.negated.add(last)
-    if gist.asks == {"whether"}:
-        gist.moods = {mood for mood, form in words.MOODS.items() if re.search(form, text)}
-    gist.actors = {actor for actor, form in words.ACTORS.items() if re.search(form, text)}
+    gist.roles.pop("", None)
+    _read_sentence_type(gist, text)
     return gist
+
+
+def _read_sentence_type(gist: Gist, text: str) -> None:
+    """Korean says with endings much of what English says with small words."""
+    gist.actors = {actor for actor, form in words.ACTORS.items() if re.search(form, text)}
+    if gist.asks <= {"whether"} and not re.search(words.OPEN, text):
+        gist.moods = {mood for mood, form in words.MOODS.items() if re.search(form, text)}
+    if gist.asks <= {"whether", "what"} and re.search(words.OPEN, text):
+        gist.asks = {"open"}
+    elif not gist.asks and "싶" in text:  # "취소하고 싶어요" asks how to
+        gist.asks = {"how"}
+    elif not gist.asks and re.search(words.COMMAND, text):
+        gist.asks = {"command"}
+    for stem in gist.words.keys() & words.IMPLIED.keys():
+        if gist.asks and gist.asks <= {"open", "whether", "what", words.IMPLIED[stem]}:
+            gist.asks = {words.IMPLIED[stem]}
+            del gist.words[stem]
+    gist.is_naming = bool(re.search("(?:언제|어디|누구)(?:[인입야예였지죠니냐]|이[야에십])", text))
+    gist.is_choice = bool(re.search(words.CHOICE, text)) and not gist.asks & {"why", "how"}
+    if gist.is_choice:
+        gist.words.pop("더", None)

@@ -2,19 +2,18 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from helpers.semantic.shelf import Entry, Neighbours
 
 VOTERS = 32
-SHARPNESS, SMOOTHING = 2.0, 0.1  # of the kernel that weighs the voters
 FEWEST_TRIALS, MOST_TRIALS, REFIT_EVERY = 48, 2000, 16
 SPOT_CHECK_EVERY = 20
-CAUTION = 0.5
-PRIOR = 0.02
-CAP, AIM = 2.5, 0.7
-SURPRISE, ALARM, MOST_DOUBTS = 0.3, 3.0, 2
+AIM, CAP = 0.7, 2.25  # times `max_error`: the risk of the average hit, and of any one hit
+SURPRISE = 0.2  # a wrong guess with less risk than this casts doubt on its voters
+ALARM = 3  # so many more surprises than expected cast doubt on every answer
 
 
 @dataclass(slots=True)
@@ -23,35 +22,27 @@ class Guess:
 
     answer: str
     voters: list[tuple[Entry, float]]  # the neighbours that have it, with their similarities
-    evidence: list[float]
+    evidence: list[float]  # a constant, its vote, the runner-up's, and how few its voters are
+    is_doubted: bool
 
 
 def guess(near: Neighbours) -> Guess | None:
     """Let the neighbours vote. Kernel regression makes ten copies of a wording count as one."""
-    taught = [n for n, e in enumerate(near.entries) if e.answer and e.doubts < MOST_DOUBTS][:VOTERS]
+    taught = [n for n, e in enumerate(near.entries) if e.answer and e.doubts < 2][:VOTERS]
     if not taught:
         return None
-    vectors, similarities = near.vectors[taught], np.array(near.similarities)[taught]
-    kernel = np.exp(SHARPNESS * (vectors @ vectors.T - 1)) + SMOOTHING * np.eye(len(taught))
-    weights = np.linalg.solve(kernel, np.exp(SHARPNESS * (similarities - 1)))
-    votes: dict[str, float] = defaultdict(float)
-    for n, weight in zip(taught, weights.tolist(), strict=True):
-        votes[near.entries[n].answer] += weight
-    answer = max(votes, key=votes.__getitem__)
-    best = votes.pop(answer)
     pairs = [(near.entries[n], near.similarities[n]) for n in taught]
+    vectors, similarities = near.vectors[taught], np.array([s for _entry, s in pairs])
+    kernel = np.exp(2 * (vectors @ vectors.T - 1)) + 0.1 * np.eye(len(taught))
+    weights = np.linalg.solve(kernel, np.exp(2 * (similarities - 1)))
+    votes: dict[str, float] = defaultdict(float)
+    for (entry, _similarity), weight in zip(pairs, weights.tolist(), strict=True):
+        votes[entry.answer] += weight
+    best = votes.pop(answer := max(votes, key=votes.__getitem__))
     voters = [pair for pair in pairs if pair[0].answer == answer]
-    rival = next((s for entry, s in pairs if entry.answer != answer), pairs[-1][1])
-    closest = voters[0][1]
-    evidence = [
-        1.0,
-        best,
-        max(votes.values(), default=0.0),
-        closest,
-        closest - rival,
-        1 / len(voters),
-    ]
-    return Guess(answer, voters, evidence)
+    lone = float(len(voters) == 1)  # an answer seen only once may be a one-off
+    evidence = [1, best, max(votes.values(), default=0), 1 / len(voters), lone, lone * best]
+    return Guess(answer, voters, evidence, voters[0][0].doubts > 0)
 
 
 def _chance(log_odds: np.ndarray) -> np.ndarray:
@@ -66,24 +57,23 @@ class Record:
     told: int = 0
     served: int = 0
     credit: float = 0.0  # errors that the hits so far were allowed, and are not expected to make
-    unease: float = 0.0  # recent errors beyond those expected
-
-    def __post_init__(self) -> None:
-        self._fit: tuple[np.ndarray, np.ndarray, float] | None = None
+    unease: float = 0.0  # recent surprises beyond those expected
 
     def risk(self, guess: Guess) -> float:
         """The chance that the guess is wrong, taken on the high side while the record is thin."""
         if len(self.trials) < FEWEST_TRIALS:
             return 1.0
-        weights, covariance, correction = self._fit = self._fit or self._regress()
-        x = np.array(guess.evidence)
-        return correction * float(_chance(x @ weights + CAUTION * np.sqrt(x @ covariance @ x)))
+        weights, covariance, correction, weakest = self._fit
+        if (x := np.array(guess.evidence))[1] < weakest:  # the record says nothing of such guesses
+            return 1.0
+        return correction * float(_chance(x @ weights + np.sqrt(x @ covariance @ x) / 4))
 
     def affords(self, risk: float, max_error: float) -> bool:
         """Safe hits earn the credit that riskier ones spend, so the average stays in bounds."""
-        return risk <= min(CAP * max_error, AIM * max_error + self.credit)
+        return risk < min(CAP * max_error, AIM * max_error + self.credit, 1)
 
     def spend(self, risk: float, max_error: float) -> None:
+        """Account for a hit that was served."""
         self.credit = min(self.credit + AIM * max_error - risk, 20 * max_error)
 
     def is_check_due(self) -> bool:
@@ -91,35 +81,37 @@ class Record:
         self.served += 1
         return self.served % SPOT_CHECK_EVERY == 0
 
-    def note(self, near: Neighbours, answer: str, everyone: list[Entry]) -> None:
-        """Take in the true answer to a question with these neighbours."""
-        if made := guess(near):
-            risk, is_wrong = self.risk(made), made.answer != answer
-            self.trials = [*self.trials[1 - MOST_TRIALS :], [*made.evidence, float(is_wrong)]]
-            self.told += 1
-            if self.told % REFIT_EVERY == 0:
-                self._fit = None
-            if risk < SURPRISE:
-                self.unease = max(0.0, self.unease + is_wrong - risk - 0.1)
-                for entry, _similarity in made.voters if is_wrong else ():
-                    entry.doubts += 1
-            if self.unease > ALARM:  # many answers have changed: each must be confirmed anew
-                self.unease = 0.0
-                for entry in everyone:
-                    entry.doubts = entry.doubts or int(bool(entry.answer))
-        for entry in near.entries:
-            if entry.answer == answer:
-                entry.doubts = 0
+    def note(self, made: Guess, answer: str, everyone: list[Entry]) -> None:
+        """Take in the true answer. An entry with one doubt is not served; with two it has no vote."""
+        is_wrong, risk = made.answer != answer, self.risk(made)
+        is_surprise = risk < (0.5 if made.is_doubted else SURPRISE)
+        for entry, _similarity in made.voters:
+            entry.doubts = entry.doubts + is_surprise if is_wrong else 0
+        if made.is_doubted:
+            return  # it would not have been served, so it says nothing about those that are
+        self.trials = [*self.trials[1 - MOST_TRIALS :], [*made.evidence, float(is_wrong)]]
+        self.told += 1
+        if is_surprise:
+            self.unease = max(0.0, self.unease + is_wrong - risk - 0.1)
+        if self.unease > ALARM:  # many answers have changed, so each must be confirmed anew
+            self.unease = 0.0
+            del self.trials[-REFIT_EVERY:]
+            for entry in everyone:
+                entry.doubts = entry.doubts or int(bool(entry.answer))
+        if self.told % REFIT_EVERY == 0:
+            vars(self).pop("_fit", None)
 
-    def _regress(self) -> tuple[np.ndarray, np.ndarray, float]:
-        """Logistic regression of errors on evidence, by Newton's method."""
+    @cached_property
+    def _fit(self) -> tuple[np.ndarray, np.ndarray, float, float]:
+        """Logistic regression of errors on evidence, by Newton's method, with a weak prior."""
         table = np.array(self.trials)
         x, wrong = table[:, :-1], table[:, -1]
-        weights = np.zeros(x.shape[1])
+        weights, prior = np.zeros(x.shape[1]), 0.02 * np.eye(x.shape[1])
         for _step in range(10):
             p = _chance(x @ weights)
-            covariance = np.linalg.inv((x.T * p * (1 - p)) @ x + PRIOR * np.eye(len(weights)))
-            weights += covariance @ (x.T @ (wrong - p) - PRIOR * weights)
+            covariance = np.linalg.inv((x.T * p * (1 - p)) @ x + prior)
+            weights += covariance @ (x.T @ (wrong - p) - prior @ weights)
         # A smooth curve misses a floor of errors among the surest guesses, so count those too.
-        sure = p < 0.05
-        return weights, covariance, max(1.0, (wrong[sure].sum() + 1) / (p[sure].sum() + 1))
+        correction = float((wrong[p < 0.05].sum() + 3) / (p[p < 0.05].sum() + 3))
+        weakest = np.quantile(x[wrong == 0, 1], 0.05) if not wrong.all() else np.inf
+        return weights, covariance, max(1.0, correction), float(weakest)

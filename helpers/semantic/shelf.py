@@ -38,6 +38,16 @@ def _signs(vector: np.ndarray) -> bytes:
     return np.packbits(vector[:SIGN_BITS] > 0).tobytes().ljust(SIGN_BITS // 8)
 
 
+def _shortlist(query: np.ndarray, codes: np.ndarray) -> list[int]:
+    # On a busy machine, waiting for a second thread takes a hundred times as long as the search.
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        return faiss.knn_hamming(query[None], codes, SHORTLIST)[1][0].tolist()
+    finally:
+        faiss.omp_set_num_threads(threads)
+
+
 class Shelf:
     """FAISS shortlists by the signs of the first dimensions, and the full vectors rank them.
 
@@ -72,8 +82,7 @@ class Shelf:
         found = self.entries
         if len(found) > SHORTLIST:
             codes = np.frombuffer(self._codes, np.uint8).reshape(len(found), -1)
-            query = np.frombuffer(_signs(vector), np.uint8)[None]
-            slots = faiss.knn_hamming(query, codes, SHORTLIST)[1][0].tolist()
+            slots = _shortlist(np.frombuffer(_signs(vector), np.uint8), codes)
             slots += [entry.slot for tag in tags for entry in self._tagged.get(tag, ())]
             found = [found[slot] for slot in dict.fromkeys(slots)]
         stored = np.frombuffer(b"".join([entry.vector for entry in found]), np.float16)

@@ -50,7 +50,7 @@ def write(path: Path, embedder: str, contents: Contents) -> None:
 def read(path: Path, embedder: str) -> Contents:
     """Open a file of this format version or the one before."""
     try:
-        with zipfile.ZipFile(path) as archive, archive.open("vectors.f16") as vectors:
+        with zipfile.ZipFile(path) as archive:
             header = json.loads(archive.read("index.json"))
             if (found := header["version"]) not in (1, FORMAT_VERSION):
                 message = _("{path} has format version {found}; this release reads {known}.")
@@ -60,10 +60,11 @@ def read(path: Path, embedder: str) -> Contents:
                 raise ValueError(message.format(path=path, saved=saved, current=embedder))
             if found == 1:
                 header = {"entries": map(_from_1, header["entries"]), "records": [], "retired": []}
-            entries = [
-                Entry(key, scope, text, korean, tuple(tags), answer, doubts, vectors.read(size))
-                for key, scope, text, korean, tags, answer, doubts, size in header["entries"]
-            ]
+            with archive.open("vectors.f16") as vectors:
+                entries = [
+                    Entry(key, scope, text, korean, tuple(tags), answer, doubts, vectors.read(size))
+                    for key, scope, text, korean, tags, answer, doubts, size in header["entries"]
+                ]
             records = {(scope, korean): Record(**r) for scope, korean, r in header["records"]}
             return Contents(entries, records, header["retired"])
     except (zipfile.BadZipFile, json.JSONDecodeError, KeyError, TypeError) as error:

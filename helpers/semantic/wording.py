@@ -17,8 +17,13 @@ Question = str | Sequence[MessageLikeRepresentation]
 
 # Normalising would turn 2⁴ into 24 and aB1 into ab1, so these pieces are left as they are.
 _AS_TYPED = re.compile(
-    r"([²³¹¼-¾ʰ-ʸᴬ-ᶿ⁰-ₜ℀-↉①-⓿]+"
-    r"|(?<![A-Za-z\d_'’])(?=[A-Za-z]*[\d_]|[A-Za-z]+[A-Z])[A-Za-z\d_]++(?!['’][tT]))"
+    r"""(?x)(
+      [²³¹¼-¾ʰ-ʸᴬ-ᶿ⁰-ₜ℀-↉①-⓿]+
+    | (?<![!-~]) (?=[!-~]*[/@]) [!-~]+                                # addresses and paths
+    | (?<![A-Za-z\d_'’]) (?=[A-Za-z]*[\d_] | [A-Za-z]+[A-Z] | [B-HJ-Z](?![a-z]))
+      [A-Za-z\d_]++ (?!['’][tT])                                      # aB1, myVar, US, -R
+    | (?:(?<=code[ ]) | (?<=password[ ]) | (?<=name[ ]) | (?<=코드[ ])) [A-Z][a-z]+
+    )"""
 )
 _WIDE = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _FACTORIAL = re.compile(r"(?:[\d)]|\b[b-z]) ?!+")

@@ -1,4 +1,6 @@
-"""QuestionPair(): type two questions and see what a SemanticIndex makes of them."""
+"""QuestionPair(first, second): type two questions and see what a SemanticIndex makes of them."""
+
+from math import isnan
 
 import ipywidgets as widgets
 
@@ -9,6 +11,8 @@ from helpers.views.panel import Panel, button, error_note
 
 
 class QuestionPair(Panel):
+    """Two boxes, and the verdict on the second question if the first were stored."""
+
     def __init__(self, first: str, second: str, index: SemanticIndex | None = None) -> None:
         self._index = SemanticIndex() if index is None else index
         self.first, self.second = (
@@ -28,12 +32,10 @@ class QuestionPair(Panel):
             match = self._index.compare(self.first.value, self.second.value)
         except Exception as error:
             self.verdict.value = error_note(error)
-            return
-        label = _("Hit") if match.hit else _("Miss")
-        body = html("<b>{}</b> ({} {:.2f}): {}", label, _("cosine"), match.similarity, match.reason)
-        self.verdict.value = note(body, "good" if match.hit else "warn")
-
-    def still(self) -> str:
-        return str(note(html("{}<br>{}", self.first.value, self.second.value))) + str(
-            self.verdict.value
-        )
+        else:
+            score = "" if isnan(match.similarity) else f" ({_('cosine')} {match.similarity:.2f})"
+            body = html(
+                "<b>{}</b>{}: {}", _("Hit") if match.hit else _("Miss"), score, match.reason
+            )
+            self.verdict.value = note(body, "good" if match.hit else "warn")
+        self.save_still()
