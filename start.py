@@ -96,7 +96,7 @@ def find_uv(source: "list[str]", cure: str) -> str:
     if not shutil.which("uv", path=places):
         pip = [sys.executable, "-m", "pip", "install", "--no-user", "--upgrade", "--target", home]
         if not find_spec("pip"):
-            venv_cure = "On Debian or Ubuntu, install python3-venv."
+            venv_cure = "Install pip for this Python. On Debian or Ubuntu, install python3-venv."
             require(venv_cure, sys.executable, "-m", "venv", home)
             pip = [home / SCRIPTS / "python", "-m", "pip", "install"]
         require(cure, *pip, "--only-binary=uv", "uv", *source)
