@@ -3,6 +3,7 @@
 The model answers at once, so this is the worst case: any real model's time hides the difference.
 """
 
+from IPython.display import display
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
@@ -18,23 +19,23 @@ THREADS, TURNS = 10, 3  # few turns on each, so that a thread stays near its siz
 
 
 def compare(label: str, saver: InMemorySaver | SqliteSaver, size: int) -> None:
-    from IPython.display import display
-
-    agent = create_agent(scripted_model([REPLY] * 2 * THREADS * TURNS), checkpointer=saver)
+    agent = create_agent(scripted_model([REPLY] * 3 * THREADS * TURNS), checkpointer=saver)
     history = [("user", "Where is my order?"), ("ai", REPLY)] * (size // 2)
-    pairs = []
+    threads = []
     for number in range(THREADS):
-        bare, shown = ({"configurable": {"thread_id": f"{size}-{number}-{s}"}} for s in "ab")
-        for config in (bare, shown):
+        bare, streamed, shown = ({"configurable": {"thread_id": f"{size}-{number}-{s}"}} for s in "abc")
+        for config in (bare, streamed, shown):
             agent.update_state(config, {"messages": history}, "model")
-        pairs.append((bare, Chat(agent, shown)))
-        display(pairs[-1][1])
+        threads.append((bare, streamed, Chat(agent, shown)))
+        display(threads[-1][2])
+    turn = {"messages": [("user", "And now?")]}
     rivals = {
-        "invoke": lambda pair: agent.invoke({"messages": [("user", "And now?")]}, pair[0]),
-        "Chat": lambda pair: pair[1].send("And now?"),
+        "invoke": lambda each: agent.invoke(turn, each[0]),
+        "bare token stream": lambda each: list(agent.stream(turn, each[1], stream_mode="messages")),
+        "Chat": lambda each: each[2].send("And now?"),
     }
-    report(f"{label}, {size:,} messages", medians(rivals, pairs * TURNS))
-    assert all(len(chat.messages) == size + 2 * TURNS for _bare, chat in pairs)
+    report(f"{label}, {size:,} messages", medians(rivals, threads * TURNS))
+    assert all(len(chat.messages) == size + 2 * TURNS for *_configs, chat in threads)
 
 
 def measure() -> None:

@@ -154,7 +154,7 @@ def _python(source: str) -> Markup:
 
 
 def _say(text: str, code: str, catalogue: str = "helpers") -> str:
-    return translations(code, catalogue).get(text, text)
+    return translations(code, catalogue).get(text) or translations(code, "helpers").get(text, text)
 
 
 def _slug(heading: str) -> str:

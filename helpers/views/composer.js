@@ -10,9 +10,11 @@ function render({ model, el }) {
   button.textContent = model.get("action");
   box.onkeydown = (event) => {
     // An input method's Enter ends a syllable. Safari marks it only by the key code.
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+    if (event.key !== "Enter" || event.isComposing || event.keyCode === 229) return;
     event.preventDefault();
-    form.requestSubmit();
+    event.stopPropagation(); // Shift+Enter is the notebook's key for running a cell
+    if (event.shiftKey) box.setRangeText("\n", box.selectionStart, box.selectionEnd, "end");
+    else form.requestSubmit();
   };
   form.onsubmit = (event) => {
     event.preventDefault();
