@@ -1,0 +1,628 @@
+# %% 11.1 right
+@tool(description="The days that a delivery takes.")
+def delivery_days(speed: Literal["express", "standard"], abroad: bool = False):
+    return DAYS[speed] + 7 * abroad
+
+
+# %% 11.1 wrong: two words
+DAYS = {"standard": 5, "express": 1}
+
+
+@tool
+def delivery_days(speed: str, abroad: bool = False) -> int:
+    """How many days a delivery takes, at a given speed, at home or abroad."""
+    return DAYS[speed] + (7 if abroad else 0)
+
+
+# %% 11.1 wrong: no longer optional
+DAYS = {"standard": 5, "express": 1}
+
+
+@tool
+def delivery_days(speed: Literal["standard", "express"], abroad: bool) -> int:
+    """How many days a delivery takes, at a given speed, at home or abroad."""
+    return DAYS[speed] + (7 if abroad else 0)
+
+
+# %% 11.1 wrong: as `bool`
+DAYS = {"standard": 5, "express": 1}
+
+
+@tool
+def delivery_days(speed: Literal["standard", "express"], abroad=False) -> int:
+    """How many days a delivery takes, at a given speed, at home or abroad."""
+    return DAYS[speed] + (7 if abroad else 0)
+
+
+# %% 11.2 right
+def run_calls(message, tools):
+    def answer(call):
+        if call["name"] not in tools:
+            return ToolMessage(call["name"] + "?", tool_call_id=call["id"], status="error")
+        try:
+            return tools[call["name"]].invoke(call)
+        except (ValidationError, ToolException) as error:
+            return ToolMessage(repr(error), tool_call_id=call["id"], status="error")
+
+    return [answer(call) for call in message.tool_calls]
+
+
+# %% 11.2 wrong: Catch only
+def run_calls(message, tools):
+    """One result for each call, whether the call works or not."""
+    results = []
+    for call in message.tool_calls:
+        try:
+            if call["name"] not in tools:
+                raise ToolException(f"There is no tool {call['name']}.")
+            result = tools[call["name"]].invoke(call["args"])
+            results.append(ToolMessage(result, tool_call_id=call["id"]))
+        except Exception as error:
+            results.append(ToolMessage(str(error), tool_call_id=call["id"], status="error"))
+    return results
+
+
+# %% 11.2 wrong: A `ValidationError` got out
+def run_calls(message, tools):
+    """One result for each call, whether the call works or not."""
+    results = []
+    for call in message.tool_calls:
+        try:
+            if call["name"] not in tools:
+                raise ToolException(f"There is no tool {call['name']}.")
+            result = tools[call["name"]].invoke(call["args"])
+            results.append(ToolMessage(result, tool_call_id=call["id"]))
+        except ToolException as error:
+            results.append(ToolMessage(str(error), tool_call_id=call["id"], status="error"))
+    return results
+
+
+# %% 11.2 wrong: A call has no result
+def run_calls(message, tools):
+    """One result for each call, whether the call works or not."""
+    results = []
+    for call in message.tool_calls[:1]:
+        try:
+            if call["name"] not in tools:
+                raise ToolException(f"There is no tool {call['name']}.")
+            result = tools[call["name"]].invoke(call["args"])
+            results.append(ToolMessage(result, tool_call_id=call["id"]))
+        except (ToolException, ValidationError) as error:
+            results.append(ToolMessage(str(error), tool_call_id=call["id"], status="error"))
+    return results
+
+
+# %% 11.2 wrong: to each failure
+def run_calls(message, tools):
+    """One result for each call, whether the call works or not."""
+    results = []
+    for call in message.tool_calls:
+        try:
+            if call["name"] not in tools:
+                raise ToolException(f"There is no tool {call['name']}.")
+            result = tools[call["name"]].invoke(call["args"])
+            results.append(ToolMessage(result, tool_call_id=call["id"]))
+        except (ToolException, ValidationError) as error:
+            results.append(ToolMessage(str(error), tool_call_id=call["id"]))
+    return results
+
+
+# %% 11.2 wrong: A made-up tool
+def run_calls(message, tools):
+    """One result for each call, whether the call works or not."""
+    results = []
+    for call in message.tool_calls:
+        try:
+            if call["name"] not in tools:
+                print(f"There is no tool {call['name']}.")
+            result = tools[call["name"]].invoke(call["args"])
+            results.append(ToolMessage(result, tool_call_id=call["id"]))
+        except (ToolException, ValidationError) as error:
+            results.append(ToolMessage(str(error), tool_call_id=call["id"], status="error"))
+    return results
+
+
+# %% 11.2 wrong: plain list
+def run_calls(message, tools):
+    """One result for each call, whether the call works or not."""
+    results = []
+    for call in message.tool_calls:
+        try:
+            if call["name"] not in tools:
+                raise ToolException(f"There is no tool {call['name']}.")
+            result = tools[call["name"]].invoke(call["args"])
+            results.append(ToolMessage(result, tool_call_id=call["id"]))
+        except (ToolException, ValidationError) as error:
+            results.append(ToolMessage(str(error), tool_call_id=call["id"], status="error"))
+    return {"messages": results}
+
+
+# %% 11.2 wrong: parameter `tools`
+def run_calls(message, tools):
+    """One result for each call, whether the call works or not."""
+    results = []
+    for call in message.tool_calls:
+        try:
+            if call["name"] not in TOOLS:
+                raise ToolException(f"There is no tool {call['name']}.")
+            result = TOOLS[call["name"]].invoke(call["args"])
+            results.append(ToolMessage(result, tool_call_id=call["id"]))
+        except (ToolException, ValidationError) as error:
+            results.append(ToolMessage(str(error), tool_call_id=call["id"], status="error"))
+    return results
+
+
+# %% 11.3 right
+def mend(messages):
+    mended, waiting = [], []
+    for message in [*messages, None]:
+        if isinstance(message, ToolMessage):
+            waiting.remove(message.tool_call_id)
+        else:
+            mended += [ToolMessage("Unknown.", tool_call_id=id, status="error") for id in waiting]
+            waiting = [call["id"] for call in getattr(message, "tool_calls", [])]
+        mended.append(message)
+    return mended[:-1]
+
+
+# %% 11.3 wrong: wrong place
+def mend(messages):
+    """The history, with a result for each call that lacks one."""
+    answered = {message.tool_call_id for message in messages if message.type == "tool"}
+    mended = list(messages)
+    for message in messages:
+        if message.type == "ai":
+            for call in message.tool_calls:
+                if call["id"] not in answered:
+                    text = "This call was cut short. It may or may not have done its work."
+                    mended.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
+    return mended
+
+
+# %% 11.3 wrong: already has one
+def mend(messages):
+    """The history, with a result for each call that lacks one."""
+    answered = {message.tool_call_id for message in messages if message.type == "tool"}
+    mended = []
+    for message in messages:
+        mended.append(message)
+        if message.type == "ai":
+            for call in message.tool_calls:
+                if True:
+                    text = "This call was cut short. It may or may not have done its work."
+                    mended.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
+    return mended
+
+
+# %% 11.3 wrong: still has no result
+def mend(messages):
+    """The history, with a result for each call that lacks one."""
+    answered = {message.tool_call_id for message in messages if message.type == "tool"}
+    mended = []
+    for message in messages:
+        mended.append(message)
+        if message.type == "ai":
+            for call in message.tool_calls[:1]:
+                if call["id"] not in answered:
+                    text = "This call was cut short. It may or may not have done its work."
+                    mended.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
+    return mended
+
+
+# %% 11.3 wrong: Test the message's
+def mend(messages):
+    """The history, with a result for each call that lacks one."""
+    answered = {message.tool_call_id for message in messages if message.type == "tool"}
+    mended = []
+    for message in messages:
+        mended.append(message)
+        if message.tool_calls:
+            for call in message.tool_calls:
+                if call["id"] not in answered:
+                    text = "This call was cut short. It may or may not have done its work."
+                    mended.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
+    return mended
+
+
+# %% 11.3 wrong: Keep every message
+def mend(messages):
+    return [message for message in messages if not getattr(message, "tool_calls", None)]
+
+
+# %% 11.4 right
+@tool
+def list_orders(runtime: ToolRuntime[Login]) -> list[str]:
+    """List the customer's orders."""
+    return [id for id in ORDERS if ORDERS[id]["customer"] == runtime.context.customer]
+
+
+# %% 11.4 right, with a bare annotation
+@tool
+def list_orders(runtime: ToolRuntime) -> str:
+    """List the ids of the customer's orders."""
+    customer = runtime.context.customer
+    ids = [id for id, order in ORDERS.items() if order["customer"] == customer]
+    return ", ".join(ids) or "No orders."
+
+
+# %% 11.4 wrong: still choose the customer
+@tool
+def list_orders(customer: str, runtime: ToolRuntime[Login]) -> str:
+    """List the ids of the customer's orders."""
+    customer = runtime.context.customer
+    ids = [id for id, order in ORDERS.items() if order["customer"] == customer]
+    return ", ".join(ids) or "No orders."
+
+
+# %% 11.4 wrong: Annotate it
+@tool
+def list_orders(runtime) -> str:
+    """List the ids of the customer's orders."""
+    customer = runtime.context.customer
+    ids = [id for id, order in ORDERS.items() if order["customer"] == customer]
+    return ", ".join(ids) or "No orders."
+
+
+# %% 11.4 wrong: not the orders of the login
+@tool
+def list_orders(runtime: ToolRuntime[Login]) -> str:
+    """List the ids of the customer's orders."""
+    customer = "customer-1"
+    ids = [id for id, order in ORDERS.items() if order["customer"] == customer]
+    return ", ".join(ids) or "No orders."
+
+
+# %% 11.4 wrong: not the orders of the login
+@tool
+def list_orders(runtime: ToolRuntime[Login]) -> str:
+    """List the ids of the customer's orders."""
+    customer = runtime.context
+    ids = [id for id, order in ORDERS.items() if order["customer"] == customer]
+    return ", ".join(ids) or "No orders."
+
+
+# %% 11.5 right
+class Complaint(BaseModel):
+    problem: Literal["other", "late", "broken"]
+    order_id: str | None = None
+
+
+def triage(model, text, customer):
+    agent = create_agent(model, response_format=Complaint)
+    complaint = agent.invoke(asking(text))["structured_response"]
+    try:
+        describe_order(complaint.order_id, customer)
+    except ToolException:
+        return "ask"
+    if complaint.problem == "other":
+        return "person"
+    return "returns" if complaint.problem == "broken" else "courier"
+
+
+# %% 11.5 wrong: does not allow `None`
+class Complaint(BaseModel):
+    """What went wrong, and with which order."""
+
+    order_id: str = Field(description="The order's id, if the customer gave one.")
+    problem: Literal["broken", "late", "other"]
+
+
+def triage(model, text, customer):
+    complaint = model.with_structured_output(Complaint).invoke(text)
+    order = ORDERS.get(complaint.order_id)
+    if order is None or order["customer"] != customer:
+        return "ask"
+    return {"broken": "returns", "late": "courier", "other": "person"}[complaint.problem]
+
+
+# %% 11.5 wrong: three words
+class Complaint(BaseModel):
+    """What went wrong, and with which order."""
+
+    order_id: str | None = Field(description="The order's id, if the customer gave one.")
+    problem: str
+
+
+def triage(model, text, customer):
+    complaint = model.with_structured_output(Complaint).invoke(text)
+    order = ORDERS.get(complaint.order_id)
+    if order is None or order["customer"] != customer:
+        return "ask"
+    return {"broken": "returns", "late": "courier", "other": "person"}[complaint.problem]
+
+
+# %% 11.5 wrong: not one of this customer's
+class Complaint(BaseModel):
+    """What went wrong, and with which order."""
+
+    order_id: str | None = Field(description="The order's id, if the customer gave one.")
+    problem: Literal["broken", "late", "other"]
+
+
+def triage(model, text, customer):
+    complaint = model.with_structured_output(Complaint).invoke(text)
+    order = ORDERS.get(complaint.order_id)
+    if order is None:
+        return "ask"
+    return {"broken": "returns", "late": "courier", "other": "person"}[complaint.problem]
+
+
+# %% 11.5 wrong: not in `ORDERS`
+class Complaint(BaseModel):
+    """What went wrong, and with which order."""
+
+    order_id: str | None = Field(description="The order's id, if the customer gave one.")
+    problem: Literal["broken", "late", "other"]
+
+
+def triage(model, text, customer):
+    complaint = model.with_structured_output(Complaint).invoke(text)
+    order = ORDERS[complaint.order_id]
+    if order is None or order["customer"] != customer:
+        return "ask"
+    return {"broken": "returns", "late": "courier", "other": "person"}[complaint.problem]
+
+
+# %% 11.5 wrong: asked for words
+class Complaint(BaseModel):
+    """What went wrong, and with which order."""
+
+    order_id: str | None = Field(description="The order's id, if the customer gave one.")
+    problem: Literal["broken", "late", "other"]
+
+
+def triage(model, text, customer):
+    complaint = model.invoke(text)
+    order = ORDERS.get(complaint.order_id)
+    if order is None or order["customer"] != customer:
+        return "ask"
+    return {"broken": "returns", "late": "courier", "other": "person"}[complaint.problem]
+
+
+# %% 11.5 wrong: these two fields
+class Complaint(BaseModel):
+    """What went wrong, and with which order."""
+
+    order_id: str | None = Field(description="The order's id, if the customer gave one.")
+    problem: Literal["broken", "late", "other"]
+
+
+def triage(model, text, customer):
+    complaint = model.with_structured_output(Enquiry).invoke(text)
+    order = ORDERS.get(complaint.order_id)
+    if order is None or order["customer"] != customer:
+        return "ask"
+    return {"broken": "returns", "late": "courier", "other": "person"}[complaint.problem]
+
+
+# %% 11.6 right
+def build_tracker(model, parcels):
+    @tool
+    def list_parcels(runtime: ToolRuntime[Login]) -> list[str]:
+        """List the parcels."""
+        return [id for id in parcels if parcels[id]["customer"] == runtime.context.customer]
+
+    @tool
+    def track_parcel(parcel_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Track a parcel."""
+        if parcels.get(parcel_id, {}).get("customer") != runtime.context.customer:
+            raise ToolException("Not found.")
+        return f"It is in {parcels[parcel_id]['place']}."
+
+    tools = [list_parcels, track_parcel]
+
+    def call_model(state):
+        types = [message.type for message in reversed(state["messages"])]
+        if types[: types.index("human")].count("ai") == 4:
+            return {"messages": [AIMessage("I give up.")]}
+        return {"messages": [model.bind_tools(tools).invoke(state["messages"])]}
+
+    builder = StateGraph(MessagesState, context_schema=Login)
+    builder.add_node("model", call_model)
+    builder.add_node("tools", ToolNode(tools, handle_tool_errors=ToolException))
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", tools_condition, ["tools", END])
+    builder.add_edge("tools", "model")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 11.6 wrong: Check whose it is
+def build_tracker(model, parcels):
+    """An agent that tells customers where their own parcels are."""
+
+    def own_ids(runtime):
+        customer = runtime.context.customer
+        return [id for id, parcel in parcels.items() if parcel["customer"] == customer]
+
+    @tool
+    def list_parcels(runtime: ToolRuntime[Login]) -> str:
+        """List the ids of the customer's parcels."""
+        return ", ".join(own_ids(runtime)) or "No parcels."
+
+    @tool
+    def track_parcel(parcel_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Find where one of the customer's parcels is now."""
+        if parcel_id not in parcels:
+            raise ToolException(f"You have no parcel {parcel_id}.")
+        return parcels[parcel_id]["place"]
+
+    return create_agent(
+        model,
+        tools=[list_parcels, track_parcel],
+        middleware=[ToolErrorMiddleware(tell_the_model), ModelCallLimitMiddleware(run_limit=4)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 11.6 wrong: ended the run
+def build_tracker(model, parcels):
+    """An agent that tells customers where their own parcels are."""
+
+    def own_ids(runtime):
+        customer = runtime.context.customer
+        return [id for id, parcel in parcels.items() if parcel["customer"] == customer]
+
+    @tool
+    def list_parcels(runtime: ToolRuntime[Login]) -> str:
+        """List the ids of the customer's parcels."""
+        return ", ".join(own_ids(runtime)) or "No parcels."
+
+    @tool
+    def track_parcel(parcel_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Find where one of the customer's parcels is now."""
+        if parcel_id not in own_ids(runtime):
+            raise ToolException(f"You have no parcel {parcel_id}.")
+        return parcels[parcel_id]["place"]
+
+    return create_agent(
+        model,
+        tools=[list_parcels, track_parcel],
+        middleware=[ModelCallLimitMiddleware(run_limit=4)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 11.6 wrong: A refusal must be
+def build_tracker(model, parcels):
+    """An agent that tells customers where their own parcels are."""
+
+    def own_ids(runtime):
+        customer = runtime.context.customer
+        return [id for id, parcel in parcels.items() if parcel["customer"] == customer]
+
+    @tool
+    def list_parcels(runtime: ToolRuntime[Login]) -> str:
+        """List the ids of the customer's parcels."""
+        return ", ".join(own_ids(runtime)) or "No parcels."
+
+    @tool
+    def track_parcel(parcel_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Find where one of the customer's parcels is now."""
+        if parcel_id not in own_ids(runtime):
+            return "No such parcel."
+        return parcels[parcel_id]["place"]
+
+    return create_agent(
+        model,
+        tools=[list_parcels, track_parcel],
+        middleware=[ToolErrorMiddleware(tell_the_model), ModelCallLimitMiddleware(run_limit=4)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 11.6 wrong: refusals differ
+def build_tracker(model, parcels):
+    """An agent that tells customers where their own parcels are."""
+
+    def own_ids(runtime):
+        customer = runtime.context.customer
+        return [id for id, parcel in parcels.items() if parcel["customer"] == customer]
+
+    @tool
+    def list_parcels(runtime: ToolRuntime[Login]) -> str:
+        """List the ids of the customer's parcels."""
+        return ", ".join(own_ids(runtime)) or "No parcels."
+
+    @tool
+    def track_parcel(parcel_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Find where one of the customer's parcels is now."""
+        if parcel_id not in own_ids(runtime):
+            raise ToolException("Not yours." if parcel_id in parcels else "Unknown.")
+        return parcels[parcel_id]["place"]
+
+    return create_agent(
+        model,
+        tools=[list_parcels, track_parcel],
+        middleware=[ToolErrorMiddleware(tell_the_model), ModelCallLimitMiddleware(run_limit=4)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 11.6 wrong: not the thread
+def build_tracker(model, parcels):
+    """An agent that tells customers where their own parcels are."""
+
+    def own_ids(runtime):
+        customer = runtime.context.customer
+        return [id for id, parcel in parcels.items() if parcel["customer"] == customer]
+
+    @tool
+    def list_parcels(runtime: ToolRuntime[Login]) -> str:
+        """List the ids of the customer's parcels."""
+        return ", ".join(own_ids(runtime)) or "No parcels."
+
+    @tool
+    def track_parcel(parcel_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Find where one of the customer's parcels is now."""
+        if parcel_id not in own_ids(runtime):
+            raise ToolException(f"You have no parcel {parcel_id}.")
+        return parcels[parcel_id]["place"]
+
+    return create_agent(
+        model,
+        tools=[list_parcels, track_parcel],
+        middleware=[ToolErrorMiddleware(tell_the_model), ModelCallLimitMiddleware(thread_limit=4)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 11.6 wrong: four times
+def build_tracker(model, parcels):
+    """An agent that tells customers where their own parcels are."""
+
+    def own_ids(runtime):
+        customer = runtime.context.customer
+        return [id for id, parcel in parcels.items() if parcel["customer"] == customer]
+
+    @tool
+    def list_parcels(runtime: ToolRuntime[Login]) -> str:
+        """List the ids of the customer's parcels."""
+        return ", ".join(own_ids(runtime)) or "No parcels."
+
+    @tool
+    def track_parcel(parcel_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Find where one of the customer's parcels is now."""
+        if parcel_id not in own_ids(runtime):
+            raise ToolException(f"You have no parcel {parcel_id}.")
+        return parcels[parcel_id]["place"]
+
+    return create_agent(
+        model,
+        tools=[list_parcels, track_parcel],
+        middleware=[ToolErrorMiddleware(tell_the_model)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 11.6 wrong: a checkpointer
+def build_tracker(model, parcels):
+    """An agent that tells customers where their own parcels are."""
+
+    def own_ids(runtime):
+        customer = runtime.context.customer
+        return [id for id, parcel in parcels.items() if parcel["customer"] == customer]
+
+    @tool
+    def list_parcels(runtime: ToolRuntime[Login]) -> str:
+        """List the ids of the customer's parcels."""
+        return ", ".join(own_ids(runtime)) or "No parcels."
+
+    @tool
+    def track_parcel(parcel_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Find where one of the customer's parcels is now."""
+        if parcel_id not in own_ids(runtime):
+            raise ToolException(f"You have no parcel {parcel_id}.")
+        return parcels[parcel_id]["place"]
+
+    return create_agent(
+        model,
+        tools=[list_parcels, track_parcel],
+        middleware=[ToolErrorMiddleware(tell_the_model), ModelCallLimitMiddleware(run_limit=4)],
+        context_schema=Login,
+    )
