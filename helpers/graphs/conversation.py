@@ -15,7 +15,9 @@ from langgraph.constants import TAG_NOSTREAM
 from langgraph.pregel import Pregel
 from langgraph.types import StateSnapshot
 
-from helpers.graphs.running import Graph, caller, stream
+from helpers.graphs.pauses import Pauses
+from helpers.graphs.running import Graph, stream
+from helpers.graphs.stopping import run_stoppably
 from helpers.language import _
 
 
@@ -33,7 +35,7 @@ class Conversation:
         given = (config or {}).get("configurable", {})
         kept = {key: value for key, value in given.items() if not key.startswith("checkpoint_")}
         self.config: Any = {**(config or {}), "configurable": {"thread_id": str(uuid4()), **kept}}
-        self.graph, self._call, self._opening = graph, caller(graph), opening
+        self.graph, self._pauses, self._opening = graph, Pauses(graph), opening
         self._appends = not isinstance(graph.channels["messages"], LastValue | EphemeralValue)
         self.values: dict[str, Any] = {}
         self.snapshot: StateSnapshot | None = None
@@ -46,7 +48,7 @@ class Conversation:
     def read(self) -> None:
         """Catch up with the thread, which a card or another process may have moved."""
         if self.graph.checkpointer:
-            self.snapshot = self._call("get_state", self.config)
+            self.snapshot = self._pauses.state(self.config)
             self.values, self.is_paused = self.snapshot.values, bool(self.snapshot.interrupts)
 
     def say(self, text: str, on_step: Callable[[], None], **options: Any) -> None:
@@ -61,9 +63,8 @@ class Conversation:
                 self.is_paused = True
 
         turn, self.is_paused = self._input(text), False
-        stream(
-            self.graph, on_event, turn, self.config, stream_mode=["values", "updates"], **options
-        )
+        options["stream_mode"] = ["values", "updates"]
+        run_stoppably(lambda: stream(self.graph, on_event, turn, self.config, **options))
 
     def _input(self, text: str) -> dict[str, Any]:
         new = [*_missing_results(self.values.get("messages", [])), HumanMessage(text)]
@@ -74,7 +75,7 @@ class Conversation:
             state |= {"messages": self.values["messages"]} if "messages" in self.values else {}
         elif self.snapshot.tasks:
             # New input drops what the finished tasks of a failed step wrote, so send that again.
-            committed = self._call("get_state", self.snapshot.config).values.get("messages", [])
+            committed = self._pauses.state(self.snapshot.config).values.get("messages", [])
             new = [*self.values.get("messages", [])[len(committed) :], *new]
         return state | {"messages": [*state.get("messages", ()), *new]}
 

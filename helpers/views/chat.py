@@ -144,7 +144,9 @@ class Chat(Panel):
                 self._status.value = note(message, "bad")
         elif not thread.snapshot.tasks:
             self._drop_card()
-        elif thread.is_paused and not self.card:
+        elif self.card:  # after a failure too, when it offers to finish the run
+            self.card.refresh()
+        elif thread.is_paused:
             self.card = ApprovalCard(
                 thread.graph,
                 thread.config,

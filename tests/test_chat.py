@@ -1,0 +1,272 @@
+"""`Chat`, driven from code, on graphs and agents of many shapes."""
+
+import _thread
+import asyncio
+import operator
+import re
+import time
+from dataclasses import dataclass
+from typing import Annotated, TypedDict
+
+import pytest
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.tools import ToolRuntime, tool
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import AIMessage, RemoveMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.graph.message import add_messages
+from langgraph.types import interrupt
+from pydantic import BaseModel
+
+from helpers import Chat, NotWaiting, scripted_model
+from helpers.graphs.conversation import Drafts
+from helpers.views.chat import PAGE
+
+CONFIG = {"configurable": {"thread_id": "1"}}
+APPROVE = {"decisions": [{"type": "approve"}]}
+savers = pytest.mark.parametrize("saver", [InMemorySaver, lambda: None], ids=["saved", "unsaved"])
+
+
+def one_node(node, schema=MessagesState, **options):
+    return StateGraph(schema).add_node("node", node).add_edge(START, "node").compile(**options)
+
+
+def echo(state):
+    return {"messages": [AIMessage(f"heard {len(state['messages'])}")]}
+
+
+def texts(chat):
+    return [message.text for message in chat.messages]
+
+
+def shown(chat):
+    return " ".join(re.sub(r"<[^>]+>", " ", chat.still()).split())
+
+
+@dataclass
+class Login:
+    customer: str
+
+
+def refunder(paid, saver, replies=("Refunded.", "You are welcome.")):
+    @tool
+    def refund(amount: int, runtime: ToolRuntime[Login]) -> str:
+        """Refund an amount."""
+        paid.append((runtime.context.customer, amount))
+        return "done"
+
+    return create_agent(
+        scripted_model([("refund", {"amount": 120}), *replies]),
+        [refund],
+        middleware=[HumanInTheLoopMiddleware({"refund": True})],
+        context_schema=Login,
+        checkpointer=saver,
+    )
+
+
+@savers
+@pytest.mark.parametrize("is_async", [False, True])
+def test_each_turn_sees_the_whole_conversation_once(saver, is_async):
+    async def later(state):
+        await asyncio.sleep(0)
+        return echo(state)
+
+    chat = Chat(one_node(later if is_async else echo, checkpointer=saver())).send("a", "b")
+    assert texts(chat) == ["a", "heard 1", "b", "heard 3"]
+    assert "user a assistant heard 1 user b assistant heard 3" in shown(chat)
+
+
+@savers
+def test_other_keys_start_from_state_and_carry_over(saver):
+    class State(BaseModel):
+        messages: Annotated[list, add_messages]
+        name: str
+        turns: Annotated[int, operator.add] = 0
+
+    def greet(state):
+        return {"messages": [("ai", f"{state.name} {state.turns}")], "turns": 1}
+
+    graph = one_node(greet, State, checkpointer=saver())
+    chat = Chat(graph, CONFIG, state={"name": "customer-1", "turns": 10}).send("a", "b", "c")
+    assert texts(chat)[1::2] == ["customer-1 10", "customer-1 11", "customer-1 12"]
+
+
+@savers
+def test_messages_with_no_reducer_or_a_plain_one(saver):
+    Plain = TypedDict("Plain", {"messages": list})  # noqa: UP013
+    Added = TypedDict("Added", {"messages": Annotated[list, operator.add]})  # noqa: UP013
+    reply = {"role": "assistant", "content": "ok"}
+    for schema, node in [
+        (Plain, lambda state: {"messages": [*state["messages"], reply]}),
+        (Added, lambda state: {"messages": [reply]}),
+    ]:
+        chat = Chat(one_node(node, schema, checkpointer=saver())).send("a", "b")
+        assert texts(chat) == ["a", "ok", "b", "ok"]
+
+
+def test_what_is_not_a_chat_graph_is_refused():
+    with pytest.raises(TypeError, match="compile"):
+        Chat(StateGraph(MessagesState))
+    with pytest.raises(TypeError, match="messages"):
+        Chat(one_node(echo, TypedDict("Other", {"text": str})))
+
+
+def test_the_still_is_the_same_on_every_run_and_text_stays_text():
+    def still():
+        chat = Chat(refunder([], InMemorySaver()), context=Login("c"))
+        return chat.send("<img src=x> $5 and $6").still()
+
+    assert still() == still()
+    assert "<img" not in still() and "&lt;img src=x&gt;" in still()
+    assert all(word in still() for word in ("Approve", "Reject", "Send"))
+
+
+def test_typing_leaves_a_pause_alone_and_the_login_reaches_the_resumed_run():
+    paid = []
+    chat = Chat(refunder(paid, InMemorySaver()), context=Login("customer-1"), reviewer="day shift")
+    chat.send("Refund me", "yes")
+    assert "Not sent" in shown(chat) and "yes" not in texts(chat) and chat.card and not paid
+    chat.decide(APPROVE).send("Thanks")
+    assert paid == [("customer-1", 120)] and chat.card is None
+    assert re.search("refund.amount=120. day shift .* done .*Refunded.*welcome", shown(chat))
+    with pytest.raises(NotWaiting):
+        chat.decide(APPROVE)
+
+
+def test_a_pause_made_elsewhere_is_not_replaced_either():
+    agent = refunder([], InMemorySaver())
+    first, second = (Chat(agent, CONFIG, context=Login("c")) for _ in range(2))
+    first.send("Refund me")
+    assert texts(second.send("Hello?")) == texts(first) and second.card
+
+
+def test_a_breakpoint_is_a_pause_too():
+    graph = one_node(echo, checkpointer=InMemorySaver(), interrupt_before=["node"])
+    chat = Chat(graph).send("a", "b")
+    assert texts(chat) == ["a"] and chat.card
+
+
+def test_a_pause_with_no_checkpointer_says_so():
+    chat = Chat(one_node(lambda state: interrupt("ok?"))).send("a")
+    assert "no checkpointer" in shown(chat)
+
+
+def test_history_and_a_waiting_pause_come_back_from_the_file(tmp_path):
+    paid = []
+    for turn in ("Refund me", None):
+        with SqliteSaver.from_conn_string(str(tmp_path / "chat.sqlite")) as saver:
+            chat = Chat(refunder(paid, saver), CONFIG, context=Login("c"))
+            chat.send(turn) if turn else None
+            assert "Refund me" in shown(chat) and "Approve" in shown(chat)
+    assert not paid
+
+
+@savers
+@pytest.mark.parametrize("error", [ValueError("<bank> down"), KeyboardInterrupt()])
+def test_after_a_tool_fails_every_call_has_one_result(saver, error):
+    @tool
+    def fine() -> str:
+        """Works."""
+        return "found"
+
+    @tool
+    def broken() -> str:
+        """Fails."""
+        time.sleep(0.05)
+        raise error
+
+    model = scripted_model([[("fine", {}), ("broken", {})], "Sorry."])
+    chat = Chat(create_agent(model, [fine, broken], checkpointer=saver())).send("Go")
+    assert chat.error is error and type(error).__name__ in shown(chat)
+    chat.send("Well?")
+    assert chat.error is None and type(error).__name__ not in shown(chat)
+    _go, asked, *results, _well = model.prompts[-1]
+    assert [r.tool_call_id for r in results] == [call["id"] for call in asked.tool_calls]
+    assert results[1].status == "error"
+    assert results[0].text == "found" or not chat._thread.snapshot
+
+
+@savers
+def test_the_thread_goes_on_after_a_model_fails(saver):
+    agent = create_agent(scripted_model([OSError("offline"), "Back."]), checkpointer=saver())
+    chat = Chat(agent).send("a")
+    assert "OSError: offline" in shown(chat)
+    assert texts(chat.send("b")) == ["a", "b", "Back."]
+
+
+def test_the_thread_goes_on_after_an_approved_call_fails():
+    def pay(state):
+        if state["messages"][-1].text == "pay" and interrupt("Pay?"):
+            raise OSError("bank down")
+        return echo(state)
+
+    chat = Chat(one_node(pay, checkpointer=InMemorySaver())).send("pay").decide(True)
+    assert "bank down" in shown(chat)
+    assert texts(chat.send("b")) == ["pay", "b", "heard 2"] and chat.card is None
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_nested_agents_words_show_while_it_speaks_but_not_a_silent_models(is_async):
+    seen = []
+
+    class Slow(BaseCallbackHandler):
+        def on_llm_new_token(self, token, **_):
+            time.sleep(0.08)
+            seen.append(shown(chat))
+
+    inner = create_agent(scripted_model(["one two three four"]))
+    silent = scripted_model(["secret plan here"]).with_config(tags=["nostream"])
+
+    def ask(state):
+        silent.invoke("?")
+        inner.invoke(state)
+        return echo(state)
+
+    async def ask_later(state):
+        await inner.ainvoke(state)
+        return echo(state)
+
+    chat = Chat(one_node(ask_later if is_async else ask), {"callbacks": [Slow()]})
+    chat.send("Count")
+    assert any("one" in view and "four" not in view for view in seen)
+    assert not any("secret" in view for view in seen)
+    assert "one" not in shown(chat)
+
+
+def test_a_long_thread_shows_its_end_and_the_rest_on_request():
+    graph = one_node(echo, checkpointer=InMemorySaver())
+    graph.invoke({"messages": [f"old-{n}." for n in range(PAGE + 5)]}, CONFIG)
+    chat = Chat(graph, CONFIG)
+    assert "old-0." not in shown(chat) and "Show earlier" in shown(chat)
+    chat._earlier.click()
+    assert "old-0." in shown(chat) and "Show earlier" not in shown(chat)
+
+
+def test_messages_that_the_graph_removes_leave_the_window():
+    def forget(state):
+        return {"messages": [*(RemoveMessage(m.id) for m in state["messages"]), ("ai", "gone")]}
+
+    assert "private" not in shown(Chat(one_node(forget)).send("private"))
+
+
+def test_one_interrupt_frees_a_hung_async_turn():
+    async def hang(state):
+        if state["messages"][-1].text == "hang":
+            _thread.interrupt_main()
+            while True:
+                await asyncio.sleep(0.01)
+        return echo(state)
+
+    chat = Chat(one_node(hang, checkpointer=InMemorySaver())).send("hang")
+    assert isinstance(chat.error, KeyboardInterrupt)
+    assert texts(chat.send("b")) == ["hang", "b", "heard 2"]
+
+
+def test_contract_a_model_streams_under_invoke_for_a_handler_that_can_tap_it():
+    seen = []
+    drafts = Drafts(lambda: seen.append(drafts.messages()[0].text))
+    scripted_model(["one two"]).invoke("?", {"callbacks": [drafts]})
+    assert len(set(seen)) > 1, "LangChain no longer streams for a handler with tap_output_iter"
