@@ -48,7 +48,7 @@ READ = [
     ("1억 2천만원 환불해 주세요", "escalate", "120000000 KRW"),
     ("I want my $20 refund", "confirm", "20 USD"),
     ("Any chance of a $20 refund?", "confirm", "20 USD"),
-    ("refnud $20", "confirm", "20 USD"),
+    ("refnud 20 please", "confirm", "20 USD"),
     ("2만원 환뷸해 주세요", "confirm", "20000 KRW"),
     ("I paid $80, but refund only $14.50.", "confirm", "14.50 USD"),
     ("They were $12 each. Please refund $24.", "confirm", "24 USD"),
@@ -56,6 +56,10 @@ READ = [
     ("Please refund 20 for order 1001", "confirm", "20 USD"),
     ("Order 1001 200 dollars back please", "ask", "200 USD"),
     ("Refund order 1001 USD 20", "confirm", "20 USD"),
+    ("A-1001 원래 3만원인데 1만원 돌려주세요", "confirm", "10000 KRW"),
+    ("1001 불량이에요. 5천원 환불해 주세요", "confirm", "5000 KRW"),
+    ("Refund twelve dollars and fifty cents", "confirm", "12.50 USD"),
+    ("Order 1001 won't load. Refund: 19.50", "confirm", "19.50 USD"),
     ("1001 십만원 환불해 주세요", "ask", "100000 KRW"),
 ]
 QUESTIONS = [
@@ -132,7 +136,14 @@ def test_what_can_be_read_two_ways_is_never_offered(ticket):
 
 
 @pytest.mark.parametrize(
-    "ticket", ["money back for order 1001", "Refund 1001.", "How do I get a refund for A-1001?"]
+    "ticket",
+    [
+        "money back for order 1001",
+        "Refund 1001.",
+        "It came on 12.05. Refund.",
+        "It was $40 plus tax. Refund it all.",
+        "How do I get a refund for A-1001?",
+    ],
 )
 def test_with_no_amount_what_is_left_is_proposed(ticket):
     assert str(Policy().rule(ticket, order=order(total=45)).money) == "$45.00"

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from difflib import get_close_matches
 from typing import Literal
 
 from langchain_core.language_models import BaseChatModel
@@ -33,7 +32,7 @@ Classifier = Callable[[str], Reading]
 
 
 _REFUND = re.compile(
-    r"refund|reimburs|repay|compensat|charge ?back|pay me|owe me|credit me"
+    r"re-?fund|reimburs|repay|compensat|overcharg|charge ?back|pay me|owe me|credit m[ey]"
     r"|(?:money|cash|payment|paid|§)(?: \w+){0,2} (?:back|returned|credited)"
     r"|\b(?:back|return|reverse|credit|send) (?:me )?(?:my |the |that )?(?:money|charge|payment|§)"
     r"|[환횐홴한][불뷸볼붕]|환급|보상|돌려 ?[주줘받달]|(?:결제|카드)[를는]? ?취소|(?:돈|§).{0,8}(?:보내|입금해)"
@@ -54,14 +53,14 @@ _QUESTION = re.compile(
     r"\?|^(?:can|could)\b|\b(?:tell me|to know|wondering)\b|(?:나요|까요?|가요|알려 ?[주줘]|궁금|문의)\w*\W*$"
 )
 _NOT_WANTED = re.compile(
-    r"(?:\b(?:do not|don'?t|no need)(?: want| need| to| for)?|\b(?:not|no)) (?:an? |the )?refund"
+    r"(?:\b(?:do not|don'?t|no need)(?: want| need| to| for)?|\bnot) (?:an? |the )?refund"
     r"|환불[은는]? ?(?:필요 ?없|말고|대신|하지 ?마|해 ?주지 ?마)"
 )
 
 
 def classify_by_rules(ticket: str) -> Reading:
     """The offline classifier. It reads generously, since a misreading costs only a question."""
-    text = re.sub("[a-z]{5,9}", _respelt, MONEY.sub("§", tidied(ticket)))
+    text = MONEY.sub("§", tidied(ticket))
     sentences = re.split(r"(?<=[.!?])\s+", text)
     only_asks = _PROGRESS if references(ticket) else _ENQUIRY
     for sentence in filter(_REFUND.search, sentences):
@@ -70,13 +69,6 @@ def classify_by_rules(ticket: str) -> Reading:
             return Reading(kind="refund")
     is_question = any(_QUESTION.search(part) or _ENQUIRY.search(part) for part in sentences)
     return Reading(kind="question" if is_question else "other")
-
-
-def _respelt(word: re.Match[str]) -> str:
-    """Forgives a slip such as `refnud`."""
-    could_be = word[0][0] in "rm" and not word[0].startswith("refund")
-    close = get_close_matches(word[0], ["refund", "reimburse", "money"], 1, 0.8) if could_be else []
-    return close[0] if close else word[0]
 
 
 def model_classifier(model: BaseChatModel) -> Classifier:

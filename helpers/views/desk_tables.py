@@ -23,7 +23,8 @@ def tickets_table(tickets: Sequence[tuple[Ticket, Order | None]]) -> Markup:
         (_name(t.ticket_id), t.money or "", code(t.text), _order(t, order), t.reply or t.reason)
         for t, order in tickets
     )
-    return table([_("Ticket"), _("Refund"), _("Text"), _("Order"), _("Why")], rows)
+    whose = f"{_('Order')} · {_('Customer')}"
+    return table([_("Ticket"), _("Refund"), _("Text"), whose, _("Why")], rows)
 
 
 def records_table(records: Sequence[Order | Refund | AuditEntry]) -> Markup:
@@ -55,7 +56,8 @@ def _order(ticket: Ticket, order: Order | None) -> Markup:
 
 def _name(text: str) -> Markup:
     """A long id wraps, and a short one is never squeezed."""
-    return html('<div style="max-width:9em;overflow-wrap:break-word">{}</div>', text)
+    style = "max-width:9em;max-height:4.5em;overflow:auto;overflow-wrap:break-word"
+    return html('<div style="{}">{}</div>', style, text)
 
 
 def _wrapped(text: str) -> Markup:
