@@ -87,7 +87,7 @@ def test_a_double_click_does_not_answer_a_nodes_second_pause():
 
 def test_claims_last_as_long_as_the_checkpoints(db):
     savers = [connect(db).checkpointer for _ in range(2)]
-    first, second = (chain(gate("lead")).compile(type(s)(s.conn)) for s in savers)
+    first, second = (chain(gate("lead")).compile(saver) for saver in savers)
     (pause,) = first.invoke({"count": 0}, thread())["__interrupt__"]
     Approvals(first).decide(thread(), pause.id, False, reviewer="day")
     with pytest.raises(AlreadyDecided, match="day rejected"):

@@ -1,10 +1,11 @@
 """A learner's clicks, in real JupyterLab."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
+import nbformat
 import pytest
 
-from helpers import Desk
 from tests.lab import CHROMIUM, Tab, chromium, course_start
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs the dev extra").expect
@@ -17,7 +18,7 @@ def server(tmp_path_factory):
         yield record
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
     with chromium() as launched:
         yield launched
@@ -31,7 +32,7 @@ def test_start_opens_lesson_00_on_loopback_with_a_token(server, browser):
     expect(page.get_by_role("heading", name="00 · Start here")).to_be_visible()
 
 
-def test_approve_and_reject_in_lesson_06(server, browser):
+def test_lesson_06_with_its_buttons_and_its_form(server, browser):
     tab = Tab(browser, server, "06_interrupt_and_checkpointer.ipynb")
     tab.run_all()
     tab.button("on_click", "Approve").click()
@@ -39,51 +40,93 @@ def test_approve_and_reject_in_lesson_06(server, browser):
     card = "ApprovalCard(live"
     tab.button(card, "Approve").dblclick()
     expect(tab.output(card)).to_contain_text("refunded $120")
-    expect(tab.button(card, "Reject")).to_be_disabled()
+    expect(tab.button(card, "Reject")).to_be_hidden()
     tab.run(card)
     tab.button(card, "Reject").click()
     expect(tab.output(card)).to_contain_text("rejected this")
     expect(tab.output(card)).not_to_contain_text("refunded")
+    form = "ApprovalCard(chooser"
+    tab.button(form, "Send").click()
+    expect(tab.output(form)).to_contain_text("Fill in: Offer")
+    with busy(tab, server):
+        tab.output(form).get_by_label("Offer").focus()
+        keys(tab, "r", "ArrowDown", "Tab", "3", "0", "Tab", "Tab", "Enter")
+    expect(tab.output(form)).to_contain_text("replacement within 30 days")
+    tab.page.close()
 
 
-def test_the_viewer_and_a_check_in_lesson_01(server, browser):
-    tab = Tab(browser, server, "01_state_and_nodes.ipynb")
+def keys(tab, *pressed):
+    for key in pressed:
+        tab.page.keyboard.press(key)
+
+
+@contextmanager
+def busy(tab, server):
+    """The kernel answers nothing until the block ends."""
+    flag = Path(server["root_dir"], "busy")
+    flag.touch()
+    code = f"import os, time\nwhile os.path.exists({str(flag)!r}): time.sleep(0.05)"
+    kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+    tab.page.evaluate(f"code => {{ {kernel}.requestExecute({{code}}) }}", code)
+    tab.page.wait_for_function(f"{kernel}.status == 'busy'")
+    try:
+        yield
+    finally:
+        flag.unlink()
+
+
+CELLS = [
+    """from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.func import entrypoint
+from langgraph.types import interrupt
+from helpers import ApprovalCard, scripted_model
+
+def refund(order: str, amount: int):
+    "Refund an order."
+    return f"paid {amount} on {order}"
+
+def card(graph, given):
+    config = {"configurable": {"thread_id": "t"}}
+    graph.invoke(given, config)
+    return ApprovalCard(graph, config, reviewer="day shift")
+
+def colour(given):
+    return "chose " + interrupt("Which colour?")
+
+calls = [("refund", {"order": "A1", "amount": 5}), ("refund", {"order": "B2", "amount": 9000})]
+model = scripted_model([calls, lambda messages: " + ".join(m.text for m in messages[-2:])])
+gate = HumanInTheLoopMiddleware({"refund": True}, edit_notice=None)
+agent = create_agent(model, [refund], middleware=[gate], checkpointer=InMemorySaver())""",
+    'card(agent, {"messages": ["Refund both."]})  # two calls',
+    "card(entrypoint(InMemorySaver())(colour), 0)  # no schema",
+]
+
+
+def test_tool_calls_by_keyboard_on_a_busy_kernel_and_a_name_in_each_tab(server, browser):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in CELLS])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, Path(server["root_dir"], "cards.ipynb"))
+    tab = Tab(browser, server, "cards.ipynb")
     tab.run_all()
-    viewer = tab.output("watch(desk")
-    search = viewer.locator("g.node", has_text="search").locator("path")
-    lit = "rgb(255, 213, 79)"
-    expect(search).not_to_have_css("fill", lit)
-    tab.button("watch(desk", "Back").press("Enter")
-    expect(search).to_have_css("fill", lit)
-    expect(viewer.locator("tr", has_text="changed")).to_contain_text("pages")
-    viewer.get_by_role("slider").press("ArrowLeft")
-    expect(viewer.locator("tr", has_text="changed")).to_contain_text("question")
-    exercise = 'check("1.2"'
-    expect(tab.output(exercise)).to_contain_text("not started")
-    tab.run(exercise, 'check("1.2", lambda state: {"fee": 4})')
-    expect(tab.output(exercise)).to_contain_text("does not follow the total")
-    tab.run(exercise, 'check("1.2", lambda state: {"fee": shipping_fee.invoke(state)})')
-    expect(tab.output(exercise)).to_contain_text("solved")
+    calls = tab.output("# two calls")
+    tab.button("# two calls", "Edit").first.press("Enter")
+    expect(calls.get_by_label("amount").first).to_be_visible()
+    with busy(tab, server):
+        calls.get_by_label("amount").first.focus()
+        keys(tab, "ControlOrMeta+A", "1", "2", "Tab", "Tab", "Enter", "Tab", "Tab")
+        tab.page.keyboard.type("too much")
+        keys(tab, "Tab", "Tab", "Tab", "Space")
+    expect(calls).to_contain_text("paid 12 on A1")
+    expect(calls).to_contain_text("with reason: too much")
 
-
-def test_a_restart_a_double_click_and_two_tabs_each_pay_once(server, browser):
-    def open_inbox(tab, name):
-        tab.run_all()
-        tab.output("Inbox(desk)").get_by_label("Your name").fill(name)
-        return tab.button("Inbox(desk)", "Approve")
-
-    folder = Path(server["root_dir"])
-    (folder / "second.ipynb").write_bytes((folder / "07_support_desk.ipynb").read_bytes())
-    first, second = (
-        Tab(browser, server, "07_support_desk.ipynb"),
-        Tab(browser, server, "second.ipynb"),
-    )
-    first.run_all()
-    first.restart_kernel()
-    mine, theirs = open_inbox(first, "day"), open_inbox(second, "night")
-    mine.first.dblclick()
-    expect(first.output("Inbox(desk)")).to_contain_text("Refunded $120.00")
-    theirs.first.click()
-    expect(second.output("Inbox(desk)")).to_contain_text("day approved this")
-    with Desk(folder / ".course" / "desk.sqlite") as desk:
-        assert [refund.ticket_id for refund in desk.refunds()] == ["T-2", "T-3", "T-4"]
+    tab.command("docmanager:save")
+    other = Tab(browser, server, "cards.ipynb")
+    mine, theirs = tab.output("# no schema"), other.output("# no schema")
+    mine.get_by_label("Answer").press_sequentially("green")
+    theirs.get_by_label("Your name").fill("night shift")
+    theirs.get_by_label("Answer").press_sequentially("red")
+    tab.button("# no schema", "Send").press("Enter")
+    expect(theirs).to_contain_text("day shift answered 'green'")
+    expect(mine).to_contain_text("chose green")

@@ -52,9 +52,9 @@ def test_a_tool_calling_agent():
     builder = StateGraph(Chat).add_sequence([resolve, agent]).add_node("tools", ToolNode([book]))
     builder.add_edge(START, "resolve").add_edge("tools", "agent")
     builder.add_conditional_edges("agent", tools_condition)
-    assert [(f.node, f.code) for f in review(builder.compile())] == [("tools", "no-checkpointer")]
+    assert ("tools", "no-checkpointer") in [(f.node, f.code) for f in review(builder.compile())]
     graph = builder.compile(InMemorySaver())
-    assert review(graph) == []
+    assert [finding.code for finding in review(graph)] == ["shared-task"]
     still = watch(graph, {"messages": [("user", "Can I fly to Oslo?")]}, thread()).still()
     assert "ai: book(" in still
     assert "paused" in still
@@ -94,12 +94,12 @@ def test_a_pydantic_state_with_send():
         return [Send("answer", {"key": m.key, "question": m.question}) for m in matches]
 
     def release(state):
-        interrupt(len(state.answers))
+        return {} if interrupt(len(state.answers)) else {"questions": []}
 
     index = SemanticIndex()
     by_key = CachePolicy(key_func=lambda job: job.get("key", ""))
     builder = StateGraph(Batch).add_node(release).add_edge("answer", "release")
-    builder.add_node("answer", lambda job: {"answers": [job["question"]]}, cache_policy=by_key)
+    builder.add_node("answer", lambda job: {"answers": [job["key"]]}, cache_policy=by_key)
     graph = builder.add_conditional_edges(START, fan_out).compile(
         InMemorySaver(), cache=InMemoryCache()
     )

@@ -26,8 +26,8 @@ class NodeFacts:
     """What a node's code says of its pauses, and the graphs that it runs."""
 
     def __init__(self, graph: Graph, name: str) -> None:
-        node, called = graph.nodes[name], []
-        behaviour = behaviour_of(node.bound, lambda _label, inner: called.append(inner) or True)  # type: ignore[func-returns-value]
+        node, called = graph.nodes[name], list[Any]()
+        behaviour = behaviour_of(node.bound, lambda _label, inner: _noted(called, inner))
         inner = {id(g): g for g in (*node.subgraphs, *called) if isinstance(g, Pregel)}
         self.inner: list[Graph] = [g for g in inner.values() if g.checkpointer is not False]
         self.is_cached = node.cache_policy is not None
@@ -36,10 +36,29 @@ class NodeFacts:
         asks_in_a_loop = behaviour.pauses > 1 and not names.isdisjoint({"invoke", "ainvoke"})
         self.runs_tools = is_tool_node or behaviour.pauses_among_tools
         self.may_run_tools = self.runs_tools or asks_in_a_loop
-        own = [getattr(unwrapped(f)[0], "__code__", None) for f in functions_of(node.bound)]
-        asks_itself = any(code and "interrupt" in code.co_names for code in own)
-        # Each call of a @task has answers of its own.
-        self.is_concurrent = bool(names & _AT_ONCE) and not asks_itself and "@task" not in names
+        tools = getattr(node.bound, "tools_by_name", {}).values()
+        pausing = [tool for tool in tools if _may_pause(tool)]
+        self.is_concurrent = any(map(_is_concurrent, pausing if is_tool_node else [node.bound]))
+
+
+def _noted(graphs: list[Any], graph: Any) -> bool:
+    graphs.append(graph)
+    return True  # take it that the graph can pause
+
+
+def _may_pause(tool: Any) -> bool:
+    graphs: list[Any] = []
+    behaviour_of(tool, lambda _label, graph: _noted(graphs, graph))
+    return bool(graphs) or "interrupt" in _names(tool, set())
+
+
+def _is_concurrent(runnable: Any) -> bool:
+    """Whether it runs work side by side, and its pause is not in its own top-level code."""
+    names = set(_names(runnable, set()))
+    own = [getattr(unwrapped(f)[0], "__code__", None) for f in functions_of(runnable)]
+    asks_itself = any(code and "interrupt" in code.co_names for code in own)
+    # Each call of a @task has answers of its own.
+    return bool(names & _AT_ONCE) and not asks_itself and "@task" not in names
 
 
 def _names(value: Any, seen: set[int]) -> Iterator[str]:
