@@ -124,7 +124,7 @@ class Pauses:
                 self._call(graph.checkpointer, "put_writes", failure.saved.config, writes, task_id)
         answers = {key: answer for key, answer in answers.items() if not key.startswith(BREAKPOINT)}
         saver: Any = copy.copy(graph.checkpointer)
-        saver.__class__ = _forgetting_failed_output(type(saver))
+        saver.__class__ = _forgetting_failed_output(saver.__class__)
         command: Command[Any] | None = Command(resume=answers) if answers else None
         return self._call(graph.copy({"checkpointer": saver}), "invoke", command, config, **options)
 

@@ -38,7 +38,8 @@ class AnswerForm(widgets.VBox):
 
     def answer(self, shown: Shown, approved: bool | None = None) -> Any:
         """What was filled in. A field that was cleared never falls back on an unseen default."""
-        values, blank = {} if self.verdict is None else {self.verdict: approved}, []
+        values: dict[str, Any] = {} if self.verdict is None else {self.verdict: approved}
+        blank = []
         for name, field in self.fields.items():
             spec, value = self._specs[name], shown[field]
             default = spec.get("default")

@@ -45,9 +45,12 @@ class ApprovalCard(Panel):
         self.name = Field(_("Your name"), reviewer or getpass.getuser())
         self.finish_button = button(_("Finish the run"), self._finish, "warning")
         self.withdraw_button = SubmitButton(_("Withdraw the answer"), self._withdraw, [self.name])
-        row = widgets.HBox([self.finish_button, self.withdraw_button])
-        super().__init__([self._list, self.status, self.name, row])
-        for control in (self.name, *row.children):
+        row, self._signature = (
+            widgets.HBox([self.finish_button, self.withdraw_button]),
+            widgets.VBox(),
+        )
+        super().__init__([self._list, self.status, self._signature, row])
+        for control in row.children:
             show(control, False)
         try:
             self._approvals = Approvals(graph, db)
@@ -90,7 +93,7 @@ class ApprovalCard(Panel):
         self._failed, is_cut_short = set(failed), bool(failed or (state.tasks and not waiting))
         show(self.finish_button, is_cut_short)
         show(self.withdraw_button, bool(failed))
-        show(self.name, bool(failed))
+        self._signature.children = (self.name,) if failed else ()
         earlier = [d for key, d in list(decided.items())[-1:] if key not in self.questions]
         notes = [note(decision) for decision in earlier if not waiting]
         errors = failed.values() or [task.error for task in state.tasks if task.error]

@@ -26,6 +26,7 @@ export default () => {
     const choices = model.get("labels");
     const tag = choices.length ? "select" : model.get("lines") > 1 ? "textarea" : "input";
     const [label, title, input] = ["label", "span", tag].map((t) => document.createElement(t));
+    if (choices.length && !model.get("text")) input.add(new Option("", ""));
     choices.forEach((text, index) => input.add(new Option(text, index)));
     title.textContent = input.ariaLabel = model.get("label");
     Object.assign(input, {placeholder: model.get("placeholder"), rows: model.get("lines")});

@@ -27,7 +27,7 @@ _NO = re.compile(r"(no|n|nope|not|false|reject(ed)?|deny|denied|아니\w*|거절
 _TYPES = {str: "string", bool: "boolean", int: "number", float: "number"}
 
 
-def value_table(value: Any, whole: bool = True) -> str:
+def value_table(value: Any, whole: bool = True) -> Markup:
     """A value, key by key. Of a conversation it shows the last message, unless `whole`."""
 
     def cell(item: Any) -> str:
@@ -119,11 +119,12 @@ class Question(widgets.VBox):
     def _choose(self, call: "_Call", verdict: Callable[[Shown], Any], shown: Shown) -> None:
         """Hold each call's verdict until all have one, from one reviewer: they are one answer."""
         try:
-            call.hold(verdict(shown), name := shown[self.name].strip())
+            chosen, name = verdict(shown), shown[self.name].strip()
         except InvalidAnswer as error:
             self.message.value = error_note(error)
             return
         self.message.value = ""
+        call.hold(chosen, name)
         for other in self.calls:
             if other.verdict and other.reviewer != name:
                 message = _(
@@ -136,6 +137,9 @@ class Question(widgets.VBox):
             self._decide(
                 self, {"decisions": verdicts} if is_batch(self.pause) else verdicts[0], name
             )
+        else:  # close the editor, whose later changes would not be sent
+            call.edit(False)
+            call.hold(chosen, name)
 
     def set_open(self, is_open: bool, heading: str, tone: Tone, answer: Any = None) -> None:
         """Show the request under `heading`, with the controls or else with the answer given."""
@@ -188,7 +192,7 @@ class _Call(widgets.VBox):
 
         every = {
             "approve": button(_("Approve"), lambda _shown: {"type": "approve"}, "success"),
-            "edit": SubmitButton(_("Edit"), lambda _shown: self._edit(True), []),
+            "edit": SubmitButton(_("Edit"), lambda _shown: self.edit(True), []),
             "reject": button(_("Reject"), partial(self._told, "reject"), "danger"),
             "respond": button(_("Respond"), partial(self._told, "respond"), ""),
         }
@@ -196,13 +200,13 @@ class _Call(widgets.VBox):
         # A row of its own: Approve beside edited fields would run what they do not show.
         self._editing = [
             button(_("Run as edited"), self._edited, "success"),
-            SubmitButton(_("Cancel"), lambda _shown: self._edit(False), []),
+            SubmitButton(_("Cancel"), lambda _shown: self.edit(False), []),
         ]
         self._row.children = [*self._verdicts, *self._editing]
-        self._edit(False)
+        self.edit(False)
         return list(self._row.children)
 
-    def _edit(self, is_editing: bool) -> None:
+    def edit(self, is_editing: bool) -> None:
         self.hold(None, "")
         for widget in (*self._verdicts, *self._editing, self.form):
             show(widget, is_editing != (widget in self._verdicts))
