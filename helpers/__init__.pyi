@@ -1,6 +1,9 @@
 from .approvals import AlreadyDecided as AlreadyDecided
+from .approvals import AmbiguousPause as AmbiguousPause
 from .approvals import ApprovalError as ApprovalError
 from .approvals import Approvals as Approvals
+from .approvals import Bookkeeper as Bookkeeper
+from .approvals import Decision as Decision
 from .approvals import InvalidAnswer as InvalidAnswer
 from .approvals import NotWaiting as NotWaiting
 from .approvals.database import DatabaseError as DatabaseError

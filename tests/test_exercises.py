@@ -6,6 +6,7 @@ import time
 from typing import TypedDict
 
 import pytest
+from langchain_core.messages import RemoveMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
@@ -222,9 +223,17 @@ def test_a_common_slip_gets_its_diagnosis_in_any_exercise(words):
     assert words in verdict(judge, SLIPS[words]()).diagnosis
 
 
-def test_what_is_no_message_is_named():
-    graph = one(lambda state: {"messages": [42]}, MessagesState)
-    assert "not a message" in verdict(lambda _: Run(graph, {"messages": []})).diagnosis
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        (42, "not a message"),
+        (["hi"], "inside another list"),
+        (RemoveMessage("x"), "needs the `.id`"),
+    ],
+)
+def test_what_is_no_message_is_named(message, words):
+    graph = one(lambda state: {"messages": [message]}, MessagesState)
+    assert words in verdict(lambda _: Run(graph, {"messages": []})).diagnosis
 
 
 def test_the_checks_own_error_is_not_blamed_on_the_learner():

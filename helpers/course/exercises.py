@@ -28,7 +28,8 @@ _hints_given: Counter[str] = Counter()
 def exercises_in(folder: Path) -> dict[str, "Exercise"]:
     from helpers.course.judging import Exercise
 
-    spec = spec_from_file_location(f"exercises.{folder.name}.checks", folder / "checks.py")
+    name, beside = f"checks_of_{folder.name}", [str(folder)]  # for `from .check_more import ...`
+    spec = spec_from_file_location(name, folder / "checks.py", submodule_search_locations=beside)
     assert spec and spec.loader
     module = sys.modules[spec.name] = module_from_spec(spec)
     spec.loader.exec_module(module)

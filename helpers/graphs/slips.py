@@ -39,6 +39,12 @@ _MEANINGS = {
     r"not msgpack serializable: (\w+)": N_(
         "The state holds a `{}`, which a checkpointer cannot save. Keep plain data in the state."
     ),
+    r"Message as a sequence must be": N_(
+        "A list of messages stands inside another list. Put a `*` before the inner one."
+    ),
+    r"delete a message with an ID that doesn't exist": N_(
+        "`RemoveMessage` needs the `.id` of a message that is in the stored history."
+    ),
     r"MESSAGE_COERCION_FAILURE|Unsupported message type": N_(
         'Something in `messages` is not a message. Give a message object, or ("user", text).'
     ),
