@@ -98,7 +98,7 @@ def _show_in_lab(widget: widgets.DOMWidget) -> None:
     widget._is_in_lab = True
 
 
-if shell := get_ipython():  # for plain ipywidgets too
-    shell.display_formatter.formatters["text/html"].for_type(widgets.DOMWidget, _captioned)
+if (_shell := get_ipython()) and (_formatter := _shell.display_formatter):  # plain ipywidgets too
+    _formatter.formatters["text/html"].for_type(widgets.DOMWidget, _captioned)
     if os.environ.get("JPY_SESSION_NAME"):  # set by Jupyter's server
-        shell.display_formatter.ipython_display_formatter.for_type(widgets.DOMWidget, _show_in_lab)
+        _formatter.ipython_display_formatter.for_type(widgets.DOMWidget, _show_in_lab)
