@@ -23,7 +23,9 @@ def compare(label: str, saver: InMemorySaver | SqliteSaver, size: int) -> None:
     history = [("user", "Where is my order?"), ("ai", REPLY)] * (size // 2)
     threads = []
     for number in range(THREADS):
-        bare, streamed, shown = ({"configurable": {"thread_id": f"{size}-{number}-{s}"}} for s in "abc")
+        bare, streamed, shown = (
+            {"configurable": {"thread_id": f"{size}-{number}-{s}"}} for s in "abc"
+        )
         for config in (bare, streamed, shown):
             agent.update_state(config, {"messages": history}, "model")
         threads.append((bare, streamed, Chat(agent, shown)))
