@@ -81,7 +81,7 @@ def speed(new_db: Callable[[], str], is_long: bool) -> None:
                 f"submit at {size:,}", medians({"bare graph": bare, "submit": submit}, TEXTS * 100)
             )
             inbox = Inbox(desk, "day")
-            presses = {
+            presses: dict[str, Callable[..., object]] = {
                 "Reject": lambda _n, inbox=inbox: inbox.rows[0].reject.click(),
                 "Next": lambda _n, inbox=inbox: inbox.next.click(),
             }
@@ -102,7 +102,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(isolated(Path(folder)))
         if arguments.part == "reading":
-            return reading(arguments.file)
+            reading(arguments.file)
+            return
         databases = {"SQLite": lambda: f"{folder}/{uuid.uuid4()}.sqlite"}
         if url := os.environ.get("COURSE_POSTGRES_URL"):
             databases["PostgreSQL"] = lambda: fresh_schema(url)
