@@ -1,14 +1,25 @@
+import re
+
 from tests.lessons import LESSONS, read, text_of
 
 
 def test_lesson_04_shows_what_its_prose_claims():
     # The lesson cannot assert these itself: they hold for the local embedder, not for every one.
-    notebook = read(LESSONS[4])
+    english = LESSONS[4]
+    for path in (english, english.parent / "ko" / english.name):
+        cells = [cell for cell in read(path).cells if cell.cell_type == "code"]
 
-    def cell(code):
-        return next(c for c in notebook.cells if c.cell_type == "code" and code in c.source)
+        def cell(code, cells=cells):
+            return next(cell for cell in cells if code in cell.source)
 
-    assert "'calls': 2" in text_of(cell("cost(exact, PARAPHRASES)"))
-    assert "'calls': 1" in text_of(cell("cost(recipe, PARAPHRASES)"))
-    assert "Insuring $50 costs" in cell("watch(insurer").outputs[-1].data["text/html"]
-    assert text_of(cell("SemanticIndex().compare(COUPON")) == "True"
+        assert text_of(cell("count_calls(exact, PARAPHRASES)")) == "2"
+        assert text_of(cell("count_calls(recipe, PARAPHRASES)")) == "1"
+        assert "$5." in cell("watch(insurer").outputs[-1].data["text/html"]
+        assert text_of(cell("VOUCHER = ")) in ("'hit'", "'히트'")
+        questions, exact, semantic = map(int, re.findall(r"\d+", text_of(cell("len(SHOP_DAY)"))))
+        assert questions > exact > semantic
+        shares = [int(share) for share in re.findall(r"(\d+)%", text_of(cell("learner, cached")))]
+        hits, wrong = shares[::2], shares[1::2]
+        assert hits[0] == 0
+        assert 75 < hits[-1] < 100
+        assert max(wrong) <= 2

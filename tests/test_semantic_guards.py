@@ -100,6 +100,7 @@ NEAR_MISSES = [
     ("I order a lamp", "I ordered a lamp", "words differ"),
     ("가격이 얼마인가요?", "가격이 얼마였나요?", "tense"),
     # Small words
+    ("Cancel my order", "Cancel my orders", "words differ"),
     ("Do you deliver to Rome?", "Do you deliver in Rome?", "role"),
     ("Can I pay the driver?", "Can I pay for the driver?", "role"),
     ("Is this lamp red?", "Is that lamp red?", "which"),

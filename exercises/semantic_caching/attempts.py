@@ -23,14 +23,14 @@ def voucher_guard(stored, asked):
     return None
 
 
-# %% 4.2 wrong: Either question
+# %% 4.2 wrong: question mark
 def voucher_guard(stored, asked):
     if ("voucher" in stored.lower().split()) != ("voucher" in asked.lower().split()):
         return "only one of them is about a voucher"
     return None
 
 
-# %% 4.2 wrong: about one thing
+# %% 4.2 wrong: Both or neither
 def voucher_guard(stored, asked):
     if (stored.lower().count("voucher")) != (asked.lower().count("voucher")):
         return "only one of them is about a voucher"
@@ -44,21 +44,41 @@ def voucher_guard(stored, asked):
     return None
 
 
-# %% 4.2 wrong: Voucher and vouchers
+# %% 4.2 wrong: Voucher and VOUCHER
 def voucher_guard(stored, asked):
     if ("voucher" in stored) != ("voucher" in asked):
         return "only one of them is about a voucher"
     return None
 
 
-# %% 4.2 wrong: not True
+# %% 4.2 wrong: not `True`
 def voucher_guard(stored, asked):
     if ("voucher" in stored.lower()) != ("voucher" in asked.lower()):
         return True
     return None
 
 
+# %% 4.2 wrong: Without brackets
+def voucher_guard(stored, asked):
+    if "voucher" in stored.lower() != "voucher" in asked.lower():
+        return "only one of them is about a voucher"
+    return None
+
+
+# %% 4.2 wrong: need not mention a coupon
+def voucher_guard(stored, asked):
+    both = (stored + asked).lower()
+    if "voucher" in both and "coupon" in both:
+        return "only one of them is about a voucher"
+    return None
+
+
 # %% 4.3 right
+def pick_threshold(scored):
+    return min((s for s, _ in scored if all(s > t or ok for t, ok in scored)), default=2)
+
+
+# %% 4.3 wrong: near miss scores highest
 def pick_threshold(scored):
     return min(s for s, _ in scored if all(s > t or ok for t, ok in scored))
 
@@ -66,7 +86,7 @@ def pick_threshold(scored):
 # %% 4.3 wrong: Go a little above
 def pick_threshold(scored):
     worst = max(similarity for similarity, same in scored if not same)
-    return min(s for s, same in scored if same and s >= worst)
+    return min(s for s, same in scored if s >= worst)
 
 
 # %% 4.3 wrong: right on the threshold
@@ -101,8 +121,11 @@ def greet(state):
     return {"answer": f"an answer for {state['user']}"}
 
 
-builder = StateGraph(Personal).add_node(resolve_for_user).add_node(greet, cache_policy=by_key)
-builder.add_edge(START, "resolve_for_user").add_edge("resolve_for_user", "greet")
+builder = StateGraph(Personal)
+builder.add_node("resolve", resolve_for_user)
+builder.add_node("greet", greet, cache_policy=by_key)
+builder.add_edge(START, "resolve")
+builder.add_edge("resolve", "greet")
 personal = builder.compile(cache=InMemoryCache())
 
 
@@ -123,8 +146,11 @@ def greet(state):
     return {"answer": f"an answer for {state['user']}"}
 
 
-builder = StateGraph(Personal).add_node(resolve_for_user).add_node(greet, cache_policy=by_key)
-builder.add_edge(START, "resolve_for_user").add_edge("resolve_for_user", "greet")
+builder = StateGraph(Personal)
+builder.add_node("resolve", resolve_for_user)
+builder.add_node("greet", greet, cache_policy=by_key)
+builder.add_edge(START, "resolve")
+builder.add_edge("resolve", "greet")
 personal = builder.compile(cache=InMemoryCache())
 
 
@@ -137,14 +163,252 @@ members = SemanticIndex()
 
 
 def resolve_for_user(state):
-    match = members.resolve(state["question"], scope=state["user"])
-    return {"key": state["question"]}
+    return {"key": state["user"] + state["question"]}
 
 
 def greet(state):
     return {"answer": f"an answer for {state['user']}"}
 
 
-builder = StateGraph(Personal).add_node(resolve_for_user).add_node(greet, cache_policy=by_key)
-builder.add_edge(START, "resolve_for_user").add_edge("resolve_for_user", "greet")
+builder = StateGraph(Personal)
+builder.add_node("resolve", resolve_for_user)
+builder.add_node("greet", greet, cache_policy=by_key)
+builder.add_edge(START, "resolve")
+builder.add_edge("resolve", "greet")
 personal = builder.compile(cache=InMemoryCache())
+
+
+# %% 4.4 wrong: `key`
+class Personal(TypedDict, total=False):
+    user: str
+    question: str
+    answer: str
+
+
+members = SemanticIndex()
+
+
+def resolve_for_user(state):
+    match = members.resolve(state["question"], scope=state["user"])
+    return {"key": match.key}
+
+
+def greet(state):
+    return {"answer": f"an answer for {state['user']}"}
+
+
+builder = StateGraph(Personal)
+builder.add_node("resolve", resolve_for_user)
+builder.add_node("greet", greet, cache_policy=by_key)
+builder.add_edge(START, "resolve")
+builder.add_edge("resolve", "greet")
+personal = builder.compile(cache=InMemoryCache())
+
+
+# %% 4.5 right
+def page_finder(index, find_page):
+    pages = {}
+
+    def find(state):
+        match = index.resolve(state["question"])
+        if match.key not in pages:
+            pages[match.key] = find_page(match.question)
+            index.learn(match, pages[match.key])
+        return {"answer": pages[match.key]}
+
+    return StateGraph(State).add_node(find).add_edge(START, "find").compile()
+
+
+# %% 4.5 wrong: was not taught
+def page_finder(index, find_page):
+    def resolve(state):
+        match = index.resolve(state["question"])
+        return {"key": match.key, "question": match.question}
+
+    def find(state):
+        page = find_page(state["question"])
+        return {"answer": page}
+
+    return two_nodes(resolve, find)
+
+
+# %% 4.5 wrong: match or its key first
+def page_finder(index, find_page):
+    def resolve(state):
+        match = index.resolve(state["question"])
+        return {"key": match.key, "question": match.question}
+
+    def find(state):
+        page = find_page(state["question"])
+        index.learn(state["question"], page)
+        return {"answer": page}
+
+    return two_nodes(resolve, find)
+
+
+# %% 4.5 wrong: Use `match.question`
+def page_finder(index, find_page):
+    def resolve(state):
+        match = index.resolve(state["question"])
+        return {"key": match.key}
+
+    def find(state):
+        page = find_page(state["question"])
+        index.learn(state["key"], page)  # this node is skipped on a hit
+        return {"answer": page}
+
+    return two_nodes(resolve, find)
+
+
+# %% 4.5 wrong: ran twice
+def page_finder(index, find_page):
+    def resolve(state):
+        match = index.resolve(state["question"])
+        return {"key": match.key, "question": match.question}
+
+    def find(state):
+        page = find_page(state["question"])
+        index.learn(state["key"], find_page(state["question"]))
+        return {"answer": page}
+
+    return two_nodes(resolve, find)
+
+
+# %% 4.5 wrong: never asked
+def page_finder(index, find_page):
+    def resolve(state):
+        match = shop_index.resolve(state["question"])
+        return {"key": match.key, "question": match.question}
+
+    def find(state):
+        page = find_page(state["question"])
+        return {"answer": page}
+
+    return two_nodes(resolve, find)
+
+
+# %% 4.6 right
+class CustomerChat(MessagesState, total=False):
+    user: str
+
+
+def customer_chat(model):
+    index, texts = SemanticIndex(), {}
+
+    def talk(state):
+        key = state["user"], index.resolve(state["messages"]).key
+        if key not in texts:
+            texts[key] = model.invoke(state["messages"]).text
+        return {"messages": [("ai", texts[key])]}
+
+    return StateGraph(CustomerChat).add_node(talk).add_edge(START, "talk").compile()
+
+
+# %% 4.6 wrong: Resolve all the messages
+class CustomerChat(ChatState, total=False):
+    user: str
+
+
+def customer_chat(model):
+    index = SemanticIndex()
+
+    def resolve(state):
+        return {"key": index.resolve(state["messages"][-1].text, scope=state["user"]).key}
+
+    def write(state):
+        return {"text": model.invoke(state["messages"]).text}
+
+    builder = StateGraph(CustomerChat)
+    builder.add_node("resolve", resolve)
+    builder.add_node("write", write, cache_policy=by_key)
+    builder.add_node("say", say)
+    builder.add_edge(START, "resolve")
+    builder.add_edge("resolve", "write")
+    builder.add_edge("write", "say")
+    return builder.compile(cache=InMemoryCache())
+
+
+# %% 4.6 wrong: another's answer
+class CustomerChat(ChatState, total=False):
+    user: str
+
+
+def customer_chat(model):
+    index = SemanticIndex()
+
+    def resolve(state):
+        return {"key": index.resolve(state["messages"]).key}
+
+    def write(state):
+        return {"text": model.invoke(state["messages"]).text}
+
+    builder = StateGraph(CustomerChat)
+    builder.add_node("resolve", resolve)
+    builder.add_node("write", write, cache_policy=by_key)
+    builder.add_node("say", say)
+    builder.add_edge(START, "resolve")
+    builder.add_edge("resolve", "write")
+    builder.add_edge("write", "say")
+    return builder.compile(cache=InMemoryCache())
+
+
+# %% 4.6 wrong: old id
+class CustomerChat(ChatState, total=False):
+    user: str
+
+
+def customer_chat(model):
+    index = SemanticIndex()
+
+    def resolve(state):
+        return {"key": index.resolve(state["messages"], scope=state["user"]).key}
+
+    def write(state):
+        return {"messages": [model.invoke(state["messages"])]}
+
+    builder = StateGraph(CustomerChat)
+    builder.add_node("resolve", resolve)
+    builder.add_node("write", write, cache_policy=by_key)
+    builder.add_edge(START, "resolve")
+    builder.add_edge("resolve", "write")
+    return builder.compile(cache=InMemoryCache())
+
+
+# %% 4.6 wrong: was not called
+class CustomerChat(ChatState, total=False):
+    user: str
+
+
+def customer_chat(model):
+    index = SemanticIndex()
+
+    def resolve(state):
+        return {"key": index.resolve(state["messages"], scope=state["user"]).key}
+
+    def write(state):
+        return {"text": seller.invoke(state["messages"]).text}
+
+    builder = StateGraph(CustomerChat)
+    builder.add_node("resolve", resolve)
+    builder.add_node("write", write, cache_policy=by_key)
+    builder.add_node("say", say)
+    builder.add_edge(START, "resolve")
+    builder.add_edge("resolve", "write")
+    builder.add_edge("write", "say")
+    return builder.compile(cache=InMemoryCache())
+
+
+# %% 4.2 harmless
+# A function that ends without a return gives None.
+# return None => pass
+
+
+# %% 4.3 harmless
+# Any small step will do.
+# 0.001 => 0.0005 in max((similarity for similarity, same in scored if not same)) + 0.001
+# 0.001 => 0.002 in max((similarity for similarity, same in scored if not same)) + 0.001
+
+
+# %% 4.6 harmless
+# The lesson's own `index` serves as well.
+# index = SemanticIndex() => pass

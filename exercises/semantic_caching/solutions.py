@@ -35,6 +35,47 @@ def greet(state):
     return {"answer": f"an answer for {state['user']}"}
 
 
-builder = StateGraph(Personal).add_node(resolve_for_user).add_node(greet, cache_policy=by_key)
-builder.add_edge(START, "resolve_for_user").add_edge("resolve_for_user", "greet")
+builder = StateGraph(Personal)
+builder.add_node("resolve", resolve_for_user)
+builder.add_node("greet", greet, cache_policy=by_key)
+builder.add_edge(START, "resolve")
+builder.add_edge("resolve", "greet")
 personal = builder.compile(cache=InMemoryCache())
+
+
+# %% 4.5
+def page_finder(index, find_page):
+    def resolve(state):
+        match = index.resolve(state["question"])
+        return {"key": match.key, "question": match.question}
+
+    def find(state):
+        page = find_page(state["question"])
+        index.learn(state["key"], page)  # this node is skipped on a hit
+        return {"answer": page}
+
+    return two_nodes(resolve, find)
+
+
+# %% 4.6
+class CustomerChat(ChatState, total=False):
+    user: str
+
+
+def customer_chat(model):
+    index = SemanticIndex()
+
+    def resolve(state):
+        return {"key": index.resolve(state["messages"], scope=state["user"]).key}
+
+    def write(state):
+        return {"text": model.invoke(state["messages"]).text}
+
+    builder = StateGraph(CustomerChat)
+    builder.add_node("resolve", resolve)
+    builder.add_node("write", write, cache_policy=by_key)
+    builder.add_node("say", say)
+    builder.add_edge(START, "resolve")
+    builder.add_edge("resolve", "write")
+    builder.add_edge("write", "say")
+    return builder.compile(cache=InMemoryCache())

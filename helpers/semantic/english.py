@@ -15,9 +15,11 @@ _YES_OR_NO = {*words.MOODS, *words.TIMES, "do", "does", "is", "are", "am", "has"
 
 
 def _stem(word: str, before: str) -> str:
-    """Drop -s and -ing. The ending -ed carries the tense, and "a booking" is not "a book"."""
+    """Drop -s and -ing, except in "my cards" or "a booking". The ending -ed carries the tense."""
+    if before in words.ARTICLES:
+        return word
     word = re.sub(r"(?<=\w{3})(?<![su])(?<!new)s$", "", word)
-    return word if before in words.ARTICLES else re.sub(r"(?<=\w{4})ing$", "", word)
+    return re.sub(r"(?<=\w{4})ing$", "", word)
 
 
 def read_english(text: str) -> Gist:
