@@ -38,7 +38,8 @@ def read_rows(path: Path) -> list[dict[str, str]]:
 
 def replay(stream: Stream, max_error: float | None = 0.02) -> list[Outcome]:
     """With `max_error=None`, the index is told nothing."""
-    index, cached, outcomes = SemanticIndex(Remembered(), max_error=max_error or 0), {}, []
+    index, outcomes = SemanticIndex(Remembered(), max_error=max_error or 0), []
+    cached: dict[str, str] = {}
     for question, answer in stream:
         match = index.resolve(question)
         if not match.hit and max_error:

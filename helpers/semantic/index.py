@@ -255,7 +255,8 @@ class SemanticIndex:
         pairs = zip(near.entries, near.similarities, strict=True)
         twins = [(e, s) for e, s in pairs if e.tags == new.tags and e.answer == made.answer]
         for entry, similarity in twins + made.voters:
-            if entry.doubts or not (stored := read(plain(entry.question))):
+            has_other_facts = entry.tags[1:] != new.tags[1:]  # known without reading it
+            if has_other_facts or entry.doubts or not (stored := read(plain(entry.question))):
                 continue
             # A vaguer neighbour must not slip past what a closer one was refused for.
             if reason := reversal(stored, gist) or self._objection(entry, new.question):
