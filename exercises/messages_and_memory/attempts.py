@@ -57,18 +57,6 @@ def build_listener(model):
     return builder.compile(checkpointer=InMemorySaver())
 
 
-# %% 10.1 wrong: not a message
-def build_listener(model):
-    def reply(state):
-        answer = model.invoke([RULES, state["messages"]])
-        return {"messages": [answer]}
-
-    builder = StateGraph(MessagesState)
-    builder.add_node("reply", reply)
-    builder.add_edge(START, "reply")
-    return builder.compile(checkpointer=InMemorySaver())
-
-
 # %% 10.2 right
 def serve(graph, login, request):
     if not login:
@@ -98,6 +86,7 @@ def serve(graph, login, request):
         return [message.text for message in messages]
     if request["action"] == "erase":
         graph.checkpointer.delete_thread(config["configurable"]["thread_id"])
+    return None
 
 
 # %% 10.2 wrong: Put a separator
@@ -113,6 +102,7 @@ def serve(graph, login, request):
         return [message.text for message in messages]
     if request["action"] == "erase":
         graph.checkpointer.delete_thread(config["configurable"]["thread_id"])
+    return None
 
 
 # %% 10.2 wrong: share one thread
@@ -128,6 +118,7 @@ def serve(graph, login, request):
         return [message.text for message in messages]
     if request["action"] == "erase":
         graph.checkpointer.delete_thread(config["configurable"]["thread_id"])
+    return None
 
 
 # %% 10.2 wrong: can be trusted
@@ -143,6 +134,7 @@ def serve(graph, login, request):
         return [message.text for message in messages]
     if request["action"] == "erase":
         graph.checkpointer.delete_thread(config["configurable"]["thread_id"])
+    return None
 
 
 # %% 10.2 wrong: still holds the conversation
@@ -158,6 +150,7 @@ def serve(graph, login, request):
         return [message.text for message in messages]
     if request["action"] == "erase":
         graph.checkpointer.delete_thread(request["conversation"])
+    return None
 
 
 # %% 10.2 wrong: An empty thread
@@ -173,6 +166,7 @@ def serve(graph, login, request):
         return [message.text for message in messages]
     if request["action"] == "erase":
         graph.checkpointer.delete_thread(config["configurable"]["thread_id"])
+    return None
 
 
 # %% 10.2 wrong: No turn was taken
@@ -182,12 +176,13 @@ def serve(graph, login, request):
         raise PermissionError("Please log in first.")
     config = own_thread(login, request)
     if request["action"] == "say":
-        return say(build_bot(meter), config, request["text"])
+        return say(build_bot(chat_model(offline=True, delay=0)), config, request["text"])
     if request["action"] == "read":
         messages = graph.get_state(config).values.get("messages", [])
         return [message.text for message in messages]
     if request["action"] == "erase":
         graph.checkpointer.delete_thread(config["configurable"]["thread_id"])
+    return None
 
 
 # %% 10.2 wrong: must raise
@@ -203,6 +198,7 @@ def serve(graph, login, request):
         return [message.text for message in messages]
     if request["action"] == "erase":
         graph.checkpointer.delete_thread(config["configurable"]["thread_id"])
+    return None
 
 
 # %% 10.3 right
@@ -293,6 +289,9 @@ def fit(rules, messages, budget):
 
 
 # %% 10.4 right
+CARD = re.compile(r"\d{4}(?:[ -]?\d{4}){3}")
+
+
 def hide_cards(state):
     hidden = [m.model_copy(update={"content": CARD.sub("****", m.text)}) for m in state["messages"]]
     return {"messages": hidden}
@@ -555,6 +554,34 @@ def build_concierge(model, summariser):
     return builder.compile(checkpointer=InMemorySaver())
 
 
+# %% 10.5 wrong: not asked to sum
+def build_concierge(model, summariser):
+    """A chat graph that sums up a large history before it replies."""
+
+    def is_it_large(state):
+        messages = state["messages"]
+        is_large = len(messages) > 1 and count_tokens_approximately(messages) > 200
+        return "summarise" if is_large else "reply"
+
+    def summarise(state):
+        old = state["messages"][:-1]
+        try:
+            summary = summariser.invoke([*notes(state), *old]).text
+        except ConnectionError:
+            return {}
+        return {"summary": summary, "messages": [RemoveMessage(id=message.id) for message in old]}
+
+    def reply(state):
+        return {"messages": [model.invoke([RULES, *notes(state), *state["messages"]])]}
+
+    builder = StateGraph(Notes)
+    builder.add_node("summarise", summarise)
+    builder.add_node("reply", reply)
+    builder.add_conditional_edges(START, is_it_large, ["summarise", "reply"])
+    builder.add_edge("summarise", "reply")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
 # %% 10.5 wrong: not shown all
 def build_concierge(model, summariser):
     """A chat graph that sums up a large history before it replies."""
@@ -583,7 +610,7 @@ def build_concierge(model, summariser):
     return builder.compile(checkpointer=InMemorySaver())
 
 
-# %% 10.5 wrong: Use the parameter
+# %% 10.5 wrong: the first parameter
 def build_concierge(model, summariser):
     """A chat graph that sums up a large history before it replies."""
 
@@ -609,3 +636,20 @@ def build_concierge(model, summariser):
     builder.add_conditional_edges(START, is_it_large, ["summarise", "reply"])
     builder.add_edge("summarise", "reply")
     return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 10.1 harmless
+# The task asks for the history, and leaves the rules to the learner.
+# [RULES, *state['messages']] => [*state['messages']]
+
+
+# %% 10.2 harmless
+# A function that ends without a `return` gives None.
+# return None => pass
+
+
+# %% 10.5 harmless
+# A turn starts with an odd number of messages, so there are never just two.
+# 1 => 2 in len(messages) > 1
+# The task leaves the rules to the learner.
+# [RULES, *notes(state), *state['messages']] => [*notes(state), *state['messages']]

@@ -1,6 +1,7 @@
 """Messages and memory."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
@@ -124,13 +125,13 @@ def _echo_bot() -> Any:
 def serve(answer: Any) -> None:
     graph, handle = _echo_bot(), function(answer, may_return_none=True)
 
-    def ask(login: str | None, conversation: str, action: str, **more: str) -> Any:
+    def ask(login: str | None, conversation: str, action: str, /, **more: str) -> Any:
         return handle(graph, login, {"conversation": conversation, "action": action, **more})
 
     def stored() -> str:
         return str([saved.checkpoint for saved in graph.checkpointer.list(None)])
 
-    def read(login: str, conversation: str, **more: str) -> Any:
+    def read(login: str, conversation: str, /, **more: str) -> Any:
         try:
             return ask(login, conversation, "read", **more)
         except KeyError as error:
@@ -175,7 +176,12 @@ def serve(answer: Any) -> None:
         empty = _("For a conversation with no messages, return an empty list.")
         expect(given, got, [], empty, (got, diagnosis))
         ask(login, conversation, "say", text="C?", **more)
-        ask(login, conversation, "erase", **more)
+        try:
+            ask(login, conversation, "erase", **more)
+        except TypeError as error:
+            if "unhashable" not in str(error):
+                raise
+            raise Wrong(_("`delete_thread` takes the thread's id, and not the config.")) from None
         expect(given, read("customer-1", "12"), whole, diagnosis)
         if "C?" in stored():
             raise Wrong(
@@ -276,8 +282,9 @@ def hide_cards(answer: Any) -> None:
         ]
 
     cards = ("0000 1111 2222 3333", "0000-4444-5555-6666", "0000111122223333")
-    node = function(answer, may_return_none=True)
-    builder = StateGraph(MessagesState).add_node("node", node, input_schema=MessagesState)
+    hide = function(answer, may_return_none=True)
+    # On a copy, so that only what the node returns can change the history.
+    builder = StateGraph(MessagesState).add_node("node", lambda state: hide(deepcopy(state)))
     graph = builder.add_edge(START, "node").compile()
     before, expected = _lines(history(*cards)), _lines(history(*["****"] * 3))
     stored = Run(graph, {"messages": history(*cards)}).state["messages"]
@@ -292,6 +299,7 @@ def hide_cards(answer: Any) -> None:
             len(got) > len(before),
             _("The new messages were appended. To replace a message, give the new one its `id`."),
         ),
+        (got == before, _("Nothing changed. Return the new messages under `messages`.")),
         (len(got) < len(before), _("Messages were deleted. Replace them, and keep their text.")),
         (
             sorted(got) == sorted(expected),
@@ -362,6 +370,8 @@ class _Concierge:
             raise Wrong(_("`summariser` was not shown the previous summary, so that is lost."))
         if not all(message.text in prompt for message in self.history):
             raise Wrong(_("`summariser` was not shown all of the earlier messages."))
+        if prompt == _words(self.history):
+            raise Wrong(_("`summariser` was sent the messages, but not asked to sum them up."))
         if isinstance(summary, str):
             if self.history[-1].text in _words(state["messages"]):
                 message = _(

@@ -23,6 +23,7 @@ def serve(graph, login, request):
         return [message.text for message in messages]
     if request["action"] == "erase":
         graph.checkpointer.delete_thread(config["configurable"]["thread_id"])
+    return None
 
 
 # %% 10.3

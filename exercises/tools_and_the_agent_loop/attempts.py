@@ -1,4 +1,7 @@
 # %% 11.1 right
+DAYS = {"standard": 5, "express": 1}
+
+
 @tool(description="The days that a delivery takes.")
 def delivery_days(speed: Literal["express", "standard"], abroad: bool = False):
     return DAYS[speed] + 7 * abroad
@@ -626,3 +629,20 @@ def build_tracker(model, parcels):
         middleware=[ToolErrorMiddleware(tell_the_model), ModelCallLimitMiddleware(run_limit=4)],
         context_schema=Login,
     )
+
+
+# %% 11.4 harmless
+# The task sets no wording for an empty list.
+# ', '.join(ids) or 'No orders.' => ', '.join(ids)
+
+
+# %% 11.5 harmless
+# The task asks for no description.
+# Field(description="The order's id, if the customer gave one.") => Field()
+
+
+# %% 11.6 harmless
+# The task sets no wording for an empty list.
+# ', '.join(own_ids(runtime)) or 'No parcels.' => ', '.join(own_ids(runtime))
+# A `Login` object reaches the tools without `context_schema=` too.
+# create_agent(model, ...ext_schema=Login, checkpointer=InMemorySaver()) => create_agent(model, ...re(run_limit=4)], checkpointer=InMemorySaver())

@@ -1,8 +1,8 @@
 """Tools and the agent loop."""
 
-import json
 import re
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -374,7 +374,7 @@ class _Tracker:
     def __init__(self, build: Any) -> None:
         self.replies: list[Any] = []
         self.model = scripted_model([lambda _prompt: self.replies.pop(0)] * 100)
-        self.graph = compiled(function(build)(self.model, json.loads(json.dumps(_PARCELS))))
+        self.graph = compiled(function(build)(self.model, deepcopy(_PARCELS)))
         self.runs: dict[str, Run] = {}
 
     def turn(self, customer: str, *replies: Any) -> list[Any]:
@@ -400,6 +400,16 @@ class _Tracker:
             raise Wrong(
                 _("The turn ended on a call with no result. Stop after the tools have run.")
             )
+        if not self.model.prompts:
+            raise Wrong(
+                _("The model that the check passed in was not called. Use the parameter `model`.")
+            )
+        if self.replies and messages[-1].type == "tool" and len(replies) == 1:
+            raise Wrong(_("The results never went back to the model. Close the loop."))
+        if self.replies and len(replies) <= 1:
+            raise Wrong(
+                _("The model was stopped early. The limit is for one turn, not the thread.")
+            )
         start = max(n for n, message in enumerate(messages) if message.type == "human")
         return [message for message in messages[start:] if message.type == "tool"]
 
@@ -410,10 +420,6 @@ def _track(parcel_id: str) -> tuple[str, dict[str, str]]:
 
 def _judge_tools(tracker: _Tracker) -> None:
     tracker.turn("customer-6")
-    if not tracker.model.offered:
-        raise Wrong(
-            _("The model that the check passed in was not called. Use the parameter `model`.")
-        )
     offered = {schema["name"]: schema["parameters"] for schema in tracker.model.offered[0]}
     names = _("The model must be offered these two tools, under these names.")
     expect("tools", sorted(offered), ["list_parcels", "track_parcel"], names)
@@ -422,8 +428,6 @@ def _judge_tools(tracker: _Tracker) -> None:
     for customer in ("customer-4", "customer-5", "customer-6"):
         own = [id for id, parcel in _PARCELS.items() if parcel["customer"] == customer]
         results = tracker.turn(customer, [("list_parcels", {}), *map(_track, own)])
-        if tracker.model.prompts[-1][-1].type != "tool":
-            raise Wrong(_("The results never went back to the model. Close the loop."))
         listed = sorted(re.findall(r"P-\d+", results[0].text))
         expect(customer, listed, own, _("`list_parcels` should give the login's ids in `parcels`."))
         for id, result in zip(own, results[1:], strict=True):
@@ -459,7 +463,7 @@ def build_tracker(answer: Any) -> None:
     _judge_tools(tracker)
     if sum(message.type == "human" for message in tracker.model.prompts[-1]) < 3:
         raise Wrong(_("The model is not sent the earlier turns. Is there a checkpointer?"))
-    for _turn in range(2):
+    for _turn in range(2):  # the second turn has its own four calls
         before = len(tracker.model.prompts)
         tracker.turn("customer-5", *[_track("P-51")] * 6)
         calls = len(tracker.model.prompts) - before
@@ -468,8 +472,4 @@ def build_tracker(answer: Any) -> None:
             calls,
             4,
             _("The model should be called four times in each turn, and then no more."),
-            (
-                calls < 3,
-                _("The model was stopped early. The limit is for one turn, not the thread."),
-            ),
         )
