@@ -153,6 +153,22 @@ def serve(graph, login, request):
     return None
 
 
+# %% 10.2 wrong: and not the config
+def serve(graph, login, request):
+    """Do what the request asks, on one of this customer's own threads."""
+    if login is None:
+        raise PermissionError("Please log in first.")
+    config = own_thread(login, request)
+    if request["action"] == "say":
+        return say(graph, config, request["text"])
+    if request["action"] == "read":
+        messages = graph.get_state(config).values.get("messages", [])
+        return [message.text for message in messages]
+    if request["action"] == "erase":
+        graph.checkpointer.delete_thread(config)
+    return None
+
+
 # %% 10.2 wrong: An empty thread
 def serve(graph, login, request):
     """Do what the request asks, on one of this customer's own threads."""
@@ -336,6 +352,20 @@ def hide_cards(state):
         if CARD.search(message.text):
             same_speaker = type(message)
             changed.append(same_speaker(CARD.sub("****", message.text), id=message.id))
+    return {"messages": changed}
+
+
+# %% 10.4 wrong: Nothing changed
+CARD = re.compile(r"\d{4}(?:[ -]?\d{4}){3}")
+
+
+def hide_cards(state):
+    """Replace each message that holds a card number with one that does not."""
+    changed = []
+    for message in state["messages"]:
+        if CARD.search(message.text):
+            same_speaker = type(message)
+            message.content = CARD.sub("****", message.text)
     return {"messages": changed}
 
 
