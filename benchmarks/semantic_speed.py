@@ -3,12 +3,14 @@
     python -m benchmarks.semantic_speed questions.csv [--gptcache] [--large]
 
 GPTCache installs packages by itself, so give it an environment of its own. The stored entries
-are the file's questions with a number added, and their vectors with noise added; the timed
-lookups are other questions from the file, really embedded. The index has been taught.
+are the file's questions, then copies with a number added to the text and noise to the vector. The
+timed lookups are other questions from the file, really embedded. The index has been taught.
 """
 
 import argparse
+import statistics
 import tempfile
+import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -17,7 +19,7 @@ import numpy as np
 import psutil
 
 from benchmarks.semantic_quality import read_rows
-from benchmarks.timing import medians, report
+from benchmarks.timing import report
 from helpers import SemanticIndex
 from helpers.models.local_embeddings import LocalEmbeddings
 from helpers.semantic.wording import digest
@@ -25,6 +27,17 @@ from helpers.semantic.wording import digest
 TIMED = 400
 Lookup = Callable[[str], object]
 EMBEDDER = LocalEmbeddings()
+
+
+def cpu_medians(rivals: dict[str, Lookup], questions: list[str]) -> dict[str, float]:
+    """Milliseconds of CPU time, as a busy machine interrupts a longer lookup more often."""
+    times: dict[str, list[float]] = {name: [] for name in rivals}
+    for question in questions:
+        for name, lookup in rivals.items():
+            start = time.process_time()
+            lookup(question)
+            times[name].append(time.process_time() - start)
+    return {name: statistics.median(taken) * 1000 for name, taken in times.items()}
 
 
 def ours(texts: list[str], answers: list[str], vectors: np.ndarray) -> Lookup:
@@ -92,6 +105,7 @@ def main(path: Path, with_gptcache: bool, is_large: bool) -> None:
     for size in (3_000, 100_000) if is_large else (3_000,):
         texts = [f"{seeds[n % len(seeds)]} {n}" for n in range(size)]
         vectors = np.resize(real, (size, 384)) + rng.standard_normal((size, 384), np.float32) / 25
+        texts[: len(seeds)], vectors[: len(seeds)] = seeds[:size], real[:size]
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         answers = [category[seeds[n % len(seeds)]] for n in range(size)]
         rivals = {"SemanticIndex": ours(texts, answers, vectors), "recipe": recipe(texts, vectors)}
@@ -99,9 +113,9 @@ def main(path: Path, with_gptcache: bool, is_large: bool) -> None:
             rivals["GPTCache"] = gptcache(texts, vectors, folder)
         alone = {"embedding alone": EMBEDDER.embed_query}
         pair = alone | {"SemanticIndex": rivals["SemanticIndex"]}
-        report(f"new question at {size:,}", medians(pair, timed[::2]))
-        report(f"new question at {size:,}", medians(rivals, timed[1::2]))
-        report(f"repeat at {size:,}", medians(rivals, timed[1::2]))
+        report(f"new question at {size:,}", cpu_medians(pair, timed[::2]))
+        report(f"new question at {size:,}", cpu_medians(rivals, timed[1::2]))
+        report(f"repeat at {size:,}", cpu_medians(rivals, timed[1::2]))
 
 
 if __name__ == "__main__":

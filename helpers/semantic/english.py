@@ -7,6 +7,7 @@ from helpers.semantic import english_words as words
 from helpers.semantic.gist import Gist, plain_number
 
 _PHRASES = [(re.compile(rf"\b(?:{old})\b"), new) for old, new in words.PHRASES]
+_ANY_PHRASE = re.compile(rf"\b(?:{'|'.join(old for old, _new in words.PHRASES)})\b")
 _TOKEN = re.compile(
     r"[\w.+-]+@[\w.-]*\w|-?\.?\w*\d(?:[\w.,:/-]*\w|)(?: ?!+|['\"])?|\w+(?:\.\w+)*"
     r"|!(?=\S)|(?<![A-Za-z]{2})(?:[!-]|'(?![A-Za-z]))|[^\s\"'!-]"
@@ -18,13 +19,14 @@ def _stem(word: str, before: str) -> str:
     """Drop -s and -ing, except in "my cards" or "a booking". The ending -ed carries the tense."""
     if before in words.ARTICLES:
         return word
-    word = re.sub(r"(?<=\w{3})(?<![su])(?<!new)s$", "", word)
-    return re.sub(r"(?<=\w{4})ing$", "", word)
+    if len(word) > 3 and not word.endswith(("ss", "us", "news")):
+        word = word.removesuffix("s")
+    return word.removesuffix("ing") if len(word) > 6 else word
 
 
 def read_english(text: str) -> Gist:
     """The gist of a question in its plain spelling."""
-    for pattern, replacement in _PHRASES:
+    for pattern, replacement in _PHRASES if _ANY_PHRASE.search(text) else ():
         text = pattern.sub(replacement, text)
     text = re.sub(r"([$€£¥₩]) ?(\d(?:[\d,.]*\d)?\w*)", r"\2 \1", text)
     tokens = _TOKEN.findall(re.sub(r"(?<!\w)#(?=\w)", "", text))  # order #12 is order 12

@@ -6,7 +6,7 @@ import zlib
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from math import nan
+from math import nan, sqrt
 from pathlib import Path
 from typing import Self
 
@@ -90,6 +90,8 @@ class SemanticIndex:
         self._shelves: dict[tuple[str, bool], Shelf] = defaultdict(Shelf)
         self._records: dict[tuple[str, bool], Record] = defaultdict(Record)
         self._lock = threading.RLock()
+        # Translated once, as that takes longer than all the rest of a repeat.
+        self._repeat_reason = _("this wording has been asked before")
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -110,17 +112,17 @@ class SemanticIndex:
             if known := self._seen(question, text, scope):
                 return known
             entry = Entry(digest(scope, text), scope, question)
-            similarity, reason = nan, _exact_only()
-            if gist and vector is not None:
-                entry.korean, entry.tags = gist.korean, _tags(gist)
-                entry.vector = vector.astype(np.float16).tobytes()
-                near = self._shelves[scope, entry.korean].nearest(vector, entry.tags)
-                found = self._search(entry, gist, near)
-                if isinstance(found, Match):
-                    return found
-                similarity, reason = min(next(iter(near.similarities), nan), 1.0), found
+            if not gist or vector is None:
+                self._add(entry)
+                return Match(entry.key, False, nan, _exact_only(), question)
+            entry.korean, entry.tags = gist.korean, _tags(gist)
+            near = self._shelves[scope, entry.korean].nearest(vector, entry.tags)
+            if isinstance(found := self._search(entry, gist, near), Match):
+                return found
+            entry.vector = vector.astype(np.float16).tobytes()
             self._add(entry)
-            return Match(entry.key, False, similarity, reason, question)
+            similarity = min(next(iter(near.similarities), nan), 1.0)
+            return Match(entry.key, False, similarity, found, question)
 
     def learn(self, match: Match | str, answer: str) -> None:
         """Tell the index the answer to `match.question`. Equal texts are one answer.
@@ -198,7 +200,7 @@ class SemanticIndex:
     def _vector(self, text: str, gist: Gist) -> np.ndarray:
         raw = _syllable_vector(gist) if gist.korean else self.embeddings.embed_query(text)
         vector = np.asarray(raw, np.float32)
-        return vector / (np.linalg.norm(vector) or 1)
+        return vector / (sqrt(vector @ vector) or 1)
 
     def _seen(self, question: str, text: str, scope: str) -> Match | None:
         with self._lock:
@@ -213,23 +215,27 @@ class SemanticIndex:
                 self.forget(question, scope)
                 return None
             self._entries.move_to_end(entry.key)
-            reason = _("this wording has been asked before")
-            return Match(entry.key, True, 1.0, reason, entry.question, learnt)
+            return Match(entry.key, True, 1.0, self._repeat_reason, entry.question, learnt)
 
     def _search(self, new: Entry, gist: Gist, near: Neighbours) -> Match | str:
         """A hit, or else the reason for a miss."""
         if new.key in self._retired:
             return _("its earlier answer was forgotten, or is due for a check")
-        reason = _nothing_stored()
-        for rank, entry in enumerate(near.entries):
-            similarity = near.similarities[rank]
-            # Spacing can change a Korean question's tags, so its nearest few are judged too.
-            is_close = gist.korean and rank < CANDIDATES and similarity >= self.threshold
-            if rank == 0 or is_close or entry.tags == new.tags:
-                if not (refusal := self._refusal(entry, new, gist, similarity)):
-                    return self._join(entry, new, similarity, learnt=False)
-                reason = reason if rank else refusal
-        return self._recall(new, gist, near) or reason
+        if not near.entries:
+            return _nothing_stored()
+        pairs = list(zip(near.entries, near.similarities, strict=True))
+        twins = [pair for pair in pairs if pair[0].tags == new.tags]
+        # Spacing can change a Korean question's tags, so its nearest few are judged too.
+        close = [pair for pair in pairs[: CANDIDATES * gist.korean] if pair[1] >= self.threshold]
+        for entry, similarity in twins + close:
+            if not self._refusal(entry, new, gist, similarity):
+                return self._join(entry, new, similarity, learnt=False)
+        nearest, similarity = pairs[0]
+        return (
+            self._recall(new, gist, near, twins)
+            or self._refusal(nearest, new, gist, similarity)
+            or self._join(nearest, new, similarity, learnt=False)
+        )
 
     def _refusal(self, entry: Entry, new: Entry, gist: Gist, similarity: float) -> str | None:
         if not (stored := read(plain(entry.question))):
@@ -245,16 +251,16 @@ class SemanticIndex:
     def _objection(self, entry: Entry, question: str) -> str | None:
         return next(filter(None, (guard(entry.question, question) for guard in self.guards)), None)
 
-    def _recall(self, new: Entry, gist: Gist, near: Neighbours) -> Match | str | None:
+    def _recall(
+        self, new: Entry, gist: Gist, near: Neighbours, twins: list[tuple[Entry, float]]
+    ) -> Match | str | None:
         """A learnt hit: the key of a neighbour that has the likeliest answer."""
         record = self._records.get((new.scope, new.korean))
         if not record or not (made := guess(near)) or made.is_doubted:
             return None
         if not record.affords(risk := record.risk(made), self.max_error):
             return None
-        pairs = zip(near.entries, near.similarities, strict=True)
-        twins = [(e, s) for e, s in pairs if e.tags == new.tags and e.answer == made.answer]
-        for entry, similarity in twins + made.voters:
+        for entry, similarity in [t for t in twins if t[0].answer == made.answer] + made.voters:
             has_other_facts = entry.tags[1:] != new.tags[1:]  # known without reading it
             if has_other_facts or entry.doubts or not (stored := read(plain(entry.question))):
                 continue

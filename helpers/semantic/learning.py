@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import exp
 
 import numpy as np
 
@@ -32,9 +33,10 @@ def guess(near: Neighbours) -> Guess | None:
     if not taught:
         return None
     pairs = [(near.entries[n], near.similarities[n]) for n in taught]
-    vectors, similarities = near.vectors[taught], np.array([s for _entry, s in pairs])
-    kernel = np.exp(2 * (vectors @ vectors.T - 1)) + 0.1 * np.eye(len(taught))
-    weights = np.linalg.solve(kernel, np.exp(2 * (similarities - 1)))
+    vectors = near.vectors[taught]
+    kernel = np.exp(2 * (vectors @ vectors.T - 1))
+    kernel.flat[:: len(taught) + 1] += 0.1  # on the diagonal: no single voter is trusted fully
+    weights = np.linalg.solve(kernel, [exp(2 * (similarity - 1)) for _entry, similarity in pairs])
     votes: dict[str, float] = defaultdict(float)
     for (entry, _similarity), weight in zip(pairs, weights.tolist(), strict=True):
         votes[entry.answer] += weight

@@ -35,8 +35,9 @@ def plain(question: str) -> str:
     if len(question) > LONGEST_QUESTION:
         message = _("The question has {length:,} characters; the limit is {limit:,}.")
         raise ValueError(message.format(length=len(question), limit=LONGEST_QUESTION))
-    visible = (c for c in question.translate(_WIDE) if unicodedata.category(c) != "Cf")
-    text = question if question.isascii() else "".join(visible)
+    text = question
+    if not text.isascii():
+        text = "".join(c for c in text.translate(_WIDE) if unicodedata.category(c) != "Cf")
     if text.isupper() and re.search("[A-Z] [A-Z]", text):  # shouted, so capitals mark nothing
         text = re.sub(r"\b[A-Z]+\b", lambda word: word[0].lower(), text)
     parts = enumerate(_AS_TYPED.split(text))

@@ -118,7 +118,7 @@ class ThresholdExplorer(Panel):
         for n, pair in enumerate(self._pairs):
             y, kind = (2.2, "right") if pair.same else (6.2, "wrong")
             look = COLOURS["good" if pair.same else "bad"], "●" if pair in served else "○"
-            place = _x(pair.score), y + n % 4 * 0.55
+            place = _x(pair.score), y + n * 3 % 10 * 0.2
             parts.append(html(dot, *place, kind, bool(pair.refusal), *look))
         frame = '<svg style="width:100%;max-width:44em;height:10em;fill:currentColor">{}</svg>'
         return html(frame, join(parts))
