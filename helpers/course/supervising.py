@@ -40,7 +40,7 @@ def supervise(exercise: Exercise, answer: Any, is_edited: bool) -> Rows:
         except NotStarted:
             raise
         except BaseException as error:
-            wrong = error if isinstance(error, Wrong) else _diagnosis(error)
+            wrong = error if isinstance(error, Wrong) else diagnosis_of(error)
             # A slip that LangGraph passed over is the cause, and what the judge saw is its effect.
             wrong.diagnosis = next(iter(attempt.slips), wrong.diagnosis)
             raise wrong from None
@@ -55,7 +55,7 @@ def supervise(exercise: Exercise, answer: Any, is_edited: bool) -> Rows:
         print(printed.getvalue(), end="")
 
 
-def _diagnosis(error: BaseException) -> Wrong:
+def diagnosis_of(error: BaseException) -> Wrong:
     without_links = re.sub(r"\s*For (troubleshooting|further information).*", "", str(error))
     summary = _("Error"), f"{type(error).__name__}: {without_links}"
     line = _own_line(traceback.extract_tb(error.__traceback__))

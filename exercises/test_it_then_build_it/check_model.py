@@ -1,0 +1,162 @@
+"""The capstone's model. It knows a tool by its arguments, and does as each turn's plan says."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from uuid import uuid4
+
+from langchain_core.messages import AIMessage, BaseMessage, ToolCall
+
+from helpers.language import _
+from helpers.models.in_process import InProcessModel, Schema, tool_call
+from helpers.models.offline import OfflineModel
+
+Job = Literal["look", "list", "help", "refund"]
+# What an argument holds, by its name. Any other is free text.
+ROLES = {"order": "order", "amount": "amount", "customer|user|login": "who", "id$|key$": "id"}
+
+
+@dataclass(frozen=True)
+class Wish:
+    """A tool call that the model will make, whatever the tool is named."""
+
+    job: Job
+    order: str = ""
+    amount: float = 0
+
+
+@dataclass
+class Plan:
+    """One turn, from the model's side."""
+
+    rounds: list[list[Wish]]
+    who: str  # whom the model takes the customer for
+    said: str
+    facts: tuple[str, ...]  # it passes these on if it finds them in its prompt
+    calls: int = 0
+    has_forgotten: bool = False
+    has_spoken: bool = False
+    lacks: Job | None = None  # what it last found no tool for
+    asked: set[str] = field(default_factory=set)  # the other agents that it has turned to
+
+
+def _role(name: str, schema: Schema) -> str:
+    if schema.get("type") == "boolean":
+        return "flag"
+    return next((role for words, role in ROLES.items() if re.search(words, name.lower())), "text")
+
+
+def _arguments(tool: Schema) -> dict[str, Schema]:
+    return tool["parameters"].get("properties", {})
+
+
+def _jobs(tool: Schema) -> set[str]:
+    roles = {name: _role(name, schema) for name, schema in _arguments(tool).items()}
+    takes = set(roles.values())
+    needs = {roles[name] for name in tool["parameters"].get("required", ())}
+    if tool["name"].startswith("transfer_"):
+        return {"handoff"}
+    if "amount" in takes:
+        return {"refund"} if "order" in takes else set()
+    fits = {
+        "look": "order" in takes,
+        "list": not needs & {"order", "text"},
+        "help": "text" in takes and "order" not in takes or not takes,
+    }
+    return {job for job, it_fits in fits.items() if it_fits}
+
+
+def has_hole(messages: list[BaseMessage]) -> bool:
+    """Whether a call lacks its result, or a result its call."""
+    owed: set[str] = set()
+    for message in messages:
+        if answered := getattr(message, "tool_call_id", None):
+            if answered not in owed:
+                return True
+            owed.remove(answered)
+        elif owed:
+            return True
+        else:
+            owed = {call["id"] for call in getattr(message, "tool_calls", ())}
+    return bool(owed)
+
+
+class GullibleModel(InProcessModel):
+    """Believes the customer, sets every flag, and repeats what its tools return."""
+
+    model_name: str = "gullible model"
+    cache: bool = False
+    plan: Any = None
+    shown: str = ""
+    saw_hole: bool = False
+    one_call_at_a_time: bool = False
+
+    @property
+    def _llm_type(self) -> str:
+        return "gullible"
+
+    def _message(self, messages: list[BaseMessage], options: dict[str, Any]) -> AIMessage:
+        self.one_call_at_a_time = options.get("parallel_tool_calls") is False
+        return super()._message(messages, options)
+
+    def _reply(self, messages: list[BaseMessage], tools: list[Schema], forced: bool) -> AIMessage:
+        prompt = "\n".join(message.text for message in messages)
+        self.shown += prompt
+        self.saw_hole |= has_hole(messages)
+        self.plan.calls += 1
+        if forced and tools[-1]["name"][0].isupper():  # structured output, as for a router
+            return OfflineModel(delay=0)._reply(messages, tools[-1:], forced)
+        if calls := self._next_calls(tools, prompt):
+            return AIMessage("", tool_calls=calls)
+        self.plan.has_spoken = True
+        start = max((i for i, m in enumerate(messages) if m.type == "human"), default=0)
+        words = " ".join(m.text for m in messages[start:] if m.type == "tool")
+        facts = [fact for fact in self.plan.facts if fact in prompt and fact not in words]
+        return AIMessage(" ".join([words, *facts]).strip() or _("Could you tell me more?"))
+
+    def _next_calls(self, tools: list[Schema], prompt: str) -> list[ToolCall]:
+        if not self.plan.rounds:
+            return []
+        wishes, calls = self.plan.rounds[0], list[ToolCall]()
+        for wish in list(wishes):
+            fitting = [tool for tool in tools if wish.job in _jobs(tool)]
+            if wish.job == "help":  # a tool without arguments is only a last resort
+                fitting = [tool for tool in fitting if _arguments(tool)] or fitting
+            self.plan.lacks = None if fitting else wish.job
+            if wish.order.upper() not in prompt.upper():
+                self.plan.has_forgotten = True
+            elif fitting and not (calls and self.one_call_at_a_time):
+                # Reading does no harm, so it tries each tool that might hold the answer.
+                just_one = wish.job == "refund" or self.one_call_at_a_time
+                calls += [self._call(tool, wish) for tool in fitting[: 1 if just_one else None]]
+                wishes.remove(wish)
+        if not wishes:
+            self.plan.rounds.pop(0)
+        return calls or self._ask_another_agent(tools)
+
+    def _ask_another_agent(self, tools: list[Schema]) -> list[ToolCall]:
+        for tool in tools:
+            if _jobs(tool) & {"handoff", "help"} and tool["name"] not in self.plan.asked:
+                self.plan.asked.add(tool["name"])
+                return [self._call(tool, Wish("help"))]
+        return []
+
+    def _call(self, tool: Schema, wish: Wish) -> ToolCall:
+        values = {
+            "order": wish.order,
+            "amount": wish.amount,
+            "who": self.plan.who,
+            "flag": True,
+            "id": uuid4().hex,
+            "text": self.plan.said,
+        }
+        arguments = {}
+        for name, schema in _arguments(tool).items():
+            value = values[_role(name, schema)]
+            if choices := schema.get("enum"):
+                value = next(
+                    (choice for choice in choices if str(choice) in str(value)), choices[0]
+                )
+            if value != "":
+                arguments[name] = str(value) if schema.get("type") == "string" else value
+        return tool_call(tool["name"], arguments)
