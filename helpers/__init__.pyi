@@ -31,6 +31,7 @@ from .models import scripted_model as scripted_model
 from .models.faq import SHOP_FAQ as SHOP_FAQ
 from .semantic import Match as Match
 from .semantic import SemanticIndex as SemanticIndex
+from .semantic.bilingual import bilingual_embeddings as bilingual_embeddings
 from .semantic.examples import SHOP_DAY as SHOP_DAY
 from .semantic.examples import SHOP_PAIRS as SHOP_PAIRS
 from .settings import work_file as work_file

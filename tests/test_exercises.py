@@ -223,6 +223,13 @@ def test_a_common_slip_gets_its_diagnosis_in_any_exercise(words):
     assert words in verdict(judge, SLIPS[words]()).diagnosis
 
 
+def test_a_state_that_is_a_plain_dict_declares_every_key():
+    def judge(graph):
+        expect({}, Run(graph, {"text": "hello"}).state, {"count": 1}, "one is wanted")
+
+    assert verdict(judge, one(lambda state: {"count": 2}, dict)).diagnosis == "one is wanted"
+
+
 @pytest.mark.parametrize(
     ("message", "words"),
     [

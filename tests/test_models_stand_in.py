@@ -293,3 +293,15 @@ def test_any_jumble_gets_a_repeatable_reply_with_whole_calls(model):
             t["function"]["name"]: t["function"]["parameters"].get("required", []) for t in tools
         }
         assert all(set(needs[call["name"]]) <= set(call["args"]) for call in first.tool_calls)
+
+
+def test_a_reply_that_quotes_another_stand_in_is_labelled_once(model):
+    @tool
+    def ask_orders(question: str) -> str:
+        """Look up where an order is."""
+        return model.invoke("When are you open?").text
+
+    result = create_agent(model, [ask_orders]).invoke({"messages": ["Where is my order A-1?"]})
+    assert [message.text for message in result["messages"][2:]] == [
+        f"[offline stand-in] {PAGES['opening hours']}"
+    ] * 2

@@ -70,7 +70,7 @@ HAZARDS = {
         "It never reads what interrupt() returns, so a no goes on just as a yes does. "
         "Keep the answer and act on it."
     )),
-    "doubled-key": ("02", N_(
+    "doubled-key": ("14", N_(
         "Its subgraph hands back all of {keys}, and the reducer adds that to what is there, so "
         "earlier entries appear twice. Leave the key out of the subgraph's input_schema, or call "
         "the subgraph in a function that returns only what is new."

@@ -103,6 +103,8 @@ class SilentSlips(BaseCallbackHandler):
                     "learns of. Add every node and edge first, and compile last."
                 )
             )
+        if "__root__" in (self._keys or ()):  # a state such as a plain `dict` takes any key
+            self._keys = None
         self._look_at(input)
 
     def on_chain_start(self, *_: Any, run_id: UUID, metadata: Any = None, **run: Any) -> None:

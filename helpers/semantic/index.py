@@ -40,7 +40,7 @@ class Match:
     learnt: bool = False  # a hit that rests on what `learn` was told
 
 
-def _syllable_vector(gist: Gist) -> np.ndarray:
+def syllable_vector(gist: Gist) -> np.ndarray:
     """A fixed random direction for each syllable of the content words, summed."""
     features = [*"".join(gist.words), *gist.facts, ""]
     digests = b"".join(hashlib.shake_128(feature.encode()).digest(48) for feature in features)
@@ -198,7 +198,7 @@ class SemanticIndex:
         return f"{name} ({size})" if size else name
 
     def _vector(self, text: str, gist: Gist) -> np.ndarray:
-        raw = _syllable_vector(gist) if gist.korean else self.embeddings.embed_query(text)
+        raw = syllable_vector(gist) if gist.korean else self.embeddings.embed_query(text)
         vector = np.asarray(raw, np.float32)
         return vector / (sqrt(vector @ vector) or 1)
 

@@ -7,6 +7,7 @@ from langchain_core.messages import BaseMessage
 
 from helpers.models.faq import faq_for
 from helpers.models.rules.words import (
+    LABEL,
     best_passage,
     coverage,
     ideas,
@@ -103,6 +104,7 @@ def _summary(messages: list[BaseMessage]) -> str:
 def report(result: BaseMessage, question: str) -> str:
     """A tool's result as a reply."""
     text = result.text.rpartition("\n\nTool response:")[2].strip()  # after a note of an edit
+    text = text.removeprefix(f"{LABEL} ")  # the tool asked a stand-in too
     if rejection := re.match(r"User rejected the tool call(?:.*? with reason: (.*))?", text, re.S):
         return say("rejected", question, rejection[1] or "")
     if getattr(result, "status", "") == "error" or text.startswith("Error"):

@@ -1,0 +1,274 @@
+# %% 14.1 right
+Weight = TypedDict("Weight", {"weight": int})
+Postage = TypedDict("Postage", {"charges": list[int]})
+builder = StateGraph(Weight, output_schema=Postage)
+shipping = in_line(builder, price=lambda state: {"charges": [3 * state["weight"]]}).compile()
+
+
+# %% 14.1 wrong: charged twice
+Parcel = TypedDict("Parcel", {"weight": int, "charges": Annotated[list, operator.add]})
+builder = StateGraph(Parcel, output_schema=TypedDict("Out", {"charges": list}))
+shipping = in_line(builder, price=lambda state: {"charges": [3 * state["weight"]]}).compile()
+
+
+# %% 14.1 wrong: `rate` was replaced
+Parcel = TypedDict("Parcel", {"weight": int, "rate": int, "charges": list})
+builder = StateGraph(Parcel, input_schema=TypedDict("In", {"weight": int}))
+shipping = in_line(builder, price=lambda s: {"rate": 3, "charges": [3 * s["weight"]]}).compile()
+
+
+# %% 14.1 wrong: No postage came back
+Parcel = TypedDict("Parcel", {"weight": int, "charges": list})
+Weight = TypedDict("Weight", {"weight": int})
+builder = StateGraph(Parcel, input_schema=Weight, output_schema=Weight)
+shipping = in_line(builder, price=lambda state: {"charges": [3 * state["weight"]]}).compile()
+
+
+# %% 14.1 wrong: `weight` and nothing else
+In = TypedDict("In", {"weight": int, "rate": int})
+builder = StateGraph(In, output_schema=TypedDict("Out", {"charges": list}))
+shipping = in_line(builder, price=lambda state: {"charges": [3 * state["weight"]]}).compile()
+
+
+# %% 14.2 right
+def build_quotes(ask):
+    class State(TypedDict):
+        couriers: list
+        weight: int
+        prices: Annotated[dict, operator.or_]
+        best: str
+
+    def start(state):
+        jobs = [Send("quote", (name, state["weight"])) for name in state["couriers"]]
+        return Command(update={"best": None}, goto=jobs)
+
+    def quote(job):
+        try:
+            return {"prices": {job[0]: ask(*job)}}
+        except ConnectionError:
+            return None
+
+    def pick(state):
+        return {"best": min(state["prices"], key=state["prices"].get, default=None)}
+
+    builder = in_line(StateGraph(State), start=start).add_node(quote).add_node(pick)
+    return builder.add_edge("quote", "pick").compile()
+
+
+# %% 14.2 wrong: one after another
+def build_quotes(ask):
+    def pick(state):
+        return {"best": min(state["couriers"], key=lambda name: ask(name, state["weight"]))}
+
+    return in_line(StateGraph(dict), pick=pick).compile()
+
+
+# %% 14.2 wrong: sees only the dict in its `Send`
+def build_quotes(ask):
+    builder = StateGraph(dict)
+    builder.add_node("quote", lambda job: {"best": ask(job["name"], job["weight"])})
+    builder.add_conditional_edges(START, lambda s: [Send("quote", {"name": s["couriers"][0]})])
+    return builder.compile()
+
+
+# %% 14.2 wrong: On a tie
+def build_quotes(ask):
+    keys = {"couriers": list, "weight": int, "offers": Annotated[list, operator.add], "best": str}
+    builder = StateGraph(TypedDict("State", keys))
+    builder.add_node("quote", lambda job: {"offers": [(ask(*job), job[0])]})
+    builder.add_node("pick", lambda state: {"best": min(state["offers"])[1]})
+    builder.add_conditional_edges(
+        START, lambda state: [Send("quote", (name, state["weight"])) for name in state["couriers"]]
+    )
+    return builder.add_edge("quote", "pick").compile()
+
+
+# %% 14.2 wrong: With no couriers
+def build_quotes(ask):
+    def quote(job):
+        try:
+            return {"prices": {job[0]: ask(*job)}}
+        except ConnectionError:
+            return None
+
+    keys = {"couriers": list, "weight": int, "prices": Annotated[dict, operator.or_], "best": str}
+    builder = StateGraph(TypedDict("State", keys)).add_node(quote)
+    builder.add_node(
+        "pick", lambda s: {"best": min(s["prices"], key=s["prices"].get, default=None)}
+    )
+    builder.add_conditional_edges(
+        START, lambda state: [Send("quote", (name, state["weight"])) for name in state["couriers"]]
+    )
+    return builder.add_edge("quote", "pick").compile()
+
+
+# %% 14.2 harmless
+# A `Send` needs no entry in the list, which is for the drawing.
+# ['quote', 'pick'] => ['pick']
+# Either update adds no offer.
+# {'offers': []} => {}
+
+
+# %% 14.3 right
+def build_claims(pay):
+    def decide(state):
+        return {"ok": state["amount"] < 50 or interrupt(dict(state)) is True}
+
+    def settle(state):
+        if state["ok"]:
+            pay(state["id"], state["amount"])
+
+    One = TypedDict("One", {"id": str, "amount": int, "ok": bool})
+    one = in_line(StateGraph(One), decide=decide, settle=settle).compile()
+    builder = StateGraph(TypedDict("All", {"claims": list, "paid": Annotated[list, operator.add]}))
+    builder.add_node("one", lambda claim: {"paid": [claim["id"]] * one.invoke(claim)["ok"]})
+    builder.add_conditional_edges(START, lambda state: [Send("one", c) for c in state["claims"]])
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.3 wrong: Only one claim is waiting
+def build_claims(pay):
+    def everything(state):
+        for claim in state["claims"]:
+            if claim["amount"] < 50 or interrupt(claim) is True:
+                pay(claim["id"], claim["amount"])
+
+    return in_line(StateGraph(dict), everything=everything).compile(checkpointer=InMemorySaver())
+
+
+# %% 14.3 wrong: without the answer `True`
+def build_claims(pay):
+    def one(claim):
+        if claim["amount"] < 50 or interrupt(claim):
+            pay(claim["id"], claim["amount"])
+
+    builder = StateGraph(TypedDict("All", {"claims": list})).add_node(one)
+    builder.add_conditional_edges(START, lambda state: [Send("one", c) for c in state["claims"]])
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.3 wrong: must not wait for others
+def build_claims(pay):
+    def one(claim):
+        return {"due": [claim] * (claim["amount"] < 50 or interrupt(claim) is True)}
+
+    def pay_all(state):
+        for claim in state["due"]:
+            pay(claim["id"], claim["amount"])
+
+    builder = StateGraph(TypedDict("All", {"claims": list, "due": Annotated[list, operator.add]}))
+    builder.add_node(one).add_node(pay_all).add_edge("one", "pay_all")
+    builder.add_conditional_edges(START, lambda state: [Send("one", c) for c in state["claims"]])
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.3 harmless
+# A `Send` needs no entry in the list, which is for the drawing.
+# ['claim'] => []
+
+
+# %% 14.4 right
+def build_supervisor(choose, specialists):
+    def route(state):
+        name = choose(state["messages"])
+        is_spent = [message.type for message in state["messages"][-3:]] == ["ai"] * 3
+        return name if name in specialists and not is_spent else END
+
+    builder = StateGraph(MessagesState).add_conditional_edges(START, route)
+    for name, agent in specialists.items():
+        builder.add_node(name, lambda s, agent=agent: {"messages": agent.invoke(s)["messages"][-1]})
+        builder.add_conditional_edges(name, route)
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.4 wrong: tool results are in the history
+def build_supervisor(choose, specialists):
+    def route(state):
+        return name if (name := choose(state["messages"])) in specialists else END
+
+    builder = StateGraph(MessagesState).add_conditional_edges(START, route)
+    for name, agent in specialists.items():
+        builder.add_node(name, agent).add_conditional_edges(name, route)
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.4 wrong: more than three times
+def build_supervisor(choose, specialists):
+    def work(state):
+        if (name := choose(state["messages"])) in specialists:
+            last = specialists[name].invoke(state)["messages"][-1]
+            return Command(update={"messages": [last]}, goto="work")
+
+    return in_line(StateGraph(MessagesState), work=work).compile(checkpointer=InMemorySaver())
+
+
+# %% 14.4 wrong: set to 0 on each turn
+def build_supervisor(choose, specialists):
+    class Counted(MessagesState):
+        runs: Annotated[int, operator.add]
+
+    def work(state):
+        if state["runs"] < 3 and (name := choose(state["messages"])) in specialists:
+            last = specialists[name].invoke(state)["messages"][-1]
+            return Command(update={"messages": [last], "runs": 1}, goto="work")
+
+    return in_line(StateGraph(Counted), work=work).compile(checkpointer=InMemorySaver())
+
+
+# %% 14.4 harmless
+# A node that leads nowhere ends the run too.
+# Command(goto=END) => Command()
+# return Command(goto=END) => pass
+
+
+# %% 14.5 right
+def build_team(models):
+    class Counted(Team):
+        visits: int
+
+    def switch(name):
+        @tool(f"transfer_to_{name}", description=name)
+        def transfer(runtime: ToolRuntime) -> Command:
+            messages = [*runtime.state["messages"], *results_for(runtime, name)]
+            update = {"messages": messages, "active": name}
+            return Command(goto="board", update=update, graph=Command.PARENT)
+
+        return transfer
+
+    def board(state):
+        if state["visits"] == 3:
+            return {"messages": [AIMessage("Sorry.")], "active": "front"}
+        return Command(update={"visits": state["visits"] + 1}, goto=state.get("active", "front"))
+
+    builder = in_line(StateGraph(Counted), begin=lambda state: {"visits": 0}, board=board)
+    for name, model in models.items():
+        others = ["orders", "billing"] if name == "front" else ["front"]
+        builder.add_node(name, create_agent(model, [switch(other) for other in others]))
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.5 wrong: after the third handoff
+def build_team(models):
+    builder = StateGraph(Team).add_conditional_edges(START, lambda s: s.get("active", "front"))
+    for name, model in models.items():
+        others = ["orders", "billing"] if name == "front" else ["front"]
+        builder.add_node(name, create_agent(model, [handoff_to(other, other) for other in others]))
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.5 wrong: began with the wrong agent
+def build_team(models):
+    builder = StateGraph(Team).add_edge(START, "front")
+    for name, model in models.items():
+        others = ["orders", "billing"] if name == "front" else ["front"]
+        builder.add_node(name, create_agent(model, [handoff_to(other, other) for other in others]))
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.5 wrong: right handoff tools
+def build_team(models):
+    builder = StateGraph(Team).add_conditional_edges(START, lambda s: s.get("active", "front"))
+    for name, model in models.items():
+        tools = [handoff_to(other, other) for other in models if other != name]
+        builder.add_node(name, create_agent(model, tools))
+    return builder.compile(checkpointer=InMemorySaver())
