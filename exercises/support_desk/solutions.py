@@ -17,3 +17,44 @@ def claim(db, interrupt_id, reviewer):
 # %% 7.3
 def refund_key(state):
     return f"refund:{state['ticket_id']}"
+
+
+# %% 7.4
+class Request(TypedDict, total=False):
+    ticket_id: str
+    customer: str
+    order: str
+    amount: int
+    route: str
+    approved: bool
+    status: str
+
+
+def build_desk(orders, send_money):
+    def weigh(state):
+        order = orders.get(state["order"])
+        if order is None or order["customer"] != state["customer"]:
+            return {"route": "escalate"}
+        running_total = order["refunded"] + state["amount"]
+        if running_total > min(order["total"], 200):
+            return {"route": "escalate"}
+        return {"route": "customer" if running_total < 50 else "reviewer"}
+
+    def ask(state):
+        return {"approved": interrupt(state["route"]) is True}
+
+    def finish(state):
+        if state["route"] == "escalate":
+            return {"status": "escalated"}
+        if not state["approved"]:
+            return {"status": "rejected"}
+        send_money(f"refund:{state['ticket_id']}", state["amount"])
+        return {"status": "refunded"}
+
+    def after_weighing(state):
+        return "finish" if state["route"] == "escalate" else "ask"
+
+    builder = StateGraph(Request).add_node(weigh).add_node(ask).add_node(finish)
+    builder.add_edge(START, "weigh").add_edge("ask", "finish")
+    builder.add_conditional_edges("weigh", after_weighing, ["ask", "finish"])
+    return builder.compile(checkpointer=InMemorySaver())
