@@ -1,5 +1,6 @@
 """A learner's clicks, in real JupyterLab."""
 
+import re
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -52,6 +53,38 @@ def test_lesson_06_with_its_buttons_and_its_form(server, browser):
         tab.output(form).get_by_label("Offer").focus()
         keys(tab, "r", "ArrowDown", "Tab", "3", "0", "Tab", "Tab", "Enter")
     expect(tab.output(form)).to_contain_text("replacement within 30 days")
+    tab.page.close()
+
+
+def test_lesson_06_in_korean_shows_no_english(server, browser):
+    tab = Tab(browser, server, "ko/06_interrupt_and_checkpointer.ipynb")
+    tab.run_all()
+    tab.button("on_click", "거절").click()
+    expect(tab.output("on_click")).to_contain_text("거절됨")
+    form = tab.output("ApprovalCard(chooser")
+    form.get_by_label("보상 방법").select_option(label="교환")
+    form.get_by_label("기한(일)").fill("곧")
+    tab.button("ApprovalCard(chooser", "보내기").click()
+    expect(form).to_contain_text("정수")
+    assert not re.search("[A-Za-z]", form.inner_text() + tab.output("on_click").inner_text())
+    form.get_by_label("기한(일)").fill("3")
+    tab.button("ApprovalCard(chooser", "보내기").click()
+    expect(form).to_contain_text("3일 안에 교환")
+    tab.page.close()
+
+
+def test_lesson_12_with_its_card_and_its_chat(server, browser):
+    tab = Tab(browser, server, "12_approving_tool_calls.ipynb")
+    tab.run_all()
+    card, chat = "ApprovalCard(agent", "Chat(support"
+    tab.output(card).get_by_label("Reason").first.fill("not broken")
+    tab.button(card, "Reject").first.click()
+    expect(tab.output(card)).to_contain_text("not broken")
+    for cell, amount, result in ((card, "500", "from 1 to 120"), (chat, "40", "Refunded 40")):
+        tab.button(cell, "Edit").last.click()
+        tab.output(cell).get_by_label("Amount").last.fill(amount)
+        tab.button(cell, "Run as edited").click()
+        expect(tab.output(cell)).to_contain_text(result)
     tab.page.close()
 
 

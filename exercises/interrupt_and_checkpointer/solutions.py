@@ -16,23 +16,61 @@ def build(send_money):
         if state["approved"]:
             send_money(state["amount"])
 
-    builder = StateGraph(Refund).add_sequence([ask, pay]).add_edge(START, "ask")
+    builder = StateGraph(Refund)
+    builder.add_node("ask", ask)
+    builder.add_node("pay", pay)
+    builder.add_edge(START, "ask")
+    builder.add_edge("ask", "pay")
     return builder.compile(checkpointer=InMemorySaver())
 
 
 # %% 6.3
 def lead(state):
-    return {"approved": interrupt("Team lead?") is True}
+    return {"approved": interrupt(f"Team lead: refund {state['amount']} dollars?") is True}
 
 
 def finance(state):
-    return {"approved": interrupt("Finance?") is True}
+    return {"approved": interrupt(f"Finance: refund {state['amount']} dollars?") is True}
 
 
 def needs_finance(state):
     return "finance" if state["approved"] and state["amount"] > 200 else END
 
 
-builder = StateGraph(Refund).add_node(lead).add_node(finance).add_edge(START, "lead")
+builder = StateGraph(Refund)
+builder.add_node("lead", lead)
+builder.add_node("finance", finance)
+builder.add_edge(START, "lead")
 builder.add_conditional_edges("lead", needs_finance, ["finance", END])
 two_keys = builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 6.4
+class Partial(TypedDict, total=False):
+    amount: int
+    dollars: int
+
+
+class Share(BaseModel):
+    dollars: int = Field(title="Dollars to refund")
+
+
+def build_partial(send_money):
+    def ask(state):
+        share = interrupt({"refund": state["amount"]}, response_schema=Share)
+        return {"dollars": share.dollars}
+
+    def after_asking(state):
+        if state["dollars"] == 0:
+            return END
+        return "pay" if 1 <= state["dollars"] <= state["amount"] else "ask"
+
+    def pay(state):
+        send_money(state["dollars"])
+
+    builder = StateGraph(Partial)
+    builder.add_node("ask", ask)
+    builder.add_node("pay", pay)
+    builder.add_edge(START, "ask")
+    builder.add_conditional_edges("ask", after_asking, ["pay", "ask", END])
+    return builder.compile(checkpointer=InMemorySaver())

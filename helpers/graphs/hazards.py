@@ -56,7 +56,7 @@ HAZARDS = {
         "It can pause more than once, so its code is replayed for each answer and a double click "
         "can answer two questions. Give each pause its own node."
     )),
-    "shared-task": ("06", N_(
+    "shared-task": ("12", N_(
         "It runs several tool calls in one task and one can pause, so an answer can reach the "
         "wrong call, and the other calls run again on resume. Give each call its own task with "
         'Send("{node}", [call]) to a ToolNode, as create_agent does.'
