@@ -12,6 +12,7 @@ from .course.exercises import check as check
 from .course.exercises import hint as hint
 from .course.exercises import progress as progress
 from .course.exercises import solution as solution
+from .course.local_server import serve as serve
 from .course.processes import in_new_process as in_new_process
 from .course.servers import practice_servers as practice_servers
 from .course.servers import redis_client as redis_client
