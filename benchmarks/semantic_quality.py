@@ -63,7 +63,9 @@ def shuffled(stream: Stream, seed: int) -> Stream:
 def defaults(stream: Stream) -> None:
     for name, outcomes in (("untaught", replay(stream, None)), ("taught", replay(stream))):
         show(f"{name}, all and last third", outcomes, outcomes[len(stream) * 2 // 3 :])
-    show("taught, shuffled", *(replay(shuffled(stream, seed)) for seed in (10, 11, 12)))
+    runs = [replay(shuffled(stream, seed)) for seed in range(10, 20)]
+    show("taught, ten shuffles", *runs)
+    show("those together", [outcome for run in runs for outcome in run])
 
 
 def curves(stream: Stream) -> None:
@@ -97,8 +99,10 @@ def stress(stream: Stream, strangers: Stream) -> None:
 def pairs(rows: list[dict[str, str]]) -> None:
     index = SemanticIndex()
     for label, same in (("near misses", "0"), ("paraphrases", "1")):
-        hits = [index.compare(row["a"], row["b"]).hit for row in rows if row["same"] == same]
-        print(f"  {sum(hits)} of {len(hits)} {label} served")
+        matches = [index.compare(row["a"], row["b"]) for row in rows if row["same"] == same]
+        print(f"  {sum(match.hit for match in matches)} of {len(matches)} {label} served")
+        for threshold in (0.95, 0.9):
+            print(f"    by cosine {threshold}: {sum(m.similarity >= threshold for m in matches)}")
 
 
 def main() -> None:

@@ -9,6 +9,8 @@ import pytest
 from langchain_core.embeddings import Embeddings
 
 from helpers import SemanticIndex
+from helpers.semantic.learning import Record, guess
+from helpers.semantic.shelf import Entry, Neighbours
 
 TOPICS = "lamp sofa mug rug desk bed vase clock".split()
 
@@ -137,6 +139,14 @@ def test_the_bound_is_regained_after_answers_change(taught, changed):
     assert wrong <= 0.02
     repeats = [(q, a + " anew") for q, a in stream(300) if a in changed]
     assert replay(index, repeats, cache)[1] <= 0.05
+
+
+def test_a_right_guess_does_not_confirm_that_answer_beyond_a_stale_neighbour():
+    # The pages were renumbered: lamps moved from page 1 to page 2, which was once about sofas.
+    lamp, stale_lamp, stale_sofa = entries = [Entry("", "", "", answer=a, doubts=1) for a in "212"]
+    made = guess(Neighbours(entries, [0.9, 0.6, 0.3], np.eye(3)))
+    Record().note(made, "2", entries)
+    assert (lamp.doubts, stale_lamp.doubts, stale_sofa.doubts) == (0, 1, 1)
 
 
 def test_bad_arguments_are_refused_and_an_unknown_key_is_ignored():

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from math import exp
 
 import numpy as np
@@ -25,6 +26,7 @@ class Guess:
     voters: list[tuple[Entry, float]]  # the neighbours that have it, with their similarities
     evidence: list[float]  # a constant, its vote, the runner-up's, and how few its voters are
     is_doubted: bool
+    closest: list[Entry]  # the neighbours that are nearer than any with another, doubted answer
 
 
 def guess(near: Neighbours) -> Guess | None:
@@ -44,7 +46,8 @@ def guess(near: Neighbours) -> Guess | None:
     voters = [pair for pair in pairs if pair[0].answer == answer]
     lone = float(len(voters) == 1)  # an answer seen only once may be a one-off
     evidence = [1, best, max(votes.values(), default=0), 1 / len(voters), lone, lone * best]
-    return Guess(answer, voters, evidence, voters[0][0].doubts > 0)
+    closest = takewhile(lambda e: e.answer == answer or not e.doubts, near.entries)
+    return Guess(answer, voters, evidence, voters[0][0].doubts > 0, list(closest))
 
 
 def _chance(log_odds: np.ndarray) -> np.ndarray:
@@ -88,7 +91,10 @@ class Record:
         is_wrong, risk = made.answer != answer, self.risk(made)
         is_surprise = risk < (0.5 if made.is_doubted else SURPRISE)
         for entry, _similarity in made.voters:
-            entry.doubts = entry.doubts + is_surprise if is_wrong else 0
+            if is_wrong:
+                entry.doubts += is_surprise
+            elif entry in made.closest:  # one further off may be about something else, and stale
+                entry.doubts = 0
         if made.is_doubted:
             return  # it would not have been served, so it says nothing about those that are
         self.trials = [*self.trials[1 - MOST_TRIALS :], [*made.evidence, float(is_wrong)]]
