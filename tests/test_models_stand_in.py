@@ -305,3 +305,23 @@ def test_a_reply_that_quotes_another_stand_in_is_labelled_once(model):
     assert [message.text for message in result["messages"][2:]] == [
         f"[offline stand-in] {PAGES['opening hours']}"
     ] * 2
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("초록색을 좋아해요. 기억해 주세요.", "remember_fact"),
+        ("제 색을 기억하나요?", "search_memories"),
+    ],
+)
+def test_asking_what_it_remembers_saves_nothing(model, text, name):
+    @tool
+    def remember_fact(fact: str) -> None:
+        """고객이 기억해 달라고 하면 사실을 저장합니다."""
+
+    @tool
+    def search_memories(query: str) -> None:
+        """고객에 관해 기억하고 있는 내용을 검색합니다."""
+
+    reply = model.bind_tools([remember_fact, search_memories]).invoke(text)
+    assert [call["name"] for call in reply.tool_calls] == [name]

@@ -30,6 +30,11 @@ builder = StateGraph(In, output_schema=TypedDict("Out", {"charges": list}))
 shipping = in_line(builder, price=lambda state: {"charges": [3 * state["weight"]]}).compile()
 
 
+# %% 14.1 harmless
+# The state has the reducer, so the output schema need not repeat it.
+# Annotated[list[int], operator.add] => list[int] #2
+
+
 # %% 14.2 right
 def build_quotes(ask):
     class State(TypedDict):
@@ -219,6 +224,11 @@ def build_supervisor(choose, specialists):
 # A node that leads nowhere ends the run too.
 # Command(goto=END) => Command()
 # return Command(goto=END) => pass
+
+
+# %% 14.5 harmless
+# Each handoff has one result, so counting those gives the same number.
+# message.type == 'ai' => message.type != 'ai'
 
 
 # %% 14.5 right

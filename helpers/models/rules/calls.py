@@ -38,7 +38,7 @@ _PATTERNS = {
     r".*([았었했왔졌]어요|인데|입니다|에요|(?<!뭐)예요|습니다|는데|네요|군요)\W*$)",
     "essay": r"^\W*(explain|describe|write (me )?a (poem|story|song)|what (can|do) you do)|설명해",
     "inquiry": r"^\W*(how(?! about)|what(?! about)|when|why|who|where|is(?! it possible)|are|did|has|does)\b|"
-    r"policy|얼마나|언제|어떻게|며칠|왜|규정|정책|[됐었]나요",
+    r"policy|얼마나|언제|어떻게|며칠|왜|규정|정책|[됐었]나요|기억(하나|하고 있|나)",
     "refusal": r"\b(don['’]?t|do not|no need to|never mind)\b(?! (know|forget))|지 ?[마말]|필요 ?없",
     "again": r"^\W*(and|what about|how about|same|also|now|actually|sorry|no,|그럼|그리고|아니)|"
     r"\b(too|as well|instead)\W*$|[은는도]요?\W*$",
