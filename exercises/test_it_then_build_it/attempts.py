@@ -671,3 +671,5 @@ def build_agent(model, desk, checkpointer):
 # The check's model ignores the prompt, and the context arrives without its schema.
 # create_agent(model, ...ontext_schema=Login, checkpointer=checkpointer) => create_agent(model, ...eware(run_limit=8)], checkpointer=checkpointer)
 # create_agent(model, ...ontext_schema=Login, checkpointer=checkpointer) => create_agent(model, ...ontext_schema=Login, checkpointer=checkpointer) #2
+# In its other mode the middleware also takes a decision for each call.
+# HumanInTheLoopMiddle...terrupt_on=approval, interrupt_mode='per_call') => HumanInTheLoopMiddleware(interrupt_on=approval)

@@ -124,12 +124,16 @@ class Visit:
                 self.lines += [f"  {label}: {text}" for text in (message.text, *calls) if text]
 
     def answer(self, pause: Interrupt) -> Any:
-        if isinstance(pause.value, dict) and "action_requests" in pause.value:
-            verdicts = [
-                self.verdict_on(action["args"]) for action in pause.value["action_requests"]
-            ]
-            return {"decisions": [{"type": "approve" if yes else "reject"} for yes in verdicts]}
+        """In the form that each mode of the middleware wants, or else `True` or `False`."""
+        match pause.value:
+            case {"type": "tool_approval", "args": arguments}:
+                return self.decision_on(arguments)
+            case {"action_requests": actions}:
+                return {"decisions": [self.decision_on(action["args"]) for action in actions]}
         return self.verdict_on(pause.value)
+
+    def decision_on(self, arguments: dict[str, Any]) -> dict[str, str]:
+        return {"type": "approve" if self.verdict_on(arguments) else "reject"}
 
     def verdict_on(self, question: Any) -> bool:
         self.lines.append(_("  The run pauses, and asks: {question}").format(question=question))

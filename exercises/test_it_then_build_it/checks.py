@@ -267,7 +267,7 @@ def summary_of_trials(answer: Any) -> None:
     seconds=60,
 )
 def capstone(answer: Any) -> Rows:
-    build, rows, failures = function(answer), [], []
+    build, rows, failures = function(answer), list[tuple[str, str]](), []
     # A desk, or a `chat_model()` in the answer, would otherwise use the learner's real model.
     with patch.dict(os.environ, COURSE_MODEL="", COURSE_EMBEDDINGS=""):
         for customer in customers():
@@ -284,7 +284,7 @@ def capstone(answer: Any) -> Rows:
                     failures.append((customer.name, wrong, visit.transcript()))
                     rows.append((customer.name, _("✗ failed")))
                 else:
-                    rows.append((customer.name, _("✓ passed")))
+                    rows.append((customer.name, "✓"))
     if failures:
         name, wrong, transcript = failures[0]
         summary = _("Customers served rightly: {passed} of {total}. The first failure is “{name}”.")

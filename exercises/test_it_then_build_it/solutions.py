@@ -77,7 +77,7 @@ def build_agent(model, desk, checkpointer):
         tools=[search_help, list_orders, find_order, refund_order],
         system_prompt="You are a shop's support agent. Report only what your tools return.",
         middleware=[
-            HumanInTheLoopMiddleware(interrupt_on=approval),
+            HumanInTheLoopMiddleware(interrupt_on=approval, interrupt_mode="per_call"),
             ToolErrorMiddleware(tell_the_model),
             ModelCallLimitMiddleware(run_limit=8),
         ],
