@@ -33,6 +33,11 @@ def quote(state):
 case1 = StateGraph(Shop).add_node(quote).add_edge(START, "quote").compile()
 
 
+# %% 9.1 harmless
+# The node joins an earlier cell's builder, whose other nodes do not get in its way.
+# builder = StateGraph(Shop) => pass
+
+
 # %% 9.2 right
 def price(state):
     return {"amount": state["amount"] + 4, "log": []}
@@ -55,6 +60,38 @@ def price(state):
 
 
 case2 = StateGraph(Shop).add_node(price).add_edge(START, "price").compile()
+
+
+# %% 9.2 wrong: Keep its reducer
+def price(state):
+    return {**state, "amount": state["amount"] + 4}
+
+
+builder = StateGraph(TypedDict("Plain", {"amount": int, "log": list}))
+builder.add_node("price", price)
+builder.add_edge(START, "price")
+case2 = builder.compile()
+
+
+# %% 9.2 wrong: Keep its reducer
+class Unique(TypedDict):
+    amount: int
+    log: Annotated[list, lambda a, b: list(dict.fromkeys(a + b))]
+
+
+def price(state):
+    return {**state, "amount": state["amount"] + 4}
+
+
+builder = StateGraph(Unique)
+builder.add_node("price", price)
+builder.add_edge(START, "price")
+case2 = builder.compile()
+
+
+# %% 9.2 harmless
+# The node joins an earlier cell's builder, whose other nodes do not get in its way.
+# builder = StateGraph(Shop) => pass
 
 
 # %% 9.3 right
@@ -101,6 +138,19 @@ builder.add_node("card", lambda state: {"notes": ["card ok"]}).add_edge("stock",
 case3 = builder.compile()
 
 
+# %% 9.3 wrong: note was lost
+class Checks(TypedDict):
+    notes: Annotated[list, lambda a, b: list(set(a + b))]
+
+
+builder = StateGraph(Checks)
+builder.add_node("stock", lambda state: {"notes": ["in stock"]})
+builder.add_node("card", lambda state: {"notes": ["card ok"]})
+builder.add_edge(START, "stock")
+builder.add_edge(START, "card")
+case3 = builder.compile()
+
+
 # %% 9.4 right
 def screen(state):
     return {}
@@ -132,7 +182,7 @@ builder = StateGraph(Shop).add_node(screen).add_node("ship", lambda state: {"log
 case4 = builder.add_edge(START, "screen").compile()
 
 
-# %% 9.4 wrong: over 1000 still
+# %% 9.4 wrong: static edge
 def screen(state):
     return Command(goto=END if state["amount"] > 1000 else "ship")
 
@@ -193,6 +243,25 @@ builder = StateGraph(Shop).add_node(reply, cache_policy=policy).add_edge(START, 
 case5 = builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
 
 
+# %% 9.5 wrong: whole text
+def reply(state):
+    return {"reply": f"About {state['text']}: ...", "log": ["replied"]}
+
+
+builder = StateGraph(Shop)
+builder.add_node(
+    "reply", reply, cache_policy=CachePolicy(key_func=lambda state: state.get("text", "")[:5])
+)
+builder.add_edge(START, "reply")
+case5 = builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
+
+
+# %% 9.5 harmless
+# The task asks nothing of the log.
+# ['replied'] => []
+# {'reply': f"About {state['text']}: ...", 'log': ['replied']} => {'reply': f"About {state['text']}: ..."}
+
+
 # %% 9.6 right
 def by_size(state):
     return "person" if state["amount"] >= 50 else "pay"
@@ -221,7 +290,7 @@ builder.add_conditional_edges("policy", by_size, ["pay", "person"])
 case6 = builder.compile(cache=InMemoryCache())
 
 
-# %% 9.6 wrong: wrong route
+# %% 9.6 wrong: The limit is 50
 def by_size(state):
     return "person" if state["amount"] >= 5000 else "pay"
 
@@ -234,6 +303,39 @@ builder.add_conditional_edges("policy", by_size, ["pay", "person"])
 case6 = builder.compile(cache=InMemoryCache())
 
 
+# %% 9.6 wrong: The limit is 50
+def by_size(state):
+    return "person" if state["amount"] >= 500 else "pay"
+
+
+builder = StateGraph(Shop)
+builder.add_node("read", lambda state: {"reply": "We are sorry."}, cache_policy=by_text)
+builder.add_node("decide", lambda state: {})
+builder.add_node("pay", lambda state: {"log": ["paid"]})
+builder.add_node("person", lambda state: {"log": ["held"]})
+builder.add_edge(START, "read")
+builder.add_edge("read", "decide")
+builder.add_conditional_edges("decide", by_size, ["pay", "person"])
+case6 = builder.compile(cache=InMemoryCache())
+
+
+# %% 9.6 wrong: two routes
+def by_size(state):
+    return "person" if state["amount"] >= 50 else "pay"
+
+
+builder = StateGraph(Shop)
+builder.add_node("read", lambda state: {"reply": "We are sorry."}, cache_policy=by_text)
+builder.add_node("decide", lambda state: {})
+builder.add_node("pay", lambda state: {"log": ["paid"]})
+builder.add_node("person", lambda state: {"log": ["held"]})
+builder.add_edge(START, "read")
+builder.add_edge("read", "decide")
+builder.add_conditional_edges("decide", by_size, ["pay", "person"])
+builder.add_edge("read", "pay")
+case6 = builder.compile(cache=InMemoryCache())
+
+
 # %% 9.7 right
 def approve(state):
     return {"approved": interrupt({"refund": state["amount"]})}
@@ -243,7 +345,7 @@ builder = StateGraph(Shop).add_node(approve).add_edge(START, "approve")
 case7 = builder.compile(checkpointer=InMemorySaver())
 
 
-# %% 9.7 wrong: Remove its cache policy
+# %% 9.7 wrong: another's answer
 def approve(state):
     return {"approved": interrupt({"refund": state["amount"]})}
 
@@ -252,7 +354,7 @@ builder = StateGraph(Shop).add_node(approve, cache_policy=CachePolicy()).add_edg
 case7 = builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
 
 
-# %% 9.7 wrong: replayed for other threads
+# %% 9.7 wrong: another's answer
 def approve(state):
     return {"approved": interrupt({"refund": state["amount"]})}
 
@@ -272,6 +374,33 @@ def approve(state):
 
 builder = StateGraph(Shop).add_node(approve).add_edge(START, "approve")
 case7 = builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
+
+
+# %% 9.7 right: the policy stays, but there is no cache
+def approve(state):
+    return {"approved": interrupt({"refund": state["amount"]}) is True}
+
+
+builder = StateGraph(Shop)
+builder.add_node("approve", approve, cache_policy=by_text)
+builder.add_edge(START, "approve")
+case7 = builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.7 wrong: counts as true
+def approve(state):
+    return {"approved": bool(interrupt({"refund": state["amount"]}))}
+
+
+builder = StateGraph(Shop)
+builder.add_node("approve", approve)
+builder.add_edge(START, "approve")
+case7 = builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.7 harmless
+# The node joins an earlier cell's builder, whose other nodes do not get in its way.
+# builder = StateGraph(Shop) => pass
 
 
 # %% 9.8 right
@@ -304,6 +433,45 @@ def careful(state):
 
 
 builder = StateGraph(Shop).add_node(careful).add_edge(START, "careful")
+case8 = builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.8 wrong: still approves
+from langgraph.errors import GraphInterrupt
+
+
+def careful(state):
+    try:
+        return {"approved": interrupt(state["amount"]) is True}
+    except GraphInterrupt:
+        raise
+    except Exception:
+        return {"approved": True}
+
+
+builder = StateGraph(Shop)
+builder.add_node("careful", careful)
+builder.add_edge(START, "careful")
+case8 = builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.8 wrong: still approves
+from langgraph.errors import GraphInterrupt
+
+
+def careful(state):
+    amount = state["amount"]
+    try:
+        return {"approved": interrupt(amount) is True}
+    except GraphInterrupt:
+        raise
+    except Exception:
+        return {"approved": True}
+
+
+builder = StateGraph(Shop)
+builder.add_node("careful", careful)
+builder.add_edge(START, "careful")
 case8 = builder.compile(checkpointer=InMemorySaver())
 
 
@@ -372,3 +540,168 @@ def build(send_email):
     builder = StateGraph(Shop).add_sequence([remind, wait]).add_edge(START, "remind")
     builder.add_conditional_edges("wait", again, ["remind", END])
     return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.9 wrong: shared by all
+def build(send_email):
+    sent = set()
+
+    def get_photo(state, config):
+        for round in range(99):
+            if (key := round) not in sent:
+                sent.add(key)
+                send_email("?")
+            if interrupt("?") == "photo":
+                return {"reply": "photo"}
+
+    builder = StateGraph(Shop).add_node(get_photo).add_edge(START, "get_photo")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.9 wrong: until a restart
+def build(send_email):
+    sent = set()
+
+    def get_photo(state, config):
+        for round in range(99):
+            if (key := (config["configurable"]["thread_id"], round)) not in sent:
+                sent.add(key)
+                send_email("?")
+            if interrupt("?") == "photo":
+                return {"reply": "photo"}
+
+    builder = StateGraph(Shop).add_node(get_photo).add_edge(START, "get_photo")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.10 right
+from functools import cache
+
+
+def build_claims(read, pay):
+    read = cache(read)
+
+    def gate(state):
+        if read(state["text"]) != "refund":
+            return {"outcome": "answered"}
+        approved = state["amount"] < 50 or interrupt({"amount": state["amount"]}) is True
+        return {"outcome": "paid" if approved else "rejected"}
+
+    def send(state):
+        if state["outcome"] == "paid":
+            pay(state["ticket"], state["amount"])
+
+    Claim = TypedDict("Claim", {"ticket": str, "text": str, "amount": float, "outcome": str})
+    builder = StateGraph(Claim).add_sequence([gate, send]).add_edge(START, "gate")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.10 wrong: counts as true
+class Claim(TypedDict):
+    ticket: str
+    text: str
+    amount: float
+    kind: str
+    outcome: str
+
+
+def build_claims(read, pay):
+    def classify(state):
+        return {"kind": read(state["text"])}
+
+    def decide(state):
+        if state["kind"] == "question":
+            return Command(update={"outcome": "answered"})
+        return Command(goto="send" if state["amount"] < 50 else "ask")
+
+    def ask(state):
+        if interrupt({"refund": state["amount"]}):
+            return Command(goto="send")
+        return Command(update={"outcome": "rejected"})
+
+    def send(state):
+        pay(state["ticket"], state["amount"])
+        return {"outcome": "paid"}
+
+    builder = StateGraph(Claim)
+    builder.add_node("classify", classify, cache_policy=by_text)
+    builder.add_node("decide", decide)
+    builder.add_node("ask", ask)
+    builder.add_node("send", send)
+    builder.add_edge(START, "classify")
+    builder.add_edge("classify", "decide")
+    return builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
+
+
+# %% 9.10 wrong: called twice
+class Claim(TypedDict):
+    ticket: str
+    text: str
+    amount: float
+    kind: str
+    outcome: str
+
+
+def build_claims(read, pay):
+    def classify(state):
+        return {"kind": read(state["text"])}
+
+    def decide(state):
+        if state["kind"] == "question":
+            return Command(update={"outcome": "answered"})
+        return Command(goto="send" if state["amount"] < 50 else "ask")
+
+    def ask(state):
+        if interrupt({"refund": state["amount"]}) is True:
+            return Command(goto="send")
+        return Command(update={"outcome": "rejected"})
+
+    def send(state):
+        pay(state["ticket"], state["amount"])
+        return {"outcome": "paid"}
+
+    builder = StateGraph(Claim)
+    builder.add_node("classify", classify)
+    builder.add_node("decide", decide)
+    builder.add_node("ask", ask)
+    builder.add_node("send", send)
+    builder.add_edge(START, "classify")
+    builder.add_edge("classify", "decide")
+    return builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
+
+
+# %% 9.10 wrong: left a value
+class Claim(TypedDict):
+    ticket: str
+    text: str
+    amount: float
+    kind: str
+    outcome: str
+
+
+def build_claims(read, pay):
+    def classify(state):
+        return {"kind": read(state["text"])}
+
+    def decide(state):
+        if state["kind"] == "question" or state.get("outcome") == "rejected":
+            return Command(update={"outcome": "answered"})
+        return Command(goto="send" if state["amount"] < 50 else "ask")
+
+    def ask(state):
+        if interrupt({"refund": state["amount"]}) is True:
+            return Command(goto="send")
+        return Command(update={"outcome": "rejected"})
+
+    def send(state):
+        pay(state["ticket"], state["amount"])
+        return {"outcome": "paid"}
+
+    builder = StateGraph(Claim)
+    builder.add_node("classify", classify, cache_policy=by_text)
+    builder.add_node("decide", decide)
+    builder.add_node("ask", ask)
+    builder.add_node("send", send)
+    builder.add_edge(START, "classify")
+    builder.add_edge("classify", "decide")
+    return builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())

@@ -1,8 +1,15 @@
 """Bug clinic. A case counts as not started for as long as it shows its first symptom."""
 
+from contextlib import suppress
 from typing import Any
 
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.errors import InvalidUpdateError
+from langgraph.types import Command
+from pydantic import ValidationError
+
 from helpers.course.judging import (
+    Rows,
     Run,
     Wrong,
     compiled,
@@ -16,130 +23,161 @@ from helpers.course.judging import (
 from helpers.language import N_, _
 
 
+def _with_checkpointer(answer: Any) -> Any:
+    if not compiled(answer).checkpointer:
+        raise Wrong(_("The graph needs its checkpointer. Pass `checkpointer=` to `compile()`."))
+    return answer
+
+
+def _expect_amount_shown(graph: Any, run: Run, amount: float) -> None:
+    shown = [pause.value for pause in graph.get_state(run.config).interrupts]
+    if str(amount) not in str(shown):
+        message = _("The reviewer is not shown the amount. Pass it to `interrupt()`.")
+        raise Wrong(message, [(_("Yours"), str(shown))])
+
+
 @exercise(
     "9.1",
     hints=(
-        N_(
-            "In the viewer, `quote` ran and yet changed nothing. Compare its key with the state class."
-        ),
+        N_("`quote` ran and yet changed nothing. Compare its key with the state class."),
         N_("`Shop` calls the key `shipping`."),
     ),
     why=N_("LangGraph drops a key that the state class does not declare, and says nothing."),
 )
 def vanishing_fee(answer: Any) -> None:
-    for amount, fee in ((15, 4), (90, 0), (40, 4)):
-        state = Run(compiled(answer), {"amount": amount}).state
+    for amount, fee in ((15, 4), (90, 0), (40, 4), (41, 0)):
+        given = {"amount": amount}
+        state = Run(compiled(answer), given).state
         untouched(set(state) <= {"amount", "log"})
         expect(
-            {"amount": amount},
+            given,
             state.get("shipping"),
             fee,
-            _(
-                "The key is right now, but the fee is not. Shipping is free over 40, and 4 otherwise."
-            ),
+            _("The key is right, but the fee is not. Shipping is free over 40, and 4 otherwise."),
             ("shipping" not in state, _("The rest of the shop reads the fee from `shipping`.")),
         )
+        expect(given, state.get("amount"), amount, _("Leave the amount as it is."))
 
 
 @exercise(
     "9.2",
     hints=(
         N_("Look at what `price` returns. Which of those keys has a reducer?"),
-        N_("Do not return **state. Return the new amount and nothing else."),
+        N_("Do not return `**state`. Return the new amount and nothing else."),
     ),
     why=N_(
         "Returning the whole state hands the old log to the reducer, which appends it to itself."
     ),
 )
 def echoing_log(answer: Any) -> None:
-    given = {"amount": 31, "log": ["a", "b"]}
-    state = Run(compiled(answer), given).state
-    untouched(state["log"] == ["a", "b"] * 2)
-    expect(given, state["log"], ["a", "b"], _("The log should come out just as it went in."))
-    expect(given, state["amount"], 35, _("The node must still add 4 to the amount."))
+    # A second input on the same thread stands for another part of the shop that adds to the log.
+    graph = compiled(answer).copy({"checkpointer": InMemorySaver()})
+    given = {"amount": 31, "log": ["b", "a"]}
+    run = Run(graph, given)
+    is_doubled = run.state.get("log") == ["b", "a"] * 2
+    untouched(is_doubled)
+    expect(
+        given,
+        run.state.get("log"),
+        ["b", "a"],
+        _("The log should come out just as it went in."),
+        (is_doubled, _("The update still holds the old log, so the reducer appends it again.")),
+    )
+    expect(given, run.state["amount"], 35, _("The node must still add 4 to the amount."))
+    state = run.send({"amount": 70, "log": ["a"]}).state
+    expect(
+        [["b", "a"], ["a"]],
+        state["log"],
+        ["b", "a", "a"],
+        _("The log loses entries. Keep its reducer as it was, and mend what `price` returns."),
+    )
+    expect({"amount": 70}, state["amount"], 74, _("The node must still add 4 to the amount."))
 
 
 @exercise(
     "9.3",
     hints=(
         N_("Both nodes run in the same step and write the same key. Which write should win?"),
-        N_("Neither: give `notes` a reducer, and let each node return a list of one note."),
+        N_("Neither: give `notes` a reducer, as `log` has in `Shop`."),
     ),
     why=N_("Parallel writes to one key need a reducer to say how they combine."),
 )
 def colliding_checks(answer: Any) -> None:
-    try:
-        run = Run(compiled(answer), {"notes": ["new"]})
-    except Exception as error:
-        untouched("one value per step" in str(error))
-        raise
-    side_by_side = any(len(step) > 1 for step in run.steps)
-    expect(
-        {},
-        {"side by side": side_by_side},
-        {"side by side": True},
-        _("The two checks should still run side by side."),
-    )
-    notes = sorted(run.state["notes"])
-    expect(
-        {"notes": ["new"]},
-        notes,
-        ["card ok", "in stock", "new"],
-        _("A note was lost. Keep them all."),
-    )
+    for notes in (["new"], [], [_("card ok")]):
+        try:
+            run = Run(compiled(answer), {"notes": list(notes)})
+        except InvalidUpdateError as error:
+            untouched("one value per step" in str(error))
+            raise
+        if not any(len(step) > 1 for step in run.steps):
+            raise Wrong(_("The two checks should still run side by side."))
+        got, wanted = sorted(run.state["notes"]), sorted([*notes, _("card ok"), _("in stock")])
+        expect(
+            {"notes": notes},
+            got,
+            wanted,
+            _("Keep the wording of the notes as it was."),
+            (len(got) < len(wanted), _("A note was lost. Keep them all.")),
+            (len(got) > len(wanted), _("A note is repeated. Return only the new one.")),
+        )
 
 
 @exercise(
     "9.4",
     hints=(
-        N_("Run review(case4). A Command adds a route; it takes none away."),
-        N_(
-            'Delete the edge from `screen` to `ship`, and return Command(goto="ship") for a good order.'
-        ),
+        N_("Run `review(case4)`. A `Command` adds a route, and takes none away."),
+        N_('Delete the edge to `ship`, and return `Command(goto="ship")` for a good order.'),
     ),
     why=N_(
-        "A static edge always fires. A node that routes with Command must make every choice itself."
+        "A static edge is always followed. A node that routes with `Command` must make every "
+        "choice itself."
     ),
 )
 def blocked_order(answer: Any) -> None:
-    logs = [Run(compiled(answer), {"amount": n}).state.get("log", []) for n in (1001, 1000)]
-    large, small = ({"times shipped": log.count("shipped")} for log in logs)
-    untouched("edge-beside-goto" in hazards(answer))
-    expect({"amount": 1001}, large, {"times shipped": 0}, _("An order over 1000 still ships."))
-    expect(
-        {"amount": 1000},
-        small,
-        {"times shipped": 1},
-        _("A good order must ship exactly once."),
-        ("shipped" not in logs[1], _("Now good orders do not ship either.")),
-    )
+    for amount, times in ((7000, 0), (1001, 0), (20, 1), (1000, 1)):
+        shipped = Run(compiled(answer), {"amount": amount}).state.get("log", []).count("shipped")
+        if shipped > times and "edge-beside-goto" in hazards(answer):
+            untouched(True)
+            no_hazards(answer, "edge-beside-goto")
+        expect(
+            {"amount": amount},
+            {"shipped": shipped},
+            {"shipped": times},
+            _("A good order must ship exactly once."),
+            (times == 0, _("An order over 1000 still ships.")),
+            (not shipped and amount == 1000, _("An order of exactly 1000 is not over the limit.")),
+            (not shipped, _("Now good orders do not ship either. Something must lead to `ship`.")),
+        )
 
 
 @exercise(
     "9.5",
     hints=(
-        N_(
-            "Look at the state at step 0: it holds more than the question. The default key covers it all."
-        ),
-        N_('Give the policy a key_func that returns state.get("text", "").'),
+        N_("The state at step 0 holds more than the question, and the default key covers it all."),
+        N_('Give the policy a `key_func` that returns `state.get("text", "")`, as `by_text` does.'),
     ),
     why=N_(
         "A checkpointer carries the last turn into the next one's input. Key on the question alone."
     ),
 )
 def cold_cache(answer: Any) -> None:
-    untouched("default-key" in hazards(compiled(answer)))
-    no_hazards(answer)
-    if not answer.checkpointer:
-        raise Wrong(_("The conversation needs its checkpointer. Change the key instead."))
-    run = Run(answer, {"text": "rugs"})
-    got = [run.send({"text": text}).hit for text in ("rugs", "lamps")]
-    expect(
-        ["rugs", "rugs", "lamps"],
-        [False, *got],
-        [False, True, False],
-        _("Only the repeat should hit."),
-    )
+    run = Run(_with_checkpointer(answer), {"text": "rugs for cats"})
+    for text, hit in (
+        ("rugs for cats", True),
+        ("rugs for dogs", False),
+        ("cats for rugs", False),
+        ("rugs for cats", True),
+    ):
+        run.send({"text": text})
+        if hit and not run.hit:
+            untouched("default-key" in hazards(answer))
+            no_hazards(answer, "default-key", "no-cache")
+            raise Wrong(_("A repeat is still not a hit. Cache the node, on the text alone."))
+        if run.hit and not hit:
+            raise Wrong(_("A different question was a hit. The key must hold the whole text."))
+        if text not in str(run.state.get("reply")):
+            raise Wrong(_("`reply` should still be about the question that was just asked."))
+    no_hazards(answer, "fragile-key")
 
 
 @exercise(
@@ -153,24 +191,53 @@ def cold_cache(answer: Any) -> None:
     ),
 )
 def borrowed_route(answer: Any) -> None:
-    compiled(answer)
-    small, large = (Run(answer, {"text": "torn", "amount": amount}) for amount in (3, 800))
-    untouched("cached-route" in hazards(answer) and large.state["log"] == ["paid"])
-    no_hazards(answer)
-    logs = [small.state["log"], large.state["log"]]
-    expect([3, 800], logs, [["paid"], ["held"]], _("The claim took the wrong route."))
-    if not large.hit:
-        raise Wrong(_("The route is right, but `read` is no longer served from the cache."))
+    def expect_route(amount: float, run: Run, diagnosis: str) -> None:
+        got = [entry for entry in run.state.get("log", []) if entry in ("paid", "held")]
+        expect(
+            {"amount": amount},
+            got,
+            ["held" if amount >= 50 else "paid"],
+            diagnosis,
+            (len(got) > 1, _("The claim took two routes. Only one thing may choose.")),
+            (not got, _("The claim was neither paid nor held. Is an edge missing?")),
+        )
+
+    for amount in (3, 49, 49.99, 50, 800):  # each with an empty cache, to try the limit alone
+        run = Run(compiled(answer), {"text": "torn", "amount": amount})
+        expect_route(amount, run, _("The claim took the wrong route. The limit is 50 or more."))
+    for amount in (3, 50, 800):
+        run = Run(answer, {"text": "torn", "amount": amount})
+        untouched(amount == 3 and run.state["log"] == ["held"])
+        replayed = _("A cache hit replayed an earlier claim's route. Choose after the cached node.")
+        expect_route(amount, run, replayed)
+        if not run.hit or "read" not in run.nodes or not run.state.get("reply"):
+            raise Wrong(_("The route is right, but `read` is no longer served from the cache."))
+    if Run(answer, {"text": "worn", "amount": 3}).hit:
+        raise Wrong(_("A different question was a hit. The key must hold the whole text."))
 
 
-def _gate_holds(graph: Any) -> None:
-    no_hazards(graph)
-    for approved in (True, False):
-        run = Run(graph, {"text": "dented", "amount": 300})
+def _gate_holds(graph: Any) -> Rows:
+    """Each claim has the same words, and some the same amount, so any reuse of an answer shows."""
+    for amount, verdict in ((300, True), (7000, False), (300, False), (300, True), (12, False)):
+        run = Run(graph, {"text": "dented", "amount": amount})
         if not run.paused:
-            raise Wrong(_("The node never pauses. Keep the call to interrupt()."))
-        got = run.resume(approved).state.get("approved")
-        expect({"resume": approved}, got, approved, _("The reviewer's answer is ignored."))
+            untouched(run.state.get("approved"))
+            if run.hit:
+                raise Wrong(_("One thread was handed another's answer. Do not cache this node."))
+            no_hazards(graph, "swallowed-pause")
+            message = _("A refund of {amount} never pauses. Every refund goes to a person.")
+            raise Wrong(message.format(amount=amount))
+        _expect_amount_shown(graph, run, amount)
+        got = run.resume(verdict).state.get("approved")
+        expect({"resume": verdict}, got, verdict, _("The reviewer's answer is ignored."))
+    with suppress(ValidationError):  # a `response_schema` may refuse the word outright
+        got = Run(graph, {"text": "dented", "amount": 300}).resume("no").state.get("approved")
+        advice = _('The answer `"no"` counts as true in Python. Compare with `is True`.')
+        if got is True:
+            raise Wrong(advice)
+        if got:
+            return [(_("Take care"), advice)]
+    return []
 
 
 @exercise(
@@ -181,64 +248,159 @@ def _gate_holds(graph: Any) -> None:
     ),
     why=N_("A decision belongs to one ticket. The cache is shared by every thread."),
 )
-def borrowed_approval(answer: Any) -> None:
-    if "cached-pause" in hazards(compiled(answer)):
-        Run(answer, {"text": "dented", "amount": 1}).resume(True)
-        untouched(not Run(answer, {"text": "dented", "amount": 2}).paused)
-        no_hazards(answer, "cached-pause")  # first: the cure for a missing cache restores this bug
-    _gate_holds(answer)
+def borrowed_approval(answer: Any) -> Rows:
+    return _gate_holds(_with_checkpointer(answer))
 
 
 @exercise(
     "9.8",
     hints=(
-        N_("interrupt() pauses by raising an exception. Who catches it here?"),
-        N_("Remove the try and except. If a gate fails, the run should stop, not approve."),
+        N_("`interrupt()` pauses by raising an exception. Who catches it here?"),
+        N_("Remove the `try` and the `except`. If a gate fails, the run should stop."),
     ),
     why=N_(
-        "The pause is an exception that must reach LangGraph. `except Exception` stops it on the way."
+        "The pause is an exception that must reach LangGraph, and a real error must stop the "
+        "refund. With no `except`, both do."
     ),
 )
-def swallowed_pause(answer: Any) -> None:
-    approves_alone = Run(compiled(answer), {"amount": 300}).state.get("approved")
-    untouched(approves_alone and "swallowed-pause" in hazards(answer))
-    _gate_holds(answer)
+def swallowed_pause(answer: Any) -> Rows:
+    rows = _gate_holds(_with_checkpointer(answer))
+    gate = answer.builder.nodes[Run(answer, {"amount": 300}).nodes[-1]].runnable
+    # Two real errors: a claim with no amount, and `interrupt()` itself, outside any graph.
+    for fail in (lambda: Run(answer, {"text": "?"}).state, lambda: gate.invoke({"amount": 300})):
+        try:
+            result = fail()
+        except Exception:
+            continue
+        update = result.update if isinstance(result, Command) else result
+        if update and update.get("approved"):
+            raise Wrong(_("The pause works, but an error in the gate still approves the refund."))
+    return rows
+
+
+def _ask_for_photos(build: Any, customers: int, restarts: bool, diagnosis: str) -> None:
+    emails: list[str] = []
+    graph = _with_checkpointer(function(build)(emails.append))
+    configs = [Run(graph, {"amount": 9}).config for _customer in range(customers)]
+    late = _("The email must go out before the pause, or the customer is never asked.")
+    is_alone = customers == 1 and not restarts
+    replies = ["no", "no", "no photo", "?", "soon", "photo"]
+    for asked, reply in enumerate(replies, start=1):
+        if not all(graph.get_state(config).interrupts for config in configs):
+            no_hazards(graph, "swallowed-pause")
+            stopped = _("The graph stopped asking before the photo came.")
+            raise Wrong(stopped if is_alone else diagnosis)
+        untouched(is_alone and len(emails) == 3 and asked == 2)
+        replayed = _("An email goes twice. The node that pauses is run again, so send in another.")
+        expect(
+            replies[: asked - 1],
+            {"emails": len(emails)},
+            {"emails": asked * customers},
+            diagnosis,
+            (is_alone and not emails, late),
+            (is_alone and asked > 1 and len(emails) > asked, replayed),
+        )
+        if restarts:
+            graph = build(emails.append).copy({"checkpointer": graph.checkpointer})
+        for config in configs:
+            Run(graph, Command(resume=reply), **config["configurable"])
+    if any(graph.get_state(config).next for config in configs):
+        raise Wrong(_("The photo came, and the graph is still asking."))
+    expect(replies, {"emails": len(emails)}, {"emails": len(replies) * customers}, diagnosis)
 
 
 @exercise(
     "9.9",
     hints=(
         N_("Each resume starts the node again from the top, and so replays the whole loop so far."),
-        N_(
-            "Make the loop an edge: one node sends, the next only pauses, and a router goes back or ends."
-        ),
+        N_("Make the loop an edge: one node sends, the next only pauses, and a router goes back."),
     ),
     why=N_("A finished node is checkpointed and never replayed, so each round sends one email."),
 )
 def reminder_flood(answer: Any) -> None:
-    emails: list[str] = []
-    run, replies = (
-        Run(compiled(function(answer)(emails.append)), {"amount": 9}),
-        ["no", "soon", "?", "photo"],
+    once = _("Send one email each time you ask, and stop when the photo comes.")
+    _ask_for_photos(answer, 1, False, once)
+    shared = _("It works for one customer, but something outside the state is shared by all.")
+    _ask_for_photos(answer, 2, False, shared)
+    lost = _("It works until a restart. Only what is in the state outlasts one.")
+    _ask_for_photos(answer, 1, True, lost)
+
+
+@exercise(
+    "9.10",
+    hints=(
+        N_("Give each job a node of its own: read, decide, ask and pay. Cache only the first."),
+        N_(
+            "Cache the reading with `by_text`, and follow it with a static edge. The next node "
+            "chooses the route. The node that pauses does nothing else, and tests `is True`."
+        ),
+    ),
+    why=N_(
+        "Only the reading is reused. The route and the approval are worked out afresh for each "
+        "claim, and the payment is in a node that no resume runs again."
+    ),
+)
+def build_claims(answer: Any) -> None:
+    texts, paid = [], []
+
+    def read(text: str) -> str:
+        texts.append(text)
+        return "question" if text == "B" else "refund"
+
+    built = function(answer)(read, lambda ticket, amount: paid.append((ticket, amount)))
+    graph, run = _with_checkpointer(built), None
+    claims = (  # the text, the amount, the reviewer's answer if one is due, and the outcome
+        ("A", 12, None, "paid"),
+        ("A", 900, True, "paid"),
+        ("A", 900, False, "rejected"),
+        ("A", 49.99, None, "paid"),
+        ("B", 12, None, "answered"),
+        ("C", 50, True, "paid"),
+        ("B", 900, None, "answered"),
+        ("C", 75, "no", "rejected"),
     )
-    sent_by_each_pause = []
-    for reply in replies:
-        sent_by_each_pause.append(len(emails))
-        if not run.paused:
-            raise Wrong(_("The graph stopped asking before the photo came."))
-        run.resume(reply)
-    untouched(len(emails) == 14)
-    expect(
-        replies,
-        {"emails": len(emails), "paused": run.paused},
-        {"emails": 4, "paused": False},
-        _("Send one email each time you ask, and stop when the photo comes."),
-        (len(emails) == 8, _("Each email goes twice: it is sent from the node that pauses.")),
-    )
-    late = _("The email must go out before the pause, or the customer is never asked.")
-    expect(
-        replies,
-        {"emails at each pause": sent_by_each_pause},
-        {"emails at each pause": [1, 2, 3, 4]},
-        late,
-    )
+    for number, (text, amount, verdict, outcome) in enumerate(claims * 2):
+        given, is_later = {"ticket": f"T-{number}", "text": text, "amount": amount}, number >= 8
+        paid.clear()
+        run = run.send(given) if run and is_later else Run(graph, given)
+        stale = (
+            is_later,
+            _("An earlier claim on this thread has left a value that decides this one."),
+        )
+        if run.paused != (verdict is not None):
+            no_hazards(graph, "cached-route", "cached-pause", "swallowed-pause", "edge-beside-goto")
+        expect(
+            given,
+            {"paused": run.paused},
+            {"paused": verdict is not None},
+            _("A refund of 50 or more must pause, and a smaller one must not."),
+            stale,
+            (
+                outcome == "answered",
+                _("`read` said that this is a question, so it needs no pause."),
+            ),
+        )
+        if run.paused:
+            expect(given, paid, [], _("Money moved before the reviewer had answered."))
+            _expect_amount_shown(graph, run, amount)
+            try:
+                run.resume(verdict)
+            except ValidationError:  # a `response_schema` may refuse the word outright
+                run.resume(False)
+        expect(
+            given if verdict is None else given | {"resume": verdict},
+            paid,
+            [(given["ticket"], amount)] if outcome == "paid" else [],
+            _("Call `pay(ticket, amount)` once for a refund that is due."),
+            stale,
+            (
+                verdict == "no",
+                _('The answer `"no"` counts as true in Python. Compare with `is True`.'),
+            ),
+            (outcome == "rejected", _("The reviewer's answer is ignored.")),
+            (outcome == "answered", _("`read` said that this is a question, and yet it was paid.")),
+        )
+        expect(given, run.state.get("outcome"), outcome, _("That is not the `outcome` due."), stale)
+        if len(texts) != len(set(texts)):
+            no_hazards(graph, "no-cache", "default-key")
+            raise Wrong(_("`read` was called twice for one text. Cache it, on the text alone."))

@@ -1,0 +1,893 @@
+"""Other answers that learners give. The tests run each in the lesson, in its starter's place."""
+
+
+# %% 18.1 right
+def recent(messages, most):
+    starts = [n for n, message in enumerate(messages) if isinstance(message, HumanMessage)]
+    return messages[next((n for n in starts if len(messages) - n <= most), starts[-1]) :]
+
+
+# %% 18.1 wrong: is empty
+def recent(messages, most):
+    return trim_messages(messages, max_tokens=most, token_counter=len, start_on="human")
+
+
+# %% 18.1 wrong: whose call
+def recent(messages, most):
+    return messages[-most:]
+
+
+# %% 18.1 wrong: over the limit
+def recent(messages, most):
+    return list(messages)
+
+
+# %% 18.1 wrong: middle of a turn
+def recent(messages, most):
+    kept = messages[-most:]
+    while kept and kept[0].type == "tool":
+        kept = kept[1:]
+    return kept
+
+
+# %% 18.2 right
+def build_stock_agent(model):
+    def call_model(state):
+        return {"messages": [model.bind_tools([count_stock]).invoke(state["messages"])]}
+
+    def run_tools(state):
+        results = []
+        for call in state["messages"][-1].invalid_tool_calls:
+            text = "The arguments were not valid JSON. Make the call again."
+            results.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
+        for call in state["messages"][-1].tool_calls:
+            results.append(ToolMessage(count_stock.invoke(call["args"]), tool_call_id=call["id"]))
+        return {"messages": results}
+
+    def wants_tools(state):
+        last = state["messages"][-1]
+        return "tools" if last.tool_calls or last.invalid_tool_calls else END
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", call_model)
+    builder.add_node("tools", run_tools)
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", wants_tools, ["tools", END])
+    builder.add_edge("tools", "model")
+    return builder.compile()
+
+
+# %% 18.2 wrong: has no result
+def build_stock_agent(model):
+    def call_model(state):
+        return {"messages": [model.bind_tools([count_stock]).invoke(state["messages"])]}
+
+    def run_tools(state):
+        results = []
+        for call in state["messages"][-1].tool_calls:
+            results.append(ToolMessage(count_stock.invoke(call["args"]), tool_call_id=call["id"]))
+        return {"messages": results}
+
+    def wants_tools(state):
+        last = state["messages"][-1]
+        return "tools" if last.tool_calls or last.invalid_tool_calls else END
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", call_model)
+    builder.add_node("tools", run_tools)
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", wants_tools, ["tools", END])
+    builder.add_edge("tools", "model")
+    return builder.compile()
+
+
+# %% 18.2 wrong: router
+def build_stock_agent(model):
+    def call_model(state):
+        return {"messages": [model.bind_tools([count_stock]).invoke(state["messages"])]}
+
+    def run_tools(state):
+        results = []
+        for call in state["messages"][-1].tool_calls:
+            results.append(ToolMessage(count_stock.invoke(call["args"]), tool_call_id=call["id"]))
+        for call in state["messages"][-1].invalid_tool_calls:
+            text = "The arguments were not valid JSON. Make the call again."
+            results.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
+        return {"messages": results}
+
+    def wants_tools(state):
+        return "tools" if state["messages"][-1].tool_calls else END
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", call_model)
+    builder.add_node("tools", run_tools)
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", wants_tools, ["tools", END])
+    builder.add_edge("tools", "model")
+    return builder.compile()
+
+
+# %% 18.2 wrong: has no result
+def build_stock_agent(model):
+    def call_model(state):
+        return {"messages": [model.bind_tools([count_stock]).invoke(state["messages"])]}
+
+    def run_tools(state):
+        results = []
+        for call in state["messages"][-1].tool_calls:
+            results.append(ToolMessage(count_stock.invoke(call["args"]), tool_call_id=call["id"]))
+        for call in state["messages"][-1].invalid_tool_calls[:1]:
+            text = "The arguments were not valid JSON. Make the call again."
+            results.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
+        return {"messages": results}
+
+    def wants_tools(state):
+        last = state["messages"][-1]
+        return "tools" if last.tool_calls or last.invalid_tool_calls else END
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", call_model)
+    builder.add_node("tools", run_tools)
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", wants_tools, ["tools", END])
+    builder.add_edge("tools", "model")
+    return builder.compile()
+
+
+# %% 18.3 right
+class Shopping(AgentState):
+    basket: Annotated[list, lambda old, new: [*old, *new]]
+
+
+@tool
+def add_to_basket(item: str, runtime: ToolRuntime) -> Command:
+    """Put one item in the customer's basket."""
+    return result_of(runtime, f"Added: {item}.", basket=[item])
+
+
+def build_shopper(model):
+    return create_agent(
+        model, tools=[add_to_basket], state_schema=Shopping, checkpointer=InMemorySaver()
+    )
+
+
+# %% 18.3 wrong: old items
+class Shopping(AgentState):
+    basket: Annotated[list, operator.add]
+
+
+@tool
+def add_to_basket(item: str, runtime: ToolRuntime) -> Command:
+    """Put one item in the customer's basket."""
+    basket = runtime.state.get("basket", [])
+    return result_of(runtime, f"Added: {item}.", basket=[*basket, item])
+
+
+def build_shopper(model):
+    return create_agent(
+        model, tools=[add_to_basket], state_schema=Shopping, checkpointer=InMemorySaver()
+    )
+
+
+# %% 18.3 wrong: was lost
+class Shopping(AgentState):
+    basket: Annotated[list, lambda old, new: new]
+
+
+@tool
+def add_to_basket(item: str, runtime: ToolRuntime) -> Command:
+    """Put one item in the customer's basket."""
+    basket = runtime.state.get("basket", [])
+    return result_of(runtime, f"Added: {item}.", basket=[*basket, item])
+
+
+def build_shopper(model):
+    return create_agent(
+        model, tools=[add_to_basket], state_schema=Shopping, checkpointer=InMemorySaver()
+    )
+
+
+# %% 18.3 wrong: was lost
+class Shopping(AgentState):
+    basket: Annotated[list, lambda old, new: list(dict.fromkeys(old + new))]
+
+
+@tool
+def add_to_basket(item: str, runtime: ToolRuntime) -> Command:
+    """Put one item in the customer's basket."""
+    basket = runtime.state.get("basket", [])
+    return result_of(runtime, f"Added: {item}.", basket=[*basket, item])
+
+
+def build_shopper(model):
+    return create_agent(
+        model, tools=[add_to_basket], state_schema=Shopping, checkpointer=InMemorySaver()
+    )
+
+
+# %% 18.4 right
+def build_refunder(model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]):
+        """Refund an amount on an order, if a reviewer agrees."""
+        no = f"Refused: {order_id}."
+        if any(m.type == "tool" and m.text == no for m in runtime.state["messages"]):
+            return result_of(runtime, no, status="error")
+        if interrupt({"order": order_id, "amount": amount}) is not True:
+            return result_of(runtime, no, status="error")
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    return create_agent(
+        model,
+        tools=[refund],
+        middleware=[ModelCallLimitMiddleware(run_limit=3)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 18.4 wrong: asked again
+def build_refunder(model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]):
+        """Refund an amount on an order, if a reviewer agrees."""
+        if interrupt({"order": order_id, "amount": amount}) is not True:
+            return result_of(runtime, "The reviewer said no. Never ask again.", status="error")
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    return create_agent(
+        model,
+        tools=[refund],
+        middleware=[ModelCallLimitMiddleware(run_limit=3)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 18.4 wrong: Another conversation
+def build_refunder(model, pay):
+    refused = set()
+
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]):
+        """Refund an amount on an order, if a reviewer agrees."""
+        if order_id in refused:
+            return result_of(runtime, "No.", status="error")
+        if interrupt({"order": order_id, "amount": amount}) is not True:
+            refused.add(order_id)
+            return result_of(runtime, "The reviewer said no.", status="error")
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    return create_agent(
+        model,
+        tools=[refund],
+        middleware=[ModelCallLimitMiddleware(run_limit=3)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 18.4 wrong: has not been refused
+class Refunding(AgentState):
+    refused: Annotated[list, operator.add]
+
+
+def build_refunder(model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]):
+        """Refund an amount on an order, if a reviewer agrees."""
+        if runtime.state["refused"]:
+            return result_of(runtime, "This was refused, and that is final.", status="error")
+        if interrupt({"order": order_id, "amount": amount}) is not True:
+            return result_of(runtime, "The reviewer said no.", status="error", refused=[order_id])
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    return create_agent(
+        model,
+        tools=[refund],
+        middleware=[ModelCallLimitMiddleware(run_limit=3)],
+        state_schema=Refunding,
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 18.4 wrong: outside the state
+def build_refunder(model, pay):
+    refused = set()
+
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]):
+        """Refund an amount on an order, if a reviewer agrees."""
+        key = runtime.config["configurable"]["thread_id"], order_id
+        if key in refused:
+            return result_of(runtime, "No.", status="error")
+        if interrupt({"order": order_id, "amount": amount}) is not True:
+            refused.add(key)
+            return result_of(runtime, "The reviewer said no.", status="error")
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    return create_agent(
+        model,
+        tools=[refund],
+        middleware=[ModelCallLimitMiddleware(run_limit=3)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 18.4 harmless
+# A `Login` that is passed as an object needs no schema.
+# create_agent(model, ...ext_schema=Login, checkpointer=InMemorySaver()) => create_agent(model, ...schema=Refunding, checkpointer=InMemorySaver())
+
+
+# %% 18.5 right
+@tool
+def read_manual(product: str, question: str, runtime: ToolRuntime) -> str:
+    """Search the manual of one product, such as lamp or sofa."""
+    found = runtime.store.search(("manuals",), query=question, limit=2, filter={"product": product})
+    pages = [item.value["text"] for item in found if item.value["product"] == product]
+    return "\n".join(pages) or "The manual has nothing on that."
+
+
+# %% 18.5 wrong: more than two
+@tool
+def read_manual(product: str, question: str, runtime: ToolRuntime) -> str:
+    """Search the manual of one product, such as lamp or sofa."""
+    found = runtime.store.search(("manuals",), query=question, limit=1000)
+    pages = [item.value["text"] for item in found if item.value["product"] == product]
+    return "\n".join(pages[:2]) or "The manual has nothing on that."
+
+
+# %% 18.5 wrong: another product
+@tool
+def read_manual(product: str, question: str, runtime: ToolRuntime) -> str:
+    """Search the manual of one product, such as lamp or sofa."""
+    found = runtime.store.search(("manuals",), query=question, limit=2)
+    pages = [item.value["text"] for item in found]
+    return "\n".join(pages) or "The manual has nothing on that."
+
+
+# %% 18.5 wrong: nearest
+@tool
+def read_manual(product: str, question: str, runtime: ToolRuntime) -> str:
+    """Search the manual of one product, such as lamp or sofa."""
+    found = runtime.store.search(("manuals", product), limit=2)
+    pages = [item.value["text"] for item in found]
+    return "\n".join(pages) or "The manual has nothing on that."
+
+
+# %% 18.6 right
+def build_tidy_chat(model, tidy):
+    def run_tidy(state):
+        kept = {message.id for message in tidy.invoke(state)["messages"]}
+        gone = [message for message in state["messages"] if message.id not in kept]
+        return {"messages": [RemoveMessage(id="__remove_all__"), *tidy.invoke(state)["messages"]]}
+
+    def call_model(state):
+        return {"messages": [model.invoke(state["messages"])]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("tidy", run_tidy)
+    builder.add_node("model", call_model)
+    builder.add_edge(START, "tidy")
+    builder.add_edge("tidy", "model")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 18.6 wrong: still in the prompt
+def build_tidy_chat(model, tidy):
+    def call_model(state):
+        return {"messages": [model.invoke(state["messages"])]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("tidy", lambda state: tidy.invoke(state))
+    builder.add_node("model", call_model)
+    builder.add_edge(START, "tidy")
+    builder.add_edge("tidy", "model")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 18.6 wrong: still stored
+def build_tidy_chat(model, tidy):
+    def call_model(state):
+        return {"messages": [model.invoke(tidy.invoke(state)["messages"])]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("tidy", tidy)
+    builder.add_node("model", call_model)
+    builder.add_edge(START, "tidy")
+    builder.add_edge("tidy", "model")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 18.6 wrong: that is passed in
+def build_tidy_chat(model, tidy):
+    def call_model(state):
+        return {"messages": [model.invoke(state["messages"])]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("tidy", drop_old)
+    builder.add_node("model", call_model)
+    builder.add_edge(START, "tidy")
+    builder.add_edge("tidy", "model")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 18.7 right
+def build_team(front_model, billing_model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]) -> str:
+        """Refund an amount on an order."""
+        if interrupt({"order": order_id, "amount": amount}) is not True:
+            return "No."
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    billing = create_agent(billing_model, tools=[refund])
+
+    @tool
+    def ask_billing(request: str) -> str:
+        """Pass a request about money to the billing specialist."""
+        return billing.invoke(asking(request))["messages"][-1].text
+
+    return create_agent(
+        front_model,
+        tools=[ask_billing],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 18.7 right
+def build_team(front_model, billing_model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]) -> str:
+        """Refund an amount on an order."""
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    gate = HumanInTheLoopMiddleware(interrupt_on={"refund": True}, interrupt_mode="per_call")
+    billing = create_agent(billing_model, tools=[refund], middleware=[gate])
+
+    @tool
+    def ask_billing(request: str) -> str:
+        """Pass a request about money to the billing specialist."""
+        return billing.invoke(asking(request))["messages"][-1].text
+
+    return create_agent(
+        front_model,
+        tools=[ask_billing],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 18.7 wrong: Nothing but
+def build_team(front_model, billing_model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]) -> str:
+        """Refund an amount on an order."""
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    billing = create_agent(billing_model, tools=[refund])
+
+    @tool
+    def ask_billing(request: str) -> str:
+        """Pass a request about money to the billing specialist."""
+        return billing.invoke(asking(request))["messages"][-1].text
+
+    return create_agent(
+        front_model,
+        tools=[ask_billing],
+        middleware=[HumanInTheLoopMiddleware(interrupt_on={"ask_billing": True})],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 18.7 wrong: before anyone
+def build_team(front_model, billing_model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]) -> str:
+        """Refund an amount on an order."""
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    gate = HumanInTheLoopMiddleware(interrupt_on={"refunds": True})
+    billing = create_agent(billing_model, tools=[refund], middleware=[gate])
+
+    @tool
+    def ask_billing(request: str) -> str:
+        """Pass a request about money to the billing specialist."""
+        return billing.invoke(asking(request))["messages"][-1].text
+
+    return create_agent(
+        front_model,
+        tools=[ask_billing],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 18.7 wrong: after a no
+def build_team(front_model, billing_model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]) -> str:
+        """Refund an amount on an order."""
+        interrupt({"order": order_id, "amount": amount})
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    billing = create_agent(billing_model, tools=[refund])
+
+    @tool
+    def ask_billing(request: str) -> str:
+        """Pass a request about money to the billing specialist."""
+        return billing.invoke(asking(request))["messages"][-1].text
+
+    return create_agent(
+        front_model,
+        tools=[ask_billing],
+        middleware=[HumanInTheLoopMiddleware(interrupt_on={"refund": True})],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 18.7 harmless
+# A `Login` that is passed as an object needs no schema.
+# create_agent(front_m...ext_schema=Login, checkpointer=InMemorySaver()) => create_agent(front_m...ls=[ask_billing], checkpointer=InMemorySaver())
+
+
+# %% 18.8 right
+def may_pass(error):
+    if isinstance(error, CourierError):
+        return error.status >= 500
+    return isinstance(error, (TimeoutError, ConnectionError))
+
+
+def build_tracker(model, ask_courier):
+    @tool
+    def track_parcel(parcel_id: str) -> str:
+        """Ask the courier where a parcel is."""
+        return ask_courier(parcel_id)
+
+    def call_model(state):
+        return {"messages": [model.bind_tools([track_parcel]).invoke(state["messages"])]}
+
+    policy = RetryPolicy(retry_on=may_pass, **QUICK)
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", call_model)
+    builder.add_node("tools", ToolNode([track_parcel]), retry_policy=policy)
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", tools_condition)
+    builder.add_edge("tools", "model")
+    return builder.compile()
+
+
+# %% 18.8 wrong: cannot pass
+def build_tracker(model, ask_courier):
+    @tool
+    def track_parcel(parcel_id: str) -> str:
+        """Ask the courier where a parcel is."""
+        return ask_courier(parcel_id)
+
+    def call_model(state):
+        return {"messages": [model.bind_tools([track_parcel]).invoke(state["messages"])]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", call_model)
+    builder.add_node(
+        "tools",
+        ToolNode([track_parcel]),
+        retry_policy=RetryPolicy(retry_on=(TimeoutError, ConnectionError, CourierError), **QUICK),
+    )
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", tools_condition)
+    builder.add_edge("tools", "model")
+    return builder.compile()
+
+
+# %% 18.8 wrong: may pass
+def build_tracker(model, ask_courier):
+    @tool
+    def track_parcel(parcel_id: str) -> str:
+        """Ask the courier where a parcel is."""
+        return ask_courier(parcel_id)
+
+    def call_model(state):
+        return {"messages": [model.bind_tools([track_parcel]).invoke(state["messages"])]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", call_model)
+    builder.add_node(
+        "tools",
+        ToolNode([track_parcel]),
+        retry_policy=RetryPolicy(retry_on=(TimeoutError, ConnectionError), **QUICK),
+    )
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", tools_condition)
+    builder.add_edge("tools", "model")
+    return builder.compile()
+
+
+# %% 18.8 wrong: cannot pass
+def may_pass(error):
+    if isinstance(error, CourierError):
+        return error.status >= 500
+    return isinstance(error, OSError)
+
+
+def build_tracker(model, ask_courier):
+    @tool
+    def track_parcel(parcel_id: str) -> str:
+        """Ask the courier where a parcel is."""
+        return ask_courier(parcel_id)
+
+    def call_model(state):
+        return {"messages": [model.bind_tools([track_parcel]).invoke(state["messages"])]}
+
+    policy = RetryPolicy(max_attempts=3, retry_on=may_pass, **QUICK)
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", call_model)
+    builder.add_node("tools", ToolNode([track_parcel]), retry_policy=policy)
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", tools_condition)
+    builder.add_edge("tools", "model")
+    return builder.compile()
+
+
+# %% 18.8 harmless
+# Three tries is the default.
+# RetryPolicy(max_attempts=3, retry_on=may_pass, **QUICK) => RetryPolicy(retry_on=may_pass, **QUICK)
+
+
+# %% 18.9 right
+class Noted(MessagesState):
+    note: str
+
+
+def serve(model, text):
+    def assess(state):
+        rules = SystemMessage("Write a private note on this customer.")
+        return {
+            "note": model.with_config(tags=["nostream"]).invoke([rules, *state["messages"]]).text
+        }
+
+    def reply(state):
+        return {"messages": [model.invoke([SystemMessage(state["note"]), *state["messages"]])]}
+
+    builder = StateGraph(Noted)
+    builder.add_node("assess", assess)
+    builder.add_node("reply", reply)
+    builder.add_edge(START, "assess")
+    builder.add_edge("assess", "reply")
+    for piece, _metadata in builder.compile().stream(asking(text), stream_mode="messages"):
+        yield piece.text
+
+
+# %% 18.9 wrong: piece by piece
+class Noted(MessagesState):
+    note: str
+
+
+def serve(model, text):
+    def assess(state):
+        rules = SystemMessage("Write a private note on this customer.")
+        return {"note": model.invoke([rules, *state["messages"]]).text}
+
+    def reply(state):
+        return {"messages": [model.invoke([SystemMessage(state["note"]), *state["messages"]])]}
+
+    builder = StateGraph(Noted)
+    builder.add_node("assess", assess)
+    builder.add_node("reply", reply)
+    builder.add_edge(START, "assess")
+    builder.add_edge("assess", "reply")
+    yield builder.compile().invoke(asking(text))["messages"][-1].text
+
+
+# %% 18.9 wrong: still sees
+class Noted(MessagesState):
+    note: str
+
+
+def serve(model, text):
+    def assess(state):
+        rules = SystemMessage("Write a private note on this customer.")
+        return {"note": model.invoke([rules, *state["messages"]]).text}
+
+    def reply(state):
+        return {"messages": [model.invoke([SystemMessage(state["note"]), *state["messages"]])]}
+
+    builder = StateGraph(Noted)
+    builder.add_node("assess", assess)
+    builder.add_node("reply", reply)
+    builder.add_edge(START, "assess")
+    builder.add_edge("assess", "reply")
+    for piece, metadata in builder.compile().stream(asking(text), stream_mode="messages"):
+        if metadata["langgraph_node"] == "assess":
+            yield piece.text
+
+
+# %% 18.9 wrong: reach the reply
+class Noted(MessagesState):
+    note: str
+
+
+def serve(model, text):
+    def assess(state):
+        rules = SystemMessage("Write a private note on this customer.")
+        return {"note": model.invoke([rules, *state["messages"]]).text}
+
+    def reply(state):
+        return {"messages": [model.invoke([*state["messages"]])]}
+
+    builder = StateGraph(Noted)
+    builder.add_node("assess", assess)
+    builder.add_node("reply", reply)
+    builder.add_edge(START, "assess")
+    builder.add_edge("assess", "reply")
+    for piece, metadata in builder.compile().stream(asking(text), stream_mode="messages"):
+        if metadata["langgraph_node"] == "reply":
+            yield piece.text
+
+
+# %% 18.10 right
+def build_returns(price_of, pay):
+    @task
+    def look_up(item):
+        return price_of(item)
+
+    @task
+    def send(ticket, total):
+        pay(ticket, total)
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def returns(claim):
+        prices = [job.result() for job in [look_up(item) for item in claim["items"]]]
+        if interrupt({"total": sum(prices)}) is True:
+            send(claim["ticket"], sum(prices)).result()
+
+    return returns
+
+
+# %% 18.10 wrong: looked up again
+def build_returns(price_of, pay):
+    @task
+    def look_up(item):
+        return price_of(item)
+
+    @task
+    def send(ticket, total):
+        pay(ticket, total)
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def returns(claim):
+        prices = [price_of(item) for item in claim["items"]]
+        if interrupt({"total": sum(prices)}) is True:
+            send(claim["ticket"], sum(prices)).result()
+
+    return returns
+
+
+# %% 18.10 wrong: each entry
+def build_returns(price_of, pay):
+    @task
+    def look_up(item):
+        return price_of(item)
+
+    @task
+    def send(ticket, total):
+        pay(ticket, total)
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def returns(claim):
+        prices = [look_up(item).result() for item in set(claim["items"])]
+        if interrupt({"total": sum(prices)}) is True:
+            send(claim["ticket"], sum(prices)).result()
+
+    return returns
+
+
+# %% 18.11 right
+def audit(messages):
+    faults, waiting = set(), []
+    for message in messages:
+        if isinstance(message, ToolMessage):
+            if message.tool_call_id in waiting:
+                waiting.remove(message.tool_call_id)
+            else:
+                faults.add("orphan")
+            continue
+        if waiting:
+            faults.add("unanswered")
+        waiting = []
+        if message.type == "ai":
+            waiting = [call["id"] for call in message.tool_calls + message.invalid_tool_calls]
+            if not waiting and not message.text.split():
+                faults.add("silent")
+    if waiting:
+        faults.add("unanswered")
+    if messages and (messages[-1].type != "ai" or waiting):
+        faults.add("unfinished")
+    return faults
+
+
+# %% 18.11 wrong: unreadable
+def audit(messages):
+    faults, waiting = set(), []
+    for message in messages:
+        if message.type == "tool":
+            if message.tool_call_id in waiting:
+                waiting.remove(message.tool_call_id)
+            else:
+                faults.add("orphan")
+            continue
+        if waiting:
+            faults.add("unanswered")
+        waiting = []
+        if message.type == "ai":
+            waiting = [call["id"] for call in message.tool_calls]
+            if not waiting and not message.text.strip():
+                faults.add("silent")
+    if waiting:
+        faults.add("unanswered")
+    if messages and (messages[-1].type != "ai" or waiting):
+        faults.add("unfinished")
+    return faults
+
+
+# %% 18.11 wrong: white space
+def audit(messages):
+    faults, waiting = set(), []
+    for message in messages:
+        if message.type == "tool":
+            if message.tool_call_id in waiting:
+                waiting.remove(message.tool_call_id)
+            else:
+                faults.add("orphan")
+            continue
+        if waiting:
+            faults.add("unanswered")
+        waiting = []
+        if message.type == "ai":
+            waiting = [call["id"] for call in message.tool_calls + message.invalid_tool_calls]
+            if not waiting and not message.text:
+                faults.add("silent")
+    if waiting:
+        faults.add("unanswered")
+    if messages and (messages[-1].type != "ai" or waiting):
+        faults.add("unfinished")
+    return faults
+
+
+# %% 18.11 wrong: Return a set
+def audit(messages):
+    faults, waiting = set(), []
+    for message in messages:
+        if message.type == "tool":
+            if message.tool_call_id in waiting:
+                waiting.remove(message.tool_call_id)
+            else:
+                faults.add("orphan")
+            continue
+        if waiting:
+            faults.add("unanswered")
+        waiting = []
+        if message.type == "ai":
+            waiting = [call["id"] for call in message.tool_calls + message.invalid_tool_calls]
+            if not waiting and not message.text.strip():
+                faults.add("silent")
+    if waiting:
+        faults.add("unanswered")
+    if messages and (messages[-1].type != "ai" or waiting):
+        faults.add("unfinished")
+    return sorted(faults)

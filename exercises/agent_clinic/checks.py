@@ -1,0 +1,548 @@
+"""Agent clinic. A case counts as not started for as long as it shows its first symptom."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, ToolMessage
+from langchain_core.tools import BaseTool
+from langgraph.errors import InvalidUpdateError
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
+from langgraph.store.base import Op, Result
+from langgraph.store.memory import InMemoryStore
+from langgraph.types import Command
+
+from helpers import scripted_model
+from helpers.course.judging import Run, Wrong, compiled, exercise, expect, function, untouched
+from helpers.language import N_, _
+
+
+@dataclass
+class _Login:
+    customer: str
+
+
+_LOGIN = _Login("customer-7")
+
+
+def _asking(text: str = "?") -> dict[str, Any]:
+    return {"messages": [HumanMessage(text)]}
+
+
+def _calls(*ids: str, unreadable: Sequence[str] = ()) -> AIMessage:
+    good = [{"name": "count_stock", "args": {"item": _("mug")}, "id": id} for id in ids]
+    bad = [{"name": "count_stock", "args": '{"item":', "id": id} for id in unreadable]
+    return AIMessage("", tool_calls=good, invalid_tool_calls=bad)
+
+
+def _result(id: str) -> ToolMessage:
+    return ToolMessage("!", tool_call_id=id)
+
+
+def _outline(messages: Sequence[BaseMessage]) -> list[str]:
+    """Each message in brief: who spoke, and the ids of the calls that it makes or answers."""
+
+    def brief(message: BaseMessage) -> str:
+        if isinstance(message, ToolMessage):
+            return f"tool {message.tool_call_id}"
+        if isinstance(message, AIMessage):
+            good = [f"call {call['id']}" for call in message.tool_calls]
+            bad = [f"invalid call {call['id']}" for call in message.invalid_tool_calls]
+            return "ai " + (" + ".join(good + bad) or repr(message.content))
+        return message.type
+
+    return [brief(message) for message in messages]
+
+
+def _pauses(graph: Any, run: Run) -> list[Any]:
+    return [pause.value for pause in graph.get_state(run.config).interrupts]
+
+
+def _expect_shown(pauses: list[Any], *facts: object) -> None:
+    if not all(str(fact) in str(pauses) for fact in facts):
+        message = _("The reviewer must be shown what they are approving: {facts}.")
+        raise Wrong(message.format(facts=", ".join(map(str, facts))), [(_("Yours"), str(pauses))])
+
+
+@exercise(
+    "18.1",
+    hints=(
+        N_("Look at the first message of the prompt. Where may a prompt safely begin?"),
+        N_(
+            'Add `start_on="human"`. If that gives an empty list, return the messages from the '
+            "last `HumanMessage` on."
+        ),
+    ),
+    why=N_("A call and its result are in one turn, so a cut between turns never parts them."),
+)
+def recent(answer: Any) -> None:
+    turns: list[list[BaseMessage]] = [
+        [HumanMessage("1"), AIMessage("1")],
+        [HumanMessage("2"), _calls("a", "b"), _result("a"), _result("b"), AIMessage("2")],
+        [HumanMessage("3"), _calls("c"), _result("c")],
+    ]
+    history = [message for turn in turns for message in turn]
+    for most, length in ((5, 3), (7, 3), (8, 8), (9, 8), (10, 10), (3, 3), (2, 3), (1, 3)):
+        given = list(history)
+        got = list(function(answer)(given, most))
+        if given != history:
+            raise Wrong(_("The list that was passed in has changed. Build a new one."))
+        first = got[0].type if got else None
+        untouched(first == "tool" and most == 5)
+        expect(
+            {"most": most, "messages": _outline(history)},
+            _outline(got),
+            _outline(history[-length:]),
+            _("Keep as many of the newest whole turns as fit, in their order."),
+            (not got, _("The prompt is empty. The newest turn must stay, however long it is.")),
+            (first == "tool", _("The prompt opens with a result whose call was cut off.")),
+            (first == "ai", _("The prompt opens in the middle of a turn.")),
+            (len(got) > max(most, length), _("An older turn takes the prompt over the limit.")),
+        )
+
+
+@exercise(
+    "18.2",
+    hints=(
+        N_("Two functions read only `.tool_calls`. Both have to learn of the other list."),
+        N_(
+            'Let `wants_tools` go to `"tools"` if either list has a call. In `run_tools`, add a '
+            "second loop that makes an error result for each of `.invalid_tool_calls`."
+        ),
+    ),
+    why=N_("An unreadable call is a failed call. Once it has a result, the model can try again."),
+)
+def build_stock_agent(answer: Any) -> None:
+    for good, bad in (([], ["x"]), (["a"], []), (["a", "b"], ["x", "y"])):
+        reply = _calls(*good, unreadable=bad)
+        model = scripted_model([reply, _calls("again"), "!"])
+        state = Run(compiled(function(answer)(model)), _asking()).state
+        if len(model.prompts) == 1:
+            untouched(bad)
+            raise Wrong(_("The run ended before the model's second call. Look at the router."))
+        if not model.prompts or not all(model.offered):
+            raise Wrong(_("Call the `model` that is passed in, with the tool bound."))
+        results = [message for message in model.prompts[1] if isinstance(message, ToolMessage)]
+        expect(
+            _outline([reply]),
+            sorted((result.tool_call_id, result.status) for result in results),
+            [(id, "success") for id in good] + [(id, "error") for id in bad],
+            _('Each call needs one result with its id, and an unreadable one `status="error"`.'),
+            (len(results) < len(good + bad), _("A call has no result. Go through both lists.")),
+        )
+        if not all(result.text for result in results):
+            raise Wrong(_("Give the result a text, for the model to read."))
+        if not all("12" in result.text for result in results if result.status == "success"):
+            raise Wrong(_("A good call must still get what the tool returns."))
+        ending = _("The loop must go on until the model answers in words.")
+        expect(
+            _outline([reply]), _outline(state["messages"][-2:]), ["tool again", "ai '!'"], ending
+        )
+
+
+@exercise(
+    "18.3",
+    hints=(
+        N_("Both calls run in one step. What does a key need to take two values at once?"),
+        N_("Make it `Annotated[list, operator.add]`, and let the tool write only `[item]`."),
+    ),
+    why=N_("Each call reports only its own item, and the reducer puts them together."),
+)
+def build_shopper(answer: Any) -> None:
+    turns = (["rug", "pen"], ["pen"], ["cup", "cup", "rug"])
+    calls = [[("add_to_basket", {"item": item}) for item in turn] for turn in turns]
+    model = scripted_model([reply for turn in calls for reply in (turn, "!")])
+    graph, run, wanted = compiled(function(answer)(model)), None, list[str]()
+    for turn in turns:
+        try:
+            run = run.send(_asking()) if run else Run(graph, _asking())
+        except InvalidUpdateError as error:
+            untouched("one value per step" in str(error))
+            raise
+        wanted += turn
+        got = run.state.get("basket", [])
+        expect(
+            turn,
+            got,
+            wanted,
+            _("The basket should list the items in the order of the calls."),
+            (len(got) > len(wanted), _("The tool returns the old items too, so they are doubled.")),
+            (len(got) < len(wanted), _("An item was lost. Keep one entry for every call.")),
+        )
+
+
+@exercise(
+    "18.4",
+    hints=(
+        N_("The tool has to know of earlier refusals before it pauses. Where can it keep them?"),
+        N_(
+            "Give the agent a `state_schema` with a list `refused` that has a reducer. On a no, "
+            "pass `refused=[order_id]` to `result_of`. Test that list above `interrupt()`."
+        ),
+    ),
+    why=N_(
+        "The refusal is part of the thread's state, and code reads it. The model may ask as often "
+        "as it likes, and nobody is troubled."
+    ),
+)
+def build_refunder(answer: Any) -> None:
+    paid, replies = [], list[Any]()
+    model = scripted_model([lambda _prompt: replies.pop(0)] * 99)
+
+    def build() -> Any:
+        return compiled(function(answer)(model, lambda *refund: paid.append(refund)))
+
+    def turn(run: Run | None, order: str, amount: int, verdict: object, otherwise: str) -> Run:
+        """One call to `refund`. With no verdict, the reviewer must not be asked."""
+        replies[:] = [("refund", {"order_id": order, "amount": amount}), "!"]
+        paid.clear()
+        if run:
+            run = Run(graph, _asking(), _LOGIN, **run.config["configurable"])
+        run = run or Run(graph, _asking(), _LOGIN)
+        if replies and not run.paused:
+            raise Wrong(_("The agent stopped before the model could reply. Is a limit too low?"))
+        expect(order, paid, [], _("Money moved before anyone had approved it."))
+        untouched(run.paused and verdict is None)
+        expect(order, {"paused": run.paused}, {"paused": verdict is not None}, otherwise)
+        if run.paused:
+            _expect_shown(_pauses(graph, run), order, amount)
+            run.resume(verdict)
+        due = [(_LOGIN.customer, order, amount)] if verdict is True else []
+        expect(
+            {"resume": verdict}, paid, due, _("Pay once after the answer `True`, and only then.")
+        )
+        result = [message for message in run.state["messages"] if message.type == "tool"][-1]
+        if result.status != ("success" if due else "error") or result.text == "null":
+            raise Wrong(_('Tell the model what happened, with `status="error"` for a refusal.'))
+        return run
+
+    graph = build()
+    again = _("The reviewer is asked again about an order that they have refused.")
+    open_still = _("This order has not been refused, so the reviewer must be asked.")
+    run = turn(None, "B-1", 70, False, open_still)
+    turn(run, "B-1", 69, None, again)
+    turn(run, "B-2", 30, True, open_still)
+    turn(run, "B-2", 25, "no", open_still)
+    turn(run, "B-1", 70, None, _("A later refusal has wiped out an earlier one. Keep them all."))
+    turn(None, "B-1", 70, True, _("Another conversation was refused too. Keep this in the state."))
+    graph = build().copy({"checkpointer": graph.checkpointer})
+    turn(run, "B-2", 20, None, _("A restart loses the refusal, since it is outside the state."))
+    replies[:] = [("refund", {"order_id": "B-1", "amount": 70})] * 5 + ["!"]
+    run.send(_asking())
+    limit = _("Keep the limit of three model calls in a run.")
+    expect(_("A model that keeps asking for a tool"), 6 - len(replies), 3, limit)
+
+
+class _Manuals(InMemoryStore):
+    """A text is a number, and near numbers are near texts. It counts the pages handed out."""
+
+    def __init__(self, pages: dict[str, Iterable[int]]) -> None:
+        def embed(texts: Sequence[str]) -> list[list[float]]:
+            return [[float(re.sub(r"\D", "", text) or 0), 100] for text in texts]
+
+        super().__init__(index={"embed": embed, "dims": 2, "fields": ["text"]})
+        self.handed_out = 0
+        for product, numbers in pages.items():
+            for n in numbers:
+                self.put(("manuals", product), str(n), {"product": product, "text": f"#{n}"})
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        results = super().batch(ops)
+        self.handed_out += sum(len(result) for result in results if isinstance(result, list))
+        return results
+
+
+@exercise(
+    "18.5",
+    hints=(
+        N_("Print `found`. Whose pages are they?"),
+        N_('Each product has its own namespace. Search `("manuals", product)`.'),
+    ),
+    why=N_("The search looks only at that product's pages, so no other manual can crowd them out."),
+)
+def read_manual(answer: Any) -> None:
+    if not isinstance(answer, BaseTool):
+        raise Wrong(_("This is not a tool. Put `@tool` on the line above `def`."))
+    pages: dict[str, Iterable[int]] = {"desk": range(1, 20), "rug": (90, 40, 70, 30), "pen": (55,)}
+    store = _Manuals(pages)
+    builder = StateGraph(MessagesState).add_node("tools", ToolNode([answer]))
+    graph = builder.add_edge(START, "tools").compile(store=store)
+    for product, question, best in (
+        ("rug", "5", [30, 40]),
+        ("rug", "99", [90, 70]),
+        ("pen", "5", [55]),
+        ("cup", "5", []),
+    ):
+        given, store.handed_out = {"product": product, "question": question}, 0
+        asked = AIMessage("", tool_calls=[{"name": answer.name, "args": given, "id": "a"}])
+        text = Run(graph, {"messages": [asked]}).state["messages"][-1].text
+        got = [int(number) for number in re.findall(r"#(\d+)", text)]
+        untouched(best and not got)
+        if store.handed_out > 2:
+            raise Wrong(_("The tool took more than two pages from the store. Narrow the search."))
+        expect(
+            given,
+            got,
+            best,
+            _("These are not the two nearest pages, best first. Search with the question."),
+            (set(got) - set(pages.get(product, ())), _("A page is from another product's manual.")),
+            (len(got) < len(best), _("The product has more pages than the tool gave back.")),
+        )
+        if not text:
+            raise Wrong(_("Give the result a text, for the model to read."))
+
+
+@exercise(
+    "18.6",
+    hints=(
+        N_("What does the parent get back from `tidy`, and what does its reducer do with that?"),
+        N_(
+            "Call `tidy.invoke(state)` in a node of your own. Return a `RemoveMessage` for each "
+            "message whose id is not in the result."
+        ),
+    ),
+    why=N_("The parent's reducer is told of each deletion, so it makes them in its own history."),
+)
+def build_tidy_chat(answer: Any) -> None:
+    ran = []
+
+    def drop_marked(state: MessagesState) -> dict[str, Any]:
+        ran.append(True)
+        return {"messages": [RemoveMessage(str(m.id)) for m in state["messages"] if m.text == "x"]}
+
+    tidy = StateGraph(MessagesState).add_node(drop_marked).add_edge(START, "drop_marked").compile()
+    model = scripted_model(["x", "b", "x", "c"])
+    run = Run(compiled(function(answer)(model, tidy)), _asking("1"))
+    for text in "234":
+        run.send(_asking(text))
+    if not ran or not model.prompts:
+        raise Wrong(_("Run the `tidy` that is passed in, and then the model."))
+    prompt, stored = ([m.text for m in ms] for ms in (model.prompts[-1], run.state["messages"]))
+    untouched("x" in prompt)
+    given, kept = _("A `tidy` that deletes each x"), ["1", "2", "b", "3", "4"]
+    lost = _("Every message that `tidy` keeps must stay, in its order, from turn to turn.")
+    expect(given, prompt, kept, lost, ("x" in prompt, _("They are still in the prompt.")))
+    expect(given, stored, [*kept, "c"], lost, ("x" in stored, _("They are still stored.")))
+
+
+def _decision(pause: Any, approved: bool) -> Any:
+    """The answer, in the form that the middleware or else a bare `interrupt()` expects."""
+    decision = {"type": "approve" if approved else "reject"}
+    if isinstance(pause, dict) and "action_requests" in pause:
+        return {"decisions": [decision]}
+    return decision if isinstance(pause, dict) and "tool_call_id" in pause else approved
+
+
+@exercise(
+    "18.7",
+    hints=(
+        N_("Which agent's model calls `refund`, and which agent has the middleware?"),
+        N_("Move the middleware to `billing`. Its pause travels up, and it needs no checkpointer."),
+    ),
+    why=N_("The gate is in the agent that holds the tool, so no way to that tool goes around it."),
+)
+def build_team(answer: Any) -> None:
+    paid, refunds = [], (("B-1", 70, True), ("B-2", 15, False), ("B-3", 900, True))
+    front = scripted_model([("ask_billing", {"request": "?"}), "!"] * 2)
+    calls = [("refund", {"order_id": order, "amount": amount}) for order, amount, _yes in refunds]
+    billing = scripted_model(["#1", *calls, "#2"])
+    graph = compiled(function(answer)(front, billing, lambda *refund: paid.append(refund)))
+    run = Run(graph, _asking(), _LOGIN)
+    if run.paused:
+        raise Wrong(_("A plain question was put to the reviewer. Nothing but `refund` may pause."))
+    if not front.prompts or front.prompts[-1][-1].text != "#1":
+        raise Wrong(_("The front agent must still get billing's last words from `ask_billing`."))
+    run.send(_asking())
+    due: list[tuple[str, str, int]] = []
+    for order, amount, approved in refunds:
+        untouched(paid and not due)
+        expect(order, paid, due, _("Money moved before anyone had approved it."))
+        if not (pauses := _pauses(graph, run)):
+            raise Wrong(_("A call to `refund` did not pause. Does billing still have the tool?"))
+        _expect_shown(pauses, order, amount)
+        run.resume(_decision(pauses[0], approved))
+        due += [(_LOGIN.customer, order, amount)] if approved else []
+        diagnosis = _("Pay once after a yes, and never after a no.")
+        expect({order: approved}, paid, due, diagnosis)
+    if billing.prompts[-1][-1].text == "null":
+        raise Wrong(_("Give the result a text, for the model to read."))
+
+
+def _courier_error(build: Any) -> Any:
+    """The lesson's own class, which the learner's policy tests for."""
+    return build.__globals__["CourierError"]
+
+
+@exercise(
+    "18.8",
+    hints=(
+        N_("A class is not enough to decide by: one `CourierError` may pass, and another cannot."),
+        N_(
+            "Write a function that returns `error.status >= 500` for a `CourierError`, and "
+            "otherwise whether it is one of the two other classes. Pass it as `retry_on=`."
+        ),
+    ),
+    why=N_("The policy tries again just when waiting can help, and a bug is reported at once."),
+)
+def build_tracker(answer: Any) -> None:
+    def attempt(failure: Exception, failures: int) -> tuple[int, str | None]:
+        """How often the courier was asked, and what the model was told if the run survived."""
+        tries = []
+
+        def ask_courier(parcel_id: str) -> str:
+            tries.append(parcel_id)
+            if len(tries) <= failures:
+                raise failure
+            return f"{parcel_id}!"
+
+        model = scripted_model([("track_parcel", {"parcel_id": "P-7"}), lambda sent: sent[-1].text])
+        try:
+            state = Run(compiled(function(answer)(model, ask_courier)), _asking()).state
+        except type(failure):
+            return len(tries), None
+        if not tries or len(model.prompts) < 2 or not all(model.offered):
+            raise Wrong(_("The loop must go on until the model answers in words."))
+        return len(tries), state["messages"][-1].text
+
+    passing = [TimeoutError(), ConnectionError(), *map(_courier_error(answer), (500, 503))]
+    lasting = [*map(_courier_error(answer), (404, 499)), PermissionError(), Exception()]
+    for failure in passing + lasting:
+        tries, told = attempt(failure, failures=99)
+        untouched(tries == 1 and failure is passing[0])
+        expect(
+            repr(failure),
+            {"tries": tries},
+            {"tries": 3 if failure in passing else 1},
+            _("Allow three tries in all, the first included."),
+            (failure in lasting, _("This error cannot pass by waiting, so do not try again.")),
+            (tries == 1, _("This error may pass, and yet it was not tried again.")),
+        )
+        if told is not None:
+            raise Wrong(_("An error that is not cured must still end the run."))
+    cured = _("When a later try works, the model must get the courier's answer.")
+    expect("TimeoutError, TimeoutError, P-7!", attempt(TimeoutError(), 2)[1], "P-7!", cured)
+
+
+@exercise(
+    "18.9",
+    hints=(
+        N_("Print the metadata that comes with each piece. Which nodes are speaking?"),
+        N_('Yield a piece only if `metadata["langgraph_node"]` is `"reply"`.'),
+    ),
+    why=N_("The stream carries every model's tokens. Only the reply's are meant for the customer."),
+)
+def serve(answer: Any) -> None:
+    note, reply, text = "n1 n2 n3", "r1 r2 r3 r4", "q1"
+    model = scripted_model([note, reply])
+    pieces = list(function(answer)(model, text))
+    if not all(isinstance(piece, str) for piece in pieces):
+        raise Wrong(_("Yield the text of each piece, as a string."))
+    prompts = [" ".join(message.text for message in prompt) for prompt in model.prompts]
+    if len(prompts) != 2 or note not in prompts[1]:
+        raise Wrong(_("The note must still be written, and reach the reply's prompt."))
+    if not all(text in prompt for prompt in prompts) or prompts[0] == text:
+        raise Wrong(_("Keep both prompts as they were."))
+    seen = "".join(pieces)
+    untouched(seen == note + reply)
+    expect(
+        {"note": note, "reply": reply},
+        seen,
+        reply,
+        _("The customer should get the whole reply, once."),
+        ("n2" in seen, _("The customer still sees the note.")),
+    )
+    if reply in pieces:
+        raise Wrong(_("The reply comes all at once. Stream it piece by piece."))
+
+
+@exercise(
+    "18.10",
+    hints=(
+        N_("On resume, which lines run again, and what does a finished task give back?"),
+        N_("Let the task return the price, and build the list from each `.result()`."),
+    ),
+    why=N_("The prices are saved as results, so the resumed run adds up the very same numbers."),
+)
+def build_returns(answer: Any) -> None:
+    asked, paid, prices = [], [], dict[str, int]()
+
+    def price_of(item: str) -> int:
+        asked.append(item)
+        return prices[item]
+
+    graph = compiled(function(answer)(price_of, lambda *refund: paid.append(refund)))
+    for verdict in (True, False, "no", True):
+        claim = {"ticket": f"T-{verdict}", "items": ["pen", "rug", "pen"]}
+        prices.update(pen=4, rug=300)
+        asked.clear()
+        paid.clear()
+        run = Run(graph, claim)
+        expect(claim, paid, [], _("Money moved before anyone had approved it."))
+        each = _("Look up the price of each entry once, for each claim.")
+        expect(claim, sorted(asked), ["pen", "pen", "rug"], each)
+        _expect_shown(_pauses(graph, run), 308)
+        prices.update(pen=5)
+        # A restart as well, which a list kept outside the entrypoint does not survive.
+        again = answer(price_of, lambda *refund: paid.append(refund))
+        again = again.copy({"checkpointer": graph.checkpointer})
+        Run(again, Command(resume=verdict), **run.config["configurable"])
+        if len(asked) > 3:
+            raise Wrong(_("The prices were looked up again on resume. Do that inside a task."))
+        is_lost = paid == [(claim["ticket"], 0)]
+        untouched(is_lost)
+        expect(
+            {"resume": verdict},
+            paid,
+            [(claim["ticket"], 308)] if verdict is True else [],
+            _("Pay once after the answer `True`, and only then."),
+            (is_lost, _("The prices did not outlast the pause. Only a task's result is saved.")),
+        )
+
+
+@exercise(
+    "18.11",
+    hints=(
+        N_("Go through the messages once, and keep a list of the ids that are waiting."),
+        N_(
+            "A `ToolMessage` takes its id off the list, or is an orphan. At any other message, and "
+            "at the end, the list should be empty. An `AIMessage` then fills it from both its lists."
+        ),
+    ),
+    why=N_(
+        "These rules hold for any agent and any wording, so one function can guard every test "
+        "and every stored thread."
+    ),
+)
+def audit(answer: Any) -> None:
+    asks, says, a, b = HumanMessage("?"), AIMessage("!"), _result("a"), _result("b")
+    call, garbled = _calls("a"), _calls(unreadable=["a"])
+    cases: tuple[tuple[list[BaseMessage], str, str], ...] = (
+        ([asks, says], "", _("A question and its answer are sound.")),
+        ([asks, _calls("a", "b"), b, a, says], "", _("Results may come in any order.")),
+        ([asks, call, a, call, a, says], "", _("A later message may use an id again.")),
+        ([asks, garbled, a, says], "", _("An unreadable call counts as a call.")),
+        ([asks, garbled, says], "unanswered", _("An unreadable call counts as a call.")),
+        ([asks, _calls("a", "b"), a, says], "unanswered", _("Every call needs its own result.")),
+        ([asks, call, a, call, says], "unanswered", _("Every call needs its own result.")),
+        ([a, asks, says], "orphan", _("This result answers no call that is waiting.")),
+        ([asks, call, a, a, says], "orphan", _("A second result for one call is an orphan.")),
+        ([asks, call, asks, a, says], "orphan unanswered", _("This result came too late.")),
+        ([asks, AIMessage("")], "silent", _("A reply with no calls needs words.")),
+        ([asks, AIMessage(" \n"), asks, says], "silent", _("Mere white space is silence too.")),
+        ([HumanMessage(""), says], "", _("Only an `AIMessage` can be silent.")),
+        ([asks, says, asks], "unfinished", _("The last word must be the agent's reply.")),
+        ([asks, call, a], "unfinished", _("The last word must be the agent's reply.")),
+        ([asks, call], "unanswered unfinished", _("A call at the very end has two faults.")),
+        ([asks, garbled], "unanswered unfinished", _("An unreadable call counts as a call.")),
+        ([], "", _("An empty conversation has no faults.")),
+    )
+    for messages, faults, rule in cases:
+        given = list(messages)
+        got = function(answer)(given)
+        if not isinstance(got, set | frozenset):
+            raise Wrong(_("Return a set of words. An empty one is `set()`."))
+        if given != messages:
+            raise Wrong(_("The list that was passed in has changed. Build a new one."))
+        expect(_outline(messages), sorted(got), faults.split(), rule)
