@@ -5,6 +5,7 @@ import contextlib
 import functools
 import inspect
 import linecache
+import threading
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -17,6 +18,7 @@ ANYWHERE = "?"  # a destination or a state key that is only known at run time
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 # The variables in which create_agent's closures hold middleware, outermost first.
 _LINKS = ("single_handler", "outer", "inner", "func")
+_PARSING = threading.Lock()  # on Python 3.11, two parses at once can raise a SystemError
 
 
 def parts_of(runnable: Any) -> list[Any]:
@@ -80,7 +82,7 @@ def closure_of(function: Any) -> dict[str, Any]:
 @functools.lru_cache(maxsize=32)
 def _definitions(source: str) -> dict[int, list[Definition]]:
     by_line: dict[int, list[Definition]] = {}
-    with contextlib.suppress(SyntaxError):
+    with _PARSING, contextlib.suppress(SyntaxError):
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, Definition):
                 first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
