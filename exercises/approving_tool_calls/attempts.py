@@ -1,4 +1,5 @@
 """Other answers that learners give. The tests run each in the lesson, in its starter's place."""
+# ruff: noqa: E501
 
 
 # %% 12.1 right
