@@ -448,12 +448,13 @@ def _desk(heard: list[Any], failure: Exception | None) -> Any:
             raise failure
         return {"messages": [reply]}
 
-    agent = StateGraph(MessagesState).add_sequence([tools, model]).add_edge(START, "tools")
-    team = StateGraph(MessagesState).add_node("agent", agent.compile()).add_edge(START, "agent")
-    desk = StateGraph(MessagesState).add_sequence(
-        [triage, ("model", greet), ("team", team.compile())]
-    )
-    return desk.add_edge(START, "triage").compile()
+    team = _chain(agent=_chain(tools=tools, model=model))
+    return _chain(triage=triage, model=greet, team=team)
+
+
+def _chain(**nodes: Any) -> Any:
+    builder = StateGraph(MessagesState).add_sequence(list(nodes.items()))
+    return builder.add_edge(START, next(iter(nodes))).compile()
 
 
 _STREAM_SLIPS = {
