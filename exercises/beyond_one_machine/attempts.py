@@ -166,3 +166,8 @@ def build_worker(checkpointer, cache, price_of):
     )
     builder.add_edge(START, "look_up").add_edge("look_up", "ask_reviewer")
     return builder.compile(checkpointer=checkpointer, cache=cache)
+
+
+# %% 8.2 harmless
+# The task gives only a longest time to live.
+# 600 => 599 in ttl=600
