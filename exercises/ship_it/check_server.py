@@ -60,7 +60,10 @@ class ImitationServer:
         modes = body.get("stream_mode") or "values"
         modes = [modes] if isinstance(modes, str) else modes
         modes = [mode.removesuffix("-tuple") for mode in modes]
-        parts = [("metadata", {}), *self.graph.stream(**self._run(body), stream_mode=modes)]
+        parts: list[Any] = [
+            ("metadata", {}),
+            *self.graph.stream(**self._run(body), stream_mode=modes),
+        ]
         text = "".join(f"event: {event}\ndata: {_as_json(data)}\n\n" for event, data in parts)
         return httpx.Response(200, text=text, headers={"content-type": "text/event-stream"})
 
