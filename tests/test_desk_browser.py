@@ -16,19 +16,25 @@ BUSY = 'import os, time\nprint("busy")\nwhile not os.path.exists("free"):\n    t
 
 
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory):
+def jupyter(tmp_path_factory):
     with course_start(tmp_path_factory.mktemp("lab")) as server, chromium() as browser:
-        folder = Path(server["root_dir"])
-        cells = [nbformat.v4.new_code_cell(source) for source in (INBOX, BUSY)]
-        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "in.ipynb")
-        with Desk(folder / "desk.sqlite") as desk:
-            for n, name in enumerate(["T-1", "T-2", "T-3", "x" * 200]):
-                order = desk.add_order(f"{name}-A"[-200:], customer=name, total=150).order_id
-                desk.submit(name, f"Please refund $6{n}.", customer=name, order=order)
-            tab = Tab(browser, server, "in.ipynb")
-            tab.run("Inbox(desk)")
-            yield tab, desk, folder
+        yield browser, server
+
+
+@pytest.fixture(scope="module")
+def lab(jupyter):
+    browser, server = jupyter
+    folder = Path(server["root_dir"])
+    cells = [nbformat.v4.new_code_cell(source) for source in (INBOX, BUSY)]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "in.ipynb")
+    with Desk(folder / "desk.sqlite") as desk:
+        for n, name in enumerate(["T-1", "T-2", "T-3", "x" * 200]):
+            order = desk.add_order(f"{name}-A"[-200:], customer=name, total=150).order_id
+            desk.submit(name, f"Please refund $6{n}.", customer=name, order=order)
+        tab = Tab(browser, server, "in.ipynb")
+        tab.run("Inbox(desk)")
+        yield tab, desk, folder
 
 
 def test_what_was_typed_on_a_busy_kernel_is_what_is_recorded(lab):
@@ -69,3 +75,18 @@ def test_long_ids_push_nothing_out_of_view(lab):
         last = inbox.get_by_role("columnheader", name=heading, exact=True)
         box, frame = last.bounding_box(), inbox.bounding_box()
         assert box["x"] + box["width"] <= frame["x"] + frame["width"]
+
+
+def test_lesson_07_runs_and_its_inbox_pays_only_what_is_approved(jupyter):
+    browser, server = jupyter
+    tab, folder = Tab(browser, server, "07_support_desk.ipynb"), Path(server["root_dir"])
+    tab.run_all()
+    inbox = tab.output("Inbox(shop)")
+    inbox.get_by_label("Your name").fill("day shift")
+    tab.button("Inbox(shop)", "Approve").nth(1).click()
+    expect(inbox).to_contain_text("Refunded $120.00")
+    tab.button("Inbox(shop)", "Reject").last.click()
+    expect(tab.button("Inbox(shop)", "Waiting (1)")).to_be_visible()
+    with Desk(folder / ".course" / "desk.sqlite") as desk:
+        assert [refund.ticket_id for refund in desk.refunds()] == ["T-102", "T-104"]
+        assert desk.ticket("T-105").status == "rejected"

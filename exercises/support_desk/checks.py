@@ -21,6 +21,9 @@ from helpers.course.judging import (
 from helpers.language import N_, _
 
 _PATHS = {"reply": ["answer"], "ask": ["approve", "act"], "pay": ["act"], "escalate": ["act"]}
+_UNSTEADY_KEY = N_(
+    "The key changes after a restart. Avoid `uuid4()`, `hash()`, `id()` and the clock."
+)
 
 
 @exercise(
@@ -143,9 +146,7 @@ def refund_key(answer: Any) -> None:
     key = function(answer)(dict(base))
     untouched(key != answer(dict(base)))
     if key != answer(base | {"ticket_id": _InAnotherProcess("T-41")}):
-        raise Wrong(
-            _("The key changes after a restart. Avoid `uuid4()`, `hash()`, `id()` and the clock.")
-        )
+        raise Wrong(_(_UNSTEADY_KEY))
     if not isinstance(key, str):
         raise Wrong(_("A provider takes the key as text, so return a string."))
     shared = _("Two tickets share a key, so the second is never paid.")
@@ -289,6 +290,8 @@ def _judge_keys(build: Any) -> None:
         raise Wrong(_("After an error in `send_money`, the run must try again. Do not catch it."))
     if len(set(provider.keys)) > 1:
         raise Wrong(_("After the crash your graph sent another key, so the ticket was paid twice."))
+    if str(abs(hash("T-41"))) in provider.keys[0]:  # a real restart would change it
+        raise Wrong(_(_UNSTEADY_KEY))
     Run(restarted, _ticket(ticket_id="T-42")).resume(True)
     if provider.keys[-1] == provider.keys[0]:
         raise Wrong(_("Two tickets share a key, so the second is never paid."))
