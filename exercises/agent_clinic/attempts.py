@@ -547,197 +547,106 @@ def build_team(front_model, billing_model, pay):
 
 
 # %% 18.8 right
-def may_pass(error):
-    if isinstance(error, CourierError):
-        return error.status >= 500
-    return isinstance(error, (TimeoutError, ConnectionError))
+def build_inbox(agent):
+    from collections import defaultdict
+
+    locks = defaultdict(asyncio.Lock)
+
+    async def receive(thread_id, text):
+        config = {"configurable": {"thread_id": thread_id}}
+        async with locks[thread_id]:
+            state = await agent.ainvoke(asking(text), config=config)
+        return state["messages"][-1].text
+
+    return receive
 
 
-def build_tracker(model, ask_courier):
-    @tool
-    def track_parcel(parcel_id: str) -> str:
-        """Ask the courier where a parcel is."""
-        return ask_courier(parcel_id)
+# %% 18.8 wrong: same time
+def build_inbox(agent):
+    locks = {}
 
-    def call_model(state):
-        return {"messages": [model.bind_tools([track_parcel]).invoke(state["messages"])]}
+    async def receive(thread_id, text):
+        config = {"configurable": {"thread_id": thread_id}}
+        async with asyncio.Lock():
+            state = await agent.ainvoke(asking(text), config=config)
+        return state["messages"][-1].text
 
-    policy = RetryPolicy(retry_on=may_pass, **QUICK)
-    builder = StateGraph(MessagesState)
-    builder.add_node("model", call_model)
-    builder.add_node("tools", ToolNode([track_parcel]), retry_policy=policy)
-    builder.add_edge(START, "model")
-    builder.add_conditional_edges("model", tools_condition)
-    builder.add_edge("tools", "model")
-    return builder.compile()
+    return receive
 
 
-# %% 18.8 wrong: cannot pass
-def build_tracker(model, ask_courier):
-    @tool
-    def track_parcel(parcel_id: str) -> str:
-        """Ask the courier where a parcel is."""
-        return ask_courier(parcel_id)
+# %% 18.8 wrong: another conversation
+def build_inbox(agent):
+    locks = {}
 
-    def call_model(state):
-        return {"messages": [model.bind_tools([track_parcel]).invoke(state["messages"])]}
+    async def receive(thread_id, text):
+        config = {"configurable": {"thread_id": thread_id}}
+        async with locks.setdefault(0, asyncio.Lock()):
+            state = await agent.ainvoke(asking(text), config=config)
+        return state["messages"][-1].text
 
-    builder = StateGraph(MessagesState)
-    builder.add_node("model", call_model)
-    builder.add_node(
-        "tools",
-        ToolNode([track_parcel]),
-        retry_policy=RetryPolicy(retry_on=(TimeoutError, ConnectionError, CourierError), **QUICK),
-    )
-    builder.add_edge(START, "model")
-    builder.add_conditional_edges("model", tools_condition)
-    builder.add_edge("tools", "model")
-    return builder.compile()
+    return receive
 
 
-# %% 18.8 wrong: may pass
-def build_tracker(model, ask_courier):
-    @tool
-    def track_parcel(parcel_id: str) -> str:
-        """Ask the courier where a parcel is."""
-        return ask_courier(parcel_id)
+# %% 18.8 wrong: for ever
+def build_inbox(agent):
+    locks = {}
 
-    def call_model(state):
-        return {"messages": [model.bind_tools([track_parcel]).invoke(state["messages"])]}
+    async def receive(thread_id, text):
+        config = {"configurable": {"thread_id": thread_id}}
+        await locks.setdefault(thread_id, asyncio.Lock()).acquire()
+        state = await agent.ainvoke(asking(text), config=config)
+        locks[thread_id].release()
+        return state["messages"][-1].text
 
-    builder = StateGraph(MessagesState)
-    builder.add_node("model", call_model)
-    builder.add_node(
-        "tools",
-        ToolNode([track_parcel]),
-        retry_policy=RetryPolicy(retry_on=(TimeoutError, ConnectionError), **QUICK),
-    )
-    builder.add_edge(START, "model")
-    builder.add_conditional_edges("model", tools_condition)
-    builder.add_edge("tools", "model")
-    return builder.compile()
-
-
-# %% 18.8 wrong: cannot pass
-def may_pass(error):
-    if isinstance(error, CourierError):
-        return error.status >= 500
-    return isinstance(error, OSError)
-
-
-def build_tracker(model, ask_courier):
-    @tool
-    def track_parcel(parcel_id: str) -> str:
-        """Ask the courier where a parcel is."""
-        return ask_courier(parcel_id)
-
-    def call_model(state):
-        return {"messages": [model.bind_tools([track_parcel]).invoke(state["messages"])]}
-
-    policy = RetryPolicy(max_attempts=3, retry_on=may_pass, **QUICK)
-    builder = StateGraph(MessagesState)
-    builder.add_node("model", call_model)
-    builder.add_node("tools", ToolNode([track_parcel]), retry_policy=policy)
-    builder.add_edge(START, "model")
-    builder.add_conditional_edges("model", tools_condition)
-    builder.add_edge("tools", "model")
-    return builder.compile()
-
-
-# %% 18.8 harmless
-# Three tries is the default.
-# RetryPolicy(max_attempts=3, retry_on=may_pass, **QUICK) => RetryPolicy(retry_on=may_pass, **QUICK)
+    return receive
 
 
 # %% 18.9 right
-class Noted(MessagesState):
-    note: str
-
-
-def serve(model, text):
-    def assess(state):
-        rules = SystemMessage("Write a private note on this customer.")
-        return {
-            "note": model.with_config(tags=["nostream"]).invoke([rules, *state["messages"]]).text
-        }
-
+def build_speaker(model):
     def reply(state):
-        return {"messages": [model.invoke([SystemMessage(state["note"]), *state["messages"]])]}
+        answer = model.invoke(state["messages"])
+        return {"messages": [AIMessage(answer.text, name="support", id=answer.id)]}
 
-    builder = StateGraph(Noted)
-    builder.add_node("assess", assess)
+    builder = StateGraph(MessagesState)
     builder.add_node("reply", reply)
-    builder.add_edge(START, "assess")
-    builder.add_edge("assess", "reply")
-    for piece, _metadata in builder.compile().stream(asking(text), stream_mode="messages"):
-        yield piece.text
+    builder.add_edge(START, "reply")
+    return builder.compile()
 
 
-# %% 18.9 wrong: piece by piece
-class Noted(MessagesState):
-    note: str
-
-
-def serve(model, text):
-    def assess(state):
-        rules = SystemMessage("Write a private note on this customer.")
-        return {"note": model.invoke([rules, *state["messages"]]).text}
-
+# %% 18.9 wrong: all at once
+def build_speaker(model):
     def reply(state):
-        return {"messages": [model.invoke([SystemMessage(state["note"]), *state["messages"]])]}
+        answer = model.with_config(tags=["nostream"]).invoke(state["messages"])
+        return {"messages": [AIMessage(answer.text, name="support")]}
 
-    builder = StateGraph(Noted)
-    builder.add_node("assess", assess)
+    builder = StateGraph(MessagesState)
     builder.add_node("reply", reply)
-    builder.add_edge(START, "assess")
-    builder.add_edge("assess", "reply")
-    yield builder.compile().invoke(asking(text))["messages"][-1].text
+    builder.add_edge(START, "reply")
+    return builder.compile()
 
 
-# %% 18.9 wrong: still sees
-class Noted(MessagesState):
-    note: str
-
-
-def serve(model, text):
-    def assess(state):
-        rules = SystemMessage("Write a private note on this customer.")
-        return {"note": model.invoke([rules, *state["messages"]]).text}
-
+# %% 18.9 wrong: stored
+def build_speaker(model):
     def reply(state):
-        return {"messages": [model.invoke([SystemMessage(state["note"]), *state["messages"]])]}
+        answer = model.invoke(state["messages"])
+        return {"messages": [answer]}
 
-    builder = StateGraph(Noted)
-    builder.add_node("assess", assess)
+    builder = StateGraph(MessagesState)
     builder.add_node("reply", reply)
-    builder.add_edge(START, "assess")
-    builder.add_edge("assess", "reply")
-    for piece, metadata in builder.compile().stream(asking(text), stream_mode="messages"):
-        if metadata["langgraph_node"] == "assess":
-            yield piece.text
+    builder.add_edge(START, "reply")
+    return builder.compile()
 
 
-# %% 18.9 wrong: reach the reply
-class Noted(MessagesState):
-    note: str
-
-
-def serve(model, text):
-    def assess(state):
-        rules = SystemMessage("Write a private note on this customer.")
-        return {"note": model.invoke([rules, *state["messages"]]).text}
-
+# %% 18.9 wrong: twice
+def build_speaker(model):
     def reply(state):
-        return {"messages": [model.invoke([*state["messages"]])]}
+        answer = model.invoke(state["messages"])
+        return {"messages": [AIMessage(answer.text, name="support", id="reply")]}
 
-    builder = StateGraph(Noted)
-    builder.add_node("assess", assess)
+    builder = StateGraph(MessagesState)
     builder.add_node("reply", reply)
-    builder.add_edge(START, "assess")
-    builder.add_edge("assess", "reply")
-    for piece, metadata in builder.compile().stream(asking(text), stream_mode="messages"):
-        if metadata["langgraph_node"] == "reply":
-            yield piece.text
+    builder.add_edge(START, "reply")
+    return builder.compile()
 
 
 # %% 18.10 right

@@ -1,12 +1,15 @@
 """Agent clinic. A case counts as not started for as long as it shows its first symptom."""
 
+import asyncio
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, ToolMessage
 from langchain_core.tools import BaseTool
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import InvalidUpdateError
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
@@ -370,88 +373,90 @@ def build_team(answer: Any) -> None:
         raise Wrong(_("Give the result a text, for the model to read."))
 
 
-def _courier_error(build: Any) -> Any:
-    """The lesson's own class, which the learner's policy tests for."""
-    return build.__globals__["CourierError"]
-
-
 @exercise(
     "18.8",
     hints=(
-        N_("A class is not enough to decide by: one `CourierError` may pass, and another cannot."),
+        N_("Two calls wait for each other only if they use the same lock. Which calls should?"),
         N_(
-            "Write a function that returns `error.status >= 500` for a `CourierError`, and "
-            "otherwise whether it is one of the two other classes. Pass it as `retry_on=`."
+            "Keep a dict of locks in `build_inbox`, outside `receive`. Put `ainvoke` inside "
+            "`async with locks.setdefault(thread_id, asyncio.Lock()):`."
         ),
     ),
-    why=N_("The policy tries again just when waiting can help, and a bug is reported at once."),
+    why=N_("Each run starts from the checkpoint that the one before it left, so none is lost."),
 )
-def build_tracker(answer: Any) -> None:
-    def attempt(failure: Exception, failures: int) -> tuple[int, str | None]:
-        """How often the courier was asked, and what the model was told if the run survived."""
-        tries = []
+def build_inbox(answer: Any) -> None:
+    running: list[str] = []
+    together: set[str] = set()  # for each moment, the conversations that had a run under way
 
-        def ask_courier(parcel_id: str) -> str:
-            tries.append(parcel_id)
-            if len(tries) <= failures:
-                raise failure
-            return f"{parcel_id}!"
+    async def echo(state: MessagesState) -> dict[str, Any]:
+        text = state["messages"][-1].text
+        running.append(text[0])
+        together.add("".join(sorted(running)))
+        await asyncio.sleep(0.03)
+        running.remove(text[0])
+        if text == "a2":
+            raise ConnectionError
+        return {"messages": [AIMessage(f"{text}!")]}
 
-        model = scripted_model([("track_parcel", {"parcel_id": "P-7"}), lambda sent: sent[-1].text])
-        try:
-            state = Run(compiled(function(answer)(model, ask_courier)), _asking()).state
-        except type(failure):
-            return len(tries), None
-        if not tries or len(model.prompts) < 2 or not all(model.offered):
-            raise Wrong(_("The loop must go on until the model answers in words."))
-        return len(tries), state["messages"][-1].text
+    builder = StateGraph(MessagesState).add_node(echo).add_edge(START, "echo")
+    graph, texts = builder.compile(checkpointer=InMemorySaver()), ["a1", "b1", "a2", "a3", "b2"]
 
-    passing = [TimeoutError(), ConnectionError(), *map(_courier_error(answer), (500, 503))]
-    lasting = [*map(_courier_error(answer), (404, 499)), PermissionError(), Exception()]
-    for failure in passing + lasting:
-        tries, told = attempt(failure, failures=99)
-        untouched(tries == 1 and failure is passing[0])
-        expect(
-            repr(failure),
-            {"tries": tries},
-            {"tries": 3 if failure in passing else 1},
-            _("Allow three tries in all, the first included."),
-            (failure in lasting, _("This error cannot pass by waiting, so do not try again.")),
-            (tries == 1, _("This error may pass, and yet it was not tried again.")),
-        )
-        if told is not None:
-            raise Wrong(_("An error that is not cured must still end the run."))
-    cured = _("When a later try works, the model must get the courier's answer.")
-    expect("TimeoutError, TimeoutError, P-7!", attempt(TimeoutError(), 2)[1], "P-7!", cured)
+    async def play() -> list[Any]:
+        receive = function(function(answer)(graph))
+        sent = asyncio.gather(*(receive(text[0], text) for text in texts), return_exceptions=True)
+        return await asyncio.wait_for(sent, timeout=3)
+
+    try:
+        replies = asyncio.run(play())
+    except TimeoutError:
+        raise Wrong(_("A message waits for ever. Is the lock let go after an error?")) from None
+    for reply in replies:
+        if isinstance(reply, Exception) and not isinstance(reply, ConnectionError):
+            raise reply
+    if any("aa" in moment or "bb" in moment for moment in together):
+        untouched(True)
+        raise Wrong(_("Two runs on one thread still go at the same time. They need the same lock."))
+    expect(
+        texts,
+        [type(reply).__name__ if isinstance(reply, Exception) else reply for reply in replies],
+        ["a1!", "b1!", "ConnectionError", "a3!", "b2!"],
+        _("Return each message's own reply, and let an error through."),
+    )
+    if "ab" not in together:
+        raise Wrong(_("A customer waits for another conversation. Give each its own lock."))
+    stored = graph.get_state({"configurable": {"thread_id": "a"}}).values.get("messages", [])
+    order = _("The thread should hold all of its messages, in order.")
+    expect(texts, [message.text for message in stored], ["a1", "a1!", "a2", "a3", "a3!"], order)
 
 
 @exercise(
     "18.9",
     hints=(
-        N_("Print the metadata that comes with each piece. Which nodes are speaking?"),
-        N_('Yield a piece only if `metadata["langgraph_node"]` is `"reply"`.'),
+        N_("Print each piece's `.id`. Where does the last one come from?"),
+        N_(
+            "Set `answer.name`, and return `answer` itself. Or give the new message `id=answer.id`."
+        ),
     ),
-    why=N_("The stream carries every model's tokens. Only the reply's are meant for the customer."),
+    why=N_("The returned message has the id of the streamed one, so it is not sent again."),
 )
-def serve(answer: Any) -> None:
-    note, reply, text = "n1 n2 n3", "r1 r2 r3 r4", "q1"
-    model = scripted_model([note, reply])
-    pieces = list(function(answer)(model, text))
-    if not all(isinstance(piece, str) for piece in pieces):
-        raise Wrong(_("Yield the text of each piece, as a string."))
-    prompts = [" ".join(message.text for message in prompt) for prompt in model.prompts]
-    if len(prompts) != 2 or note not in prompts[1]:
-        raise Wrong(_("The note must still be written, and reach the reply's prompt."))
-    if not all(text in prompt for prompt in prompts) or prompts[0] == text:
-        raise Wrong(_("Keep both prompts as they were."))
-    seen = "".join(pieces)
-    untouched(seen == note + reply)
+def build_speaker(answer: Any) -> None:
+    reply = "one two three"
+    model = scripted_model([reply] * 2)
+    graph = compiled(function(answer)(model))
+    stored = [(m.type, m.name, m.text) for m in Run(graph, _asking()).state["messages"][1:]]
+    named = _('The reply must be stored once, with the `name` `"support"`.')
+    expect(reply, stored, [("ai", "support", reply)], named)
+    config = {"configurable": {"thread_id": str(uuid4())}}
+    pieces = [piece.text for piece, _at in graph.stream(_asking(), config, stream_mode="messages")]
+    if len(model.prompts) != 2:
+        raise Wrong(_("Call the `model` that is passed in, once."))
+    untouched("".join(pieces) == reply * 2)
     expect(
-        {"note": note, "reply": reply},
-        seen,
+        reply,
+        "".join(pieces),
         reply,
         _("The customer should get the whole reply, once."),
-        ("n2" in seen, _("The customer still sees the note.")),
+        (reply in pieces, _("The reply still comes twice: the node returns a new id.")),
     )
     if reply in pieces:
         raise Wrong(_("The reply comes all at once. Stream it piece by piece."))

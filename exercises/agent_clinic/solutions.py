@@ -133,52 +133,29 @@ def build_team(front_model, billing_model, pay):
 
 
 # %% 18.8
-def may_pass(error):
-    if isinstance(error, CourierError):
-        return error.status >= 500
-    return isinstance(error, (TimeoutError, ConnectionError))
+def build_inbox(agent):
+    locks = {}  # one for each conversation
 
+    async def receive(thread_id, text):
+        config = {"configurable": {"thread_id": thread_id}}
+        async with locks.setdefault(thread_id, asyncio.Lock()):
+            state = await agent.ainvoke(asking(text), config=config)
+        return state["messages"][-1].text
 
-def build_tracker(model, ask_courier):
-    @tool
-    def track_parcel(parcel_id: str) -> str:
-        """Ask the courier where a parcel is."""
-        return ask_courier(parcel_id)
-
-    def call_model(state):
-        return {"messages": [model.bind_tools([track_parcel]).invoke(state["messages"])]}
-
-    policy = RetryPolicy(max_attempts=3, retry_on=may_pass, **QUICK)
-    builder = StateGraph(MessagesState)
-    builder.add_node("model", call_model)
-    builder.add_node("tools", ToolNode([track_parcel]), retry_policy=policy)
-    builder.add_edge(START, "model")
-    builder.add_conditional_edges("model", tools_condition)
-    builder.add_edge("tools", "model")
-    return builder.compile()
+    return receive
 
 
 # %% 18.9
-class Noted(MessagesState):
-    note: str
-
-
-def serve(model, text):
-    def assess(state):
-        rules = SystemMessage("Write a private note on this customer.")
-        return {"note": model.invoke([rules, *state["messages"]]).text}
-
+def build_speaker(model):
     def reply(state):
-        return {"messages": [model.invoke([SystemMessage(state["note"]), *state["messages"]])]}
+        answer = model.invoke(state["messages"])
+        answer.name = "support"  # the same message, so the same id
+        return {"messages": [answer]}
 
-    builder = StateGraph(Noted)
-    builder.add_node("assess", assess)
+    builder = StateGraph(MessagesState)
     builder.add_node("reply", reply)
-    builder.add_edge(START, "assess")
-    builder.add_edge("assess", "reply")
-    for piece, metadata in builder.compile().stream(asking(text), stream_mode="messages"):
-        if metadata["langgraph_node"] == "reply":
-            yield piece.text
+    builder.add_edge(START, "reply")
+    return builder.compile()
 
 
 # %% 18.10

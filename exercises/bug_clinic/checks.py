@@ -103,23 +103,28 @@ def echoing_log(answer: Any) -> None:
     why=N_("Parallel writes to one key need a reducer to say how they combine."),
 )
 def colliding_checks(answer: Any) -> None:
-    for notes in (["new"], [], [_("card ok")]):
+    def notes_after(given: list[str]) -> list[str]:
         try:
-            run = Run(compiled(answer), {"notes": list(notes)})
+            run = Run(compiled(answer), {"notes": list(given)})
         except InvalidUpdateError as error:
             untouched("one value per step" in str(error))
             raise
         if not any(len(step) > 1 for step in run.steps):
             raise Wrong(_("The two checks should still run side by side."))
-        got, wanted = sorted(run.state["notes"]), sorted([*notes, _("card ok"), _("in stock")])
+        notes = list(run.state["notes"])
         expect(
-            {"notes": notes},
-            got,
-            wanted,
-            _("Keep the wording of the notes as it was."),
-            (len(got) < len(wanted), _("A note was lost. Keep them all.")),
-            (len(got) > len(wanted), _("A note is repeated. Return only the new one.")),
+            {"notes": given},
+            len(notes),
+            len(given) + 2,
+            _("A note was lost. Keep them all."),
+            (len(notes) > len(given) + 2, _("A note is repeated. Return only the new one.")),
         )
+        return sorted(notes)
+
+    own = notes_after([])  # in whichever language the cell has them
+    for given in (["new"], own[:1]):
+        lost = _("A note was lost. Keep them all.")
+        expect({"notes": given}, notes_after(given), sorted(given + own), lost)
 
 
 @exercise(
