@@ -22,6 +22,15 @@ patient = RetryPolicy(
 )
 
 
+# %% 15.1 wrong: as a tuple
+patient = RetryPolicy(
+    retry_on=(ConnectionError(), TimeoutError()),
+    max_attempts=4,
+    initial_interval=2,
+    backoff_factor=3,
+)
+
+
 # %% 15.1 wrong: do not grow
 patient = RetryPolicy(retry_on=(ConnectionError, TimeoutError), max_attempts=4, initial_interval=2)
 
@@ -270,6 +279,62 @@ def build_refunder(bank, notify):
     return builder.compile()
 
 
+# %% 15.2 wrong: write `raise error.error`
+def build_refunder(bank, notify):
+    no_answer = (ConnectionError, TimeoutError)
+
+    def pay(state):
+        bank.pay(state["amount"], key=f"refund:{state['ticket_id']}")
+        return {"status": "paid"}
+
+    def not_paid(state, error: NodeError):
+        if isinstance(error.error, PermissionError):
+            return Command(update={"status": "refused"}, goto="tell")
+        if isinstance(error.error, no_answer):
+            return Command(update={"status": "unknown"}, goto="tell")
+        raise error
+
+    def tell(state):
+        notify(state["status"])
+
+    policy = RetryPolicy(retry_on=no_answer, max_attempts=3)
+    builder = StateGraph(Refund)
+    builder.add_node("pay", pay, retry_policy=policy, error_handler=not_paid)
+    builder.add_node("tell", tell)
+    builder.add_edge(START, "pay")
+    builder.add_edge("pay", "tell")
+    builder.add_edge("tell", END)
+    return builder.compile()
+
+
+# %% 15.2 wrong: only holds the exception
+def build_refunder(bank, notify):
+    no_answer = (ConnectionError, TimeoutError)
+
+    def pay(state):
+        bank.pay(state["amount"], key=f"refund:{state['ticket_id']}")
+        return {"status": "paid"}
+
+    def not_paid(state, error: NodeError):
+        if isinstance(error.error, PermissionError) or error.args:
+            return Command(update={"status": "refused"}, goto="tell")
+        if isinstance(error.error, no_answer):
+            return Command(update={"status": "unknown"}, goto="tell")
+        raise error.error
+
+    def tell(state):
+        notify(state["status"])
+
+    policy = RetryPolicy(retry_on=no_answer, max_attempts=3)
+    builder = StateGraph(Refund)
+    builder.add_node("pay", pay, retry_policy=policy, error_handler=not_paid)
+    builder.add_node("tell", tell)
+    builder.add_edge(START, "pay")
+    builder.add_edge("pay", "tell")
+    builder.add_edge("tell", END)
+    return builder.compile()
+
+
 # %% 15.2 wrong: cannot know
 def build_refunder(bank, notify):
     no_answer = (ConnectionError, TimeoutError)
@@ -362,6 +427,15 @@ async def locate(order_ids, parcel_of, place_of):
         return await place_of(parcel_id)
 
     return asyncio.gather(*[locate_one(order_id) for order_id in order_ids])
+
+
+# %% 15.3 wrong: lack its
+async def locate(order_ids, parcel_of, place_of):
+    async def locate_one(order_id):
+        parcel_id = await asyncio.to_thread(parcel_of, order_id)
+        return await place_of(parcel_id)
+
+    return await asyncio.gather([locate_one(order_id) for order_id in order_ids])
 
 
 # %% 15.4 right
@@ -539,6 +613,102 @@ def build_quoter(post, express):
     builder.add_node("choose", choose)
     for name, node in [("post", ask_post), ("express", ask_express)]:
         builder.add_node(name, node, timeout=2, retry_policy=QUICK, error_handler=leave_out)
+        builder.add_edge(START, name)
+        builder.add_edge(name, "choose")
+    builder.add_edge("choose", END)
+    return builder.compile()
+
+
+# %% 15.4 wrong: must be an `async def`
+class Quote(TypedDict, total=False):
+    weight: int
+    prices: Annotated[list[int], operator.add]
+    best: int | None
+
+
+def build_quoter(post, express):
+    def ask_post(state):
+        return {"prices": [post(state["weight"])]}
+
+    def ask_express(state):
+        return {"prices": [express(state["weight"])]}
+
+    def leave_out(state, error: NodeError):
+        if not isinstance(error.error, (NodeTimeoutError, ConnectionError)):
+            raise error.error
+        return Command(goto="choose")
+
+    def choose(state):
+        return {"best": min(state["prices"], default=None)}
+
+    builder = StateGraph(Quote)
+    builder.add_node("choose", choose)
+    for name, node in [("post", ask_post), ("express", ask_express)]:
+        builder.add_node(name, node, timeout=2, error_handler=leave_out)
+        builder.add_edge(START, name)
+        builder.add_edge(name, "choose")
+    builder.add_edge("choose", END)
+    return builder.compile()
+
+
+# %% 15.4 wrong: empty list
+class Quote(TypedDict, total=False):
+    weight: int
+    prices: Annotated[list[int], operator.add]
+    best: int | None
+
+
+def build_quoter(post, express):
+    async def ask_post(state):
+        return {"prices": [await post(state["weight"])]}
+
+    async def ask_express(state):
+        return {"prices": [await express(state["weight"])]}
+
+    def leave_out(state, error: NodeError):
+        if not isinstance(error.error, (NodeTimeoutError, ConnectionError)):
+            raise error.error
+        return Command(goto="choose")
+
+    def choose(state):
+        return {"best": min(state["prices"])}
+
+    builder = StateGraph(Quote)
+    builder.add_node("choose", choose)
+    for name, node in [("post", ask_post), ("express", ask_express)]:
+        builder.add_node(name, node, timeout=2, error_handler=leave_out)
+        builder.add_edge(START, name)
+        builder.add_edge(name, "choose")
+    builder.add_edge("choose", END)
+    return builder.compile()
+
+
+# %% 15.4 wrong: list of one
+class Quote(TypedDict, total=False):
+    weight: int
+    prices: Annotated[list[int], operator.add]
+    best: int | None
+
+
+def build_quoter(post, express):
+    async def ask_post(state):
+        return {"prices": await post(state["weight"])}
+
+    async def ask_express(state):
+        return {"prices": [await express(state["weight"])]}
+
+    def leave_out(state, error: NodeError):
+        if not isinstance(error.error, (NodeTimeoutError, ConnectionError)):
+            raise error.error
+        return Command(goto="choose")
+
+    def choose(state):
+        return {"best": min(state["prices"], default=None)}
+
+    builder = StateGraph(Quote)
+    builder.add_node("choose", choose)
+    for name, node in [("post", ask_post), ("express", ask_express)]:
+        builder.add_node(name, node, timeout=2, error_handler=leave_out)
         builder.add_edge(START, name)
         builder.add_edge(name, "choose")
     builder.add_edge("choose", END)
@@ -791,6 +961,28 @@ async def relay(graph, text, send):
                 if piece.text and source["langgraph_node"] == "model":
                     await send("word", piece.text)
             else:
+                await send("progress", part["data"]["progress"])
+    except Exception:
+        await send("error", "Sorry, something went wrong on our side.")
+    else:
+        await send("done", "")
+
+
+# %% 15.5 wrong: input is a dict
+async def relay(graph, text, send):
+    parts = graph.astream(
+        text,
+        stream_mode=["custom", "messages"],
+        subgraphs=True,
+        version="v2",
+    )
+    try:
+        async for part in parts:
+            if part["type"] == "messages":
+                piece, source = part["data"]
+                if piece.text and source["langgraph_node"] == "model":
+                    await send("word", piece.text)
+            elif "progress" in part["data"]:
                 await send("progress", part["data"]["progress"])
     except Exception:
         await send("error", "Sorry, something went wrong on our side.")

@@ -2,8 +2,10 @@
 
 import asyncio
 import inspect
+import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 from uuid import uuid4
@@ -54,12 +56,6 @@ def _outcome(graph: Any, input: Any, planned: Sequence[Any]) -> tuple[Any, Any]:
                 "`error: NodeError`, with that name and that annotation."
             )
             raise Wrong(message) from None
-        if "coroutine" in str(error):
-            raise Wrong(_(_NOT_AWAITED)) from None
-        raise
-    except AttributeError as error:
-        if type(error.obj).__name__ == "NodeError":
-            raise Wrong(_(_WRAPPED)) from None
         raise
 
 
@@ -75,6 +71,46 @@ _NOT_AWAITED = N_("The result holds work that has not been done. An `await` is m
 _SWALLOWED = N_(
     "An error that the task does not plan for was swallowed, which would hide a bug. Raise it again."
 )
+
+
+_RAISE_IT = N_("To raise the exception again from a handler, write `raise error.error`.")
+# Each pattern is looked for in the `repr` of an error that the learner's code caused.
+_SLIPS = {
+    r"retry_on must be|isinstance\(\) arg 2": N_(
+        "Give the error classes as a tuple, with no parentheses after their names."
+    ),
+    r"'NodeError' object has no attribute": _WRAPPED,
+    r"exceptions must derive from|No active exception": _RAISE_IT,
+    r"not supported between .*'coroutine'": _NOT_AWAITED,
+    r"only supported for async nodes": N_("A node with `timeout=` must be an `async def`."),
+    r"concatenate list .not .int": N_("`prices` is a list, so put a new price in a list of one."),
+    r"min\(\) .*empty": N_("No price came, and `min` fails on an empty list. Cover that case."),
+    r"unhashable type: 'list'": N_(
+        "A list stands where single items should. Does `asyncio.gather` lack its `*`?"
+    ),
+    r"Expected dict, got A-7": N_("The graph's input is a dict, with a list under `messages`."),
+    r"tuple indices must be integers": N_(
+        'A tuple was read as if it were a dict. A part is a dict only with `version="v2"`, and the '
+        'data of a `"messages"` part is a pair.'
+    ),
+    r"async_generator": N_("Loop over `astream(...)` with `async for`, and do not await it."),
+    r"__aiter__ method, got generator": N_("`async for` needs `astream`, and not `stream`."),
+    r"No synchronous function": N_("The graph has async nodes, so it needs `astream`."),
+    r"KeyError\('progress'\)": N_("Not every custom event has `progress`. Test for the key first."),
+}
+
+
+@contextmanager
+def _naming_slips() -> Iterator[None]:
+    try:
+        yield
+    except Wrong:
+        raise
+    except Exception as error:
+        for pattern, meaning in _SLIPS.items():
+            if re.search(pattern, repr(error)):
+                raise Wrong(_(meaning), [(_("Error"), repr(error))]) from None
+        raise
 
 
 def _async_function(answer: Any) -> Callable[..., Any]:
@@ -112,6 +148,7 @@ def _attempts_under(policy: RetryPolicy, kind: type[Exception]) -> list[float]:
         "once. Four attempts have three waits between them, each three times the last."
     ),
 )
+@_naming_slips()
 def policy(answer: Any) -> None:
     if not isinstance(answer, RetryPolicy):
         raise Wrong(_("This check needs a policy: what `RetryPolicy(...)` returns."))
@@ -203,7 +240,7 @@ def _refund(answer: Any, errors: Sequence[type[Exception]], calls: int, status: 
             not told and status != "paid",
             _(
                 "`notify` was not called after the failure. A failed node's edges are not "
-                "followed, so a handler needs a `Command` with a `goto`."
+                "followed, so a handler needs a `Command` whose `goto` names the next node."
             ),
         ),
     )
@@ -225,6 +262,7 @@ def _refund(answer: Any, errors: Sequence[type[Exception]], calls: int, status: 
         "with the same key, that pays only if the bank had not."
     ),
 )
+@_naming_slips()
 def refunder(answer: Any) -> None:
     _refund(answer, [], 1, "paid")
     _refund(answer, [ConnectionError], 2, "paid")
@@ -312,6 +350,7 @@ def _locate(answer: Any, order_ids: list[str]) -> None:
         "waits overlap. It returns the results in the order given, whichever finished first."
     ),
 )
+@_naming_slips()
 def locate(answer: Any) -> None:
     for order_ids in (["C-3", "C-1", "C-4", "C-2"], ["C-9"], []):
         _locate(answer, order_ids)
@@ -404,6 +443,7 @@ def _quote(answer: Any, post: tuple[float, Any], express: tuple[float, Any], bes
         "Whether a node succeeds or its handler runs, `choose` comes next, and runs once."
     ),
 )
+@_naming_slips()
 def quoter(answer: Any) -> None:
     _quote(answer, (0.2, 9), (0.1, 14), 9)
     _quote(answer, (0.1, 14), (0.2, 11), 11)
@@ -457,23 +497,6 @@ def _chain(**nodes: Any) -> Any:
     return builder.add_edge(START, next(iter(nodes))).compile()
 
 
-_STREAM_SLIPS = {
-    "tuple indices must be integers": N_(
-        'A tuple was read as if it were a dict. A part is a dict only with `version="v2"`, and the '
-        'data of a `"messages"` part is a pair.'
-    ),
-    "async_generator": N_("Loop over `astream(...)` with `async for`, and do not await it."),
-    "__aiter__ method, got generator": N_("`async for` needs `astream`, and not `stream`."),
-    "No synchronous function": N_("The graph has async nodes, so it needs `astream`."),
-    "KeyError('progress')": N_("Not every custom event has `progress`. Test for the key first."),
-}
-
-
-def _explained(error: BaseException) -> BaseException:
-    known = (text for words, text in _STREAM_SLIPS.items() if words in repr(error))
-    return Wrong(_(text)) if (text := next(known, None)) else error
-
-
 def _relay(answer: Any, failure: Exception | None) -> None:
     heard, sent, times, calls = list[Any](), list[Any](), list[float](), list[Any]()
     handling: list[BaseException | None] = []
@@ -491,7 +514,7 @@ def _relay(answer: Any, failure: Exception | None) -> None:
         run(_async_function(answer)(_desk(heard, failure), "A-7?", send))
     except Exception as error:
         if error is not failure:
-            raise _explained(error) from None
+            raise
         raise Wrong(
             _('The run raised, and so did `relay`. Catch it, and send `"error"`.')
         ) from None
@@ -500,7 +523,7 @@ def _relay(answer: Any, failure: Exception | None) -> None:
             call.close()
     # The learner's `except` also catches their own slips, which would then pass for the run's.
     if slip := next((error for error in handling if error and error is not failure), None):
-        raise _explained(slip)
+        raise slip
     if len(sent) < len(calls):
         raise Wrong(_("`send` was called but not awaited, so nothing was sent."))
     if not failure and any(kind == "error" for kind, _text in sent):
@@ -564,6 +587,7 @@ def _relay(answer: Any, failure: Exception | None) -> None:
         "hears how the run ended. A real server would also write the exception to its own log."
     ),
 )
+@_naming_slips()
 def relay(answer: Any) -> None:
     for failure in (None, ConnectionError(_SECRET), UnplannedError(_SECRET)):
         _relay(answer, failure)
