@@ -19,6 +19,12 @@ def server(tmp_path_factory):
         yield record
 
 
+@pytest.fixture
+def korean_server(tmp_path):
+    with course_start(tmp_path, "--lang", "ko") as record:
+        yield record
+
+
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as launched:
@@ -56,8 +62,8 @@ def test_lesson_06_with_its_buttons_and_its_form(server, browser):
     tab.page.close()
 
 
-def test_lesson_06_in_korean_shows_no_english(server, browser):
-    tab = Tab(browser, server, "ko/06_interrupt_and_checkpointer.ipynb")
+def test_lesson_06_in_korean_shows_no_english(korean_server, browser):
+    tab = Tab(browser, korean_server, "ko/06_interrupt_and_checkpointer.ipynb")
     tab.run_all()
     tab.button("on_click", "거절").click()
     expect(tab.output("on_click")).to_contain_text("거절됨")

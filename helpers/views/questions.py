@@ -178,7 +178,7 @@ class _Call(widgets.VBox):
         }
         schema = schema | {"properties": guessed | schema.get("properties", {})}
         self.form = AnswerForm(schema, args, has_verdict=False)
-        self.reason = Field(_("Reason"), placeholder=_("told to the model, with Reject or Respond"))
+        self.reason = Field(_("Reason"), placeholder=_("told to the model if the call is not run"))
         self.fields = [self.reason, *self.form.fields.values()]
         self._request, self._row = widgets.HTML(self.summary(None)), widgets.HBox()
         super().__init__(
