@@ -140,6 +140,8 @@ PARAPHRASES = [
     ("Where is order #A12?", "wheres order A12"),
     ("Who pays return shipping?", "Who pays for return shipping?"),
     ("How do I pay?", "HOW CAN I PAY?"),
+    ("Hi, can I please change my address?", "Could I change my address?"),
+    ("Hello! Do you ship to Seoul?", "Do you ship to Seoul?"),
     ("What is your refund policy?", "What's the policy on refunds?"),
     ("주문을 취소하고 싶어요", "주문 취소하고 싶습니다"),
     ("배송비가 얼마인가요?", "배송비는 얼마예요?"),

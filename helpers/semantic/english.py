@@ -71,7 +71,7 @@ def read_english(text: str) -> Gist:
             if negate:
                 gist.negated.add(stem)
                 negate = False
-        if token in _YES_OR_NO and before in ".?":
+        if token in _YES_OR_NO and before.lower() in (".", "?", ",", "hi", "hello", "please"):
             gist.asks.add("whether")
         gist.order.append(stem or token)
     if "want" in gist.moods and not gist.asks:  # "I want to cancel" asks how to

@@ -268,7 +268,7 @@ class SemanticIndex:
             if reason := reversal(stored, gist) or self._objection(entry, new.question):
                 return reason
             if not conflict(stored, gist):
-                if record.is_check_due():
+                if record.is_check_due(risk / self.max_error):
                     return _("a spot check of what it has learnt")
                 record.spend(risk, self.max_error)
                 return self._join(entry, new, similarity, learnt=True)

@@ -60,7 +60,7 @@ class Record:
 
     trials: list[list[float]] = field(default_factory=list)  # the evidence, then 1 if it misled
     told: int = 0
-    served: int = 0
+    served: float = 0.0  # hits since the last spot check, a risky one counting for several
     credit: float = 0.0  # errors that the hits so far were allowed, and are not expected to make
     unease: float = 0.0  # recent surprises beyond those expected
 
@@ -81,10 +81,15 @@ class Record:
         """Account for a hit that was served."""
         self.credit = min(self.credit + AIM * max_error - risk, 20 * max_error)
 
-    def is_check_due(self) -> bool:
-        """Count a would-be hit. Some go to the model anyway, or the record would go stale."""
-        self.served += 1
-        return self.served % SPOT_CHECK_EVERY == 0
+    def is_check_due(self, share_of_bound: float = 0.0) -> bool:
+        """Count a would-be hit. Some go to the model anyway, or the record would go stale.
+
+        Risky ones go more often, as they are the first to show that the record is too hopeful.
+        """
+        self.served += 1 + 2 * share_of_bound
+        if is_due := self.served >= SPOT_CHECK_EVERY:
+            self.served = 0.0
+        return is_due
 
     def note(self, made: Guess, answer: str, everyone: list[Entry]) -> None:
         """Take in the true answer. An entry with one doubt is not served; with two it has no vote."""
