@@ -111,7 +111,7 @@ def build_supervisor(choose, specialists):
         return Command(goto=END)
 
     def work(state):
-        result = specialists[state["chosen"]].invoke({"messages": state["messages"]})
+        result = specialists[state["chosen"]].invoke({"messages": state["messages"]}, config=LIMIT)
         return {"messages": [result["messages"][-1]], "runs": state["runs"] + 1}
 
     builder = in_line(StateGraph(Shift), begin=begin, supervisor=supervisor)
@@ -148,7 +148,7 @@ def member(model, others):
         if handoffs_this_turn(state["messages"]) > 2:
             sorry = AIMessage("Sorry, we could not find the right colleague.")
             return {"messages": [sorry], "active": "front"}
-        return agent.invoke({"messages": state["messages"]})
+        return agent.invoke({"messages": state["messages"]}, config=LIMIT)
 
     return run
 
