@@ -221,12 +221,16 @@ def build_supervisor(choose, specialists):
 
 
 # %% 14.4 harmless
+# The task sets no limit on the steps inside one agent.
+# specialists[state['c...({'messages': state['messages']}, config=LIMIT) => specialists[state['chosen']].invoke({'messages': state['messages']})
 # A node that leads nowhere ends the run too.
 # Command(goto=END) => Command()
 # return Command(goto=END) => pass
 
 
 # %% 14.5 harmless
+# The task sets no limit on the steps inside one agent.
+# agent.invoke({'messages': state['messages']}, config=LIMIT) => agent.invoke({'messages': state['messages']})
 # Each handoff has one result, so counting those gives the same number.
 # message.type == 'ai' => message.type != 'ai'
 
