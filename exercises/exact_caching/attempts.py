@@ -318,6 +318,113 @@ def build(fetch_price, cache):
     builder.compile(cache=cache)
 
 
+# %% 3.1 wrong: not a cache
+def look_up(state):
+    return {"answer": f"The {state['question']} is in stock."}
+
+
+builder = StateGraph(State)
+builder.add_node("look_up", look_up, cache_policy=CachePolicy())
+builder.add_edge(START, "look_up")
+stock = builder.compile(cache=InMemorySaver())
+
+
+# %% 3.3 wrong: your separator
+def safe_key(state):
+    return f"{state.get('user')} {state.get('model')} {state.get('question')}"
+
+
+# %% 3.4 wrong: a router's job
+builder = StateGraph(Claim)
+builder.add_node("classify", classify, cache_policy=by_text)
+builder.add_node("decide", by_amount)
+builder.add_node("pay", pay)
+builder.add_node("ask_a_person", ask_a_person)
+builder.add_edge(START, "classify")
+builder.add_edge("classify", "decide")
+builder.add_conditional_edges("decide", by_amount, ["pay", "ask_a_person"])
+claims = builder.compile(cache=InMemoryCache())
+
+
+# %% 3.4 wrong: stopped after `classify`
+builder = StateGraph(Claim)
+builder.add_node("classify", classify, cache_policy=by_text)
+builder.add_node("decide", lambda state: {})
+builder.add_node("pay", pay)
+builder.add_node("ask_a_person", ask_a_person)
+builder.add_edge(START, "classify")
+builder.add_conditional_edges("decide", by_amount, ["pay", "ask_a_person"])
+claims = builder.compile(cache=InMemoryCache())
+
+
+# %% 3.5 wrong: returns the whole state
+class Order(TypedDict, total=False):
+    customer: str
+    product: str
+    quantity: int
+    price: float
+    total: float
+
+
+def build(fetch_price, cache):
+    def price(state):
+        return state | {"price": fetch_price(state["customer"], state["product"])}
+
+    def total(state):
+        return {"total": state["price"] * state["quantity"]}
+
+    builder = StateGraph(Order)
+    builder.add_node(
+        "price",
+        price,
+        cache_policy=CachePolicy(
+            key_func=lambda s: repr((s.get("customer"), s.get("product"))), ttl=300
+        ),
+    )
+    builder.add_node("total", total)
+    builder.add_edge(START, "price")
+    builder.add_edge("price", "total")
+    return builder.compile(cache=cache)
+
+
+# %% 3.3 right
+import json
+
+
+def safe_key(state):
+    return json.dumps({name: value for name, value in state.items() if name != "request_id"})
+
+
+# %% 3.5 wrong: your separator
+class Order(TypedDict, total=False):
+    customer: str
+    product: str
+    quantity: int
+    price: float
+    total: float
+
+
+def build(fetch_price, cache):
+    def price(state):
+        return {"price": fetch_price(state["customer"], state["product"])}
+
+    def total(state):
+        return {"total": state["price"] * state["quantity"]}
+
+    builder = StateGraph(Order)
+    builder.add_node(
+        "price",
+        price,
+        cache_policy=CachePolicy(
+            key_func=lambda s: f"{s.get('customer')}:{s.get('product')}", ttl=300
+        ),
+    )
+    builder.add_node("total", total)
+    builder.add_edge(START, "price")
+    builder.add_edge("price", "total")
+    return builder.compile(cache=cache)
+
+
 # %% 3.4 harmless
 # A node that returns nothing changes nothing too.
 # return {} => pass

@@ -1,5 +1,6 @@
 """Exact caching."""
 
+from itertools import permutations
 from typing import Any
 
 from langgraph.cache.memory import InMemoryCache
@@ -65,6 +66,22 @@ def _survives_nothing(key: Any) -> None:
         ) from None
 
 
+def _keeps_apart(key: Any, state: dict[str, str]) -> None:
+    """Find what the key puts between two values, and try values that hold that very text."""
+    if not isinstance(text := key(state), str):
+        return
+    for left, right in permutations(state, 2):
+        between, found, _rest = text.partition(state[left])[2].partition(state[right])
+        first = state | {left: f"{state[left]}{between}x"}
+        second = state | {right: f"x{between}{state[right]}"}
+        if found and key(first) == key(second):
+            message = _(
+                "These two inputs share a key, because a value can hold your separator too. "
+                "The `repr()` of a tuple has no such weakness."
+            )
+            raise Wrong(message, [(_("Given"), repr([first, second])), (_("Yours"), key(first))])
+
+
 @exercise(
     "3.2",
     hints=(
@@ -126,6 +143,7 @@ def safe_key(answer: Any) -> None:
     for (change, same, diagnosis), shared in zip(cases, got, strict=True):
         expect([base, base | change], {"same key": shared}, {"same key": same}, diagnosis)
     _survives_nothing(answer)
+    _keeps_apart(answer, base)
 
 
 @exercise(
@@ -155,6 +173,10 @@ def claims(answer: Any) -> None:
             raise Wrong(message, [(_("Given"), repr(given)), (_("Yours"), repr(run.nodes))])
         if "kind" not in run.state:
             raise Wrong(_("`classify` never ran. It must come first, straight after `START`."))
+        if "outcome" not in run.state and run.nodes == ["classify"]:
+            raise Wrong(
+                _("The run stopped after `classify`. Add an edge from it to the next node.")
+            )
         expect(
             given,
             run.state.get("outcome"),
@@ -235,6 +257,13 @@ def build(answer: Any) -> None:
             prices[customer, product] * quantity,
             _("The total is not the price times the quantity."),
             ("total" not in run.state, _("No node wrote `total`. Return it in an update.")),
+            (
+                run.hit and run.state.get("quantity", quantity) != quantity,
+                _(
+                    "The cached node returns the whole state, so a hit brings back the old "
+                    "`quantity` too. Return only the price."
+                ),
+            ),
             (run.hit, stale),
         )
         if fetched.count((customer, product)) > 1:
@@ -244,3 +273,6 @@ def build(answer: Any) -> None:
     lifetime = _("A price may be used for 300 seconds. Say so with `ttl=` in the policy.")
     expect("ttl", set(cache.lifetimes), {300}, lifetime)
     no_hazards(graph, "fragile-key")
+    for node in graph.nodes.values():
+        if node.cache_policy:
+            _keeps_apart(node.cache_policy.key_func, {"customer": "c1", "product": "rug"})

@@ -181,3 +181,37 @@ def write_receipt(state, runtime):
 
 builder = StateGraph(Sale, context_schema=Payer).add_node(write_receipt)
 till = builder.add_edge(START, "write_receipt").compile()
+
+
+# %% 2.2 wrong: Only `raise`
+DAYS = {"standard": 5, "express": 1}
+
+
+def estimate(state, config: RunnableConfig):
+    speed = config["configurable"].get("speed", "standard")
+    if speed not in DAYS:
+        return ValueError(f"Unknown speed {speed!r}")
+    return {"days": DAYS[speed]}
+
+
+# %% 2.3 wrong: last four digits
+@dataclass
+class Payer:
+    name: str
+    card: str = field(repr=False)
+
+
+class Sale(TypedDict, total=False):
+    price: int
+    receipt: str
+
+
+def ring_up(state, runtime: Runtime[Payer]):
+    c = runtime.context
+    return {"receipt": f"{c.name} paid {state['price']} with card {c.card[:4]}"}
+
+
+builder = StateGraph(Sale, context_schema=Payer)
+builder.add_node("ring_up", ring_up)
+builder.add_edge(START, "ring_up")
+till = builder.compile()

@@ -4,6 +4,7 @@ import re
 from dataclasses import is_dataclass
 from typing import Any, TypedDict, is_typeddict
 
+from langgraph.errors import InvalidUpdateError
 from langgraph.graph import START, StateGraph
 from pydantic import BaseModel
 
@@ -91,6 +92,8 @@ def estimate(answer: Any) -> None:
             got = _run_node(answer, {}, speed=unknown).get("days")
         except KeyError:
             raise Wrong(_("An unknown speed raises a `KeyError`. Raise a `ValueError`.")) from None
+        except InvalidUpdateError:
+            raise Wrong(_("The node returns its complaint. Only `raise` stops the run.")) from None
         except ValueError as error:
             if re.search(rf"\b{unknown}\b", str(error)):
                 continue
@@ -145,4 +148,8 @@ def till(answer: Any) -> None:
             expected,
             _("The receipt is not worded as the task asks."),
             ("receipt" not in state, _("No node wrote `receipt`. Return it in an update.")),
+            (
+                card[-4:] not in str(state.get("receipt")),
+                _("The receipt lacks the card's last four digits, which are `card[-4:]`."),
+            ),
         )

@@ -271,6 +271,38 @@ builder.add_node("pay", lambda state: {}).add_node("ask", lambda state: {})
 routes = {"small": "pay", "medium": "ask", "large": END}
 gate = builder.add_conditional_edges("decide", lambda state: state["verdict"], routes).compile()
 
+
+# %% 5.2 wrong: next to a comma
+def triage(state):
+    text = state["text"].strip().lower()
+    if not text:
+        return END
+    return "refund" if "refund" in text.split() else "reply"
+
+
+# %% 5.4 wrong: 0 means never
+class Delivery(TypedDict, total=False):
+    home_on: int
+    tries: int
+    delivered: bool
+
+
+def knock(state):
+    tries = state.get("tries", 0) + 1
+    return {"tries": tries, "delivered": tries >= state["home_on"]}
+
+
+def again(state):
+    return END if state["delivered"] or state["tries"] >= 3 else "knock"
+
+
+builder = StateGraph(Delivery)
+builder.add_node("knock", knock)
+builder.add_edge(START, "knock")
+builder.add_conditional_edges("knock", again, ["knock", END])
+courier = builder.compile()
+
+
 # %% 5.5 harmless
 # With no `goto` and no edge, the run ends all the same.
 # Command(update={'verdict': 'large'}, goto=END) => Command(update={'verdict': 'large'})

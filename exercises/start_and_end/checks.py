@@ -78,6 +78,11 @@ def triage(answer: Any) -> None:
                 text.startswith("REFUND"),
                 _("Capitals hide the word. Lower the text before you look."),
             ),
+            (
+                expected == "refund" and got == "reply",
+                _("The word can be anywhere, even next to a comma. Use `in` on the whole text."),
+            ),
+            (not text, _("An empty ticket goes to `END`. Test for that first.")),
         )
 
 
@@ -140,6 +145,10 @@ def courier(answer: Any) -> None:
             _("The loop stops at the wrong time. It ends on delivery, or after the third try."),
             (got["tries"] is None, _("No node wrote `tries`. Return it in an update.")),
             (got["delivered"] is None, _("No node wrote `delivered`. Set it on every try.")),
+            (
+                home_on == 0 and got["delivered"],
+                _("A `home_on` of 0 means never. Deliver only on the try that equals `home_on`."),
+            ),
             (
                 got["tries"] == (home_on if 0 < home_on < 3 else 3),
                 _("The number of tries is right, but `delivered` is not."),

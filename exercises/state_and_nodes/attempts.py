@@ -296,3 +296,29 @@ def idle(state):
 
 
 checkout = StateGraph(Basket).add_sequence([both, idle]).add_edge(START, "both").compile()
+
+
+# %% 1.1 wrong: only its own copy
+def tidy(state):
+    cleaned = " ".join(state["question"].split())
+    state["question"] = cleaned
+    return {}
+
+
+# %% 1.3 wrong: Put it in brackets
+class Parcel(TypedDict):
+    log: Annotated[list, operator.add]
+
+
+def pick(state):
+    return {"log": ["picked"]}
+
+
+def pack(state):
+    return {"log": "packed"}
+
+
+builder = StateGraph(Parcel)
+builder.add_sequence([pick, pack])
+builder.add_edge(START, "pick")
+parcel = builder.compile()

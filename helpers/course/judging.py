@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.cache.base import BaseCache
 from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 from langgraph.types import Command
@@ -95,6 +96,9 @@ def compiled(answer: Any) -> Any:
         raise Wrong(_("This check needs a compiled graph: what `builder.compile()` returns."))
     if isinstance(answer.cache, type):
         raise Wrong(_("`cache=` got the class. Add parentheses to make one: `InMemoryCache()`."))
+    if not isinstance(answer.cache, BaseCache | None):
+        message = _("`cache=` got a `{kind}`, which is not a cache. Use `InMemoryCache()`.")
+        raise Wrong(message.format(kind=type(answer.cache).__name__))
     if answer.cache is not None:
         answer.clear_cache()  # else what the learner's own runs left would decide the check
     return answer
@@ -113,13 +117,16 @@ def no_hazards(graph: Any, *codes: str) -> None:
 
 def update(answer: Any, state: dict[str, Any]) -> dict[str, Any]:
     """What a node function returns, which must be a dict."""
-    result = function(answer, may_return_none=True)(dict(state))
+    copy = dict(state)
+    result = function(answer, may_return_none=True)(copy)
     if result is None:
         raise Wrong(
             _("The node returned `None`. Editing `state` changes nothing: return the update.")
         )
     if not isinstance(result, dict):
         raise Wrong(_("A node returns a dict from state keys to new values, not the bare value."))
+    if not result and copy != state:
+        raise Wrong(_("The node edits `state`, which is only its own copy. Return the new value."))
     return result
 
 

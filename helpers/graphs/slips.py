@@ -5,6 +5,7 @@ from typing import Any
 from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
+from langgraph.graph import END
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 
@@ -21,6 +22,10 @@ _MEANINGS = {
     ),
     r"^InvalidUpdateError: Expected dict": N_(
         "A node returns a dict from state keys to new values, not the bare value."
+    ),
+    r'^TypeError: can only concatenate list \(not "(\w+)"\)': N_(
+        "A `{}` was added to a list. Put it in brackets: even one entry must be in a list, also in "
+        "an update that a reducer adds."
     ),
     r"without checkpointer|No checkpointer set": N_(
         "The graph has no checkpointer, so it keeps nothing between runs. Pass `checkpointer=` to "
@@ -95,6 +100,7 @@ class SilentSlips(BaseCallbackHandler):
 
     def __init__(self, graph: Any, input: Any, notes: list[str]) -> None:
         self._notes, self._nodes = notes, dict[UUID, str]()
+        self._destinations = {END, *getattr(graph, "nodes", ())}
         self._keys = set(graph.channels) if isinstance(graph, CompiledStateGraph) else None
         if self._keys is not None and _wiring(graph) != _wiring(graph.builder.compile()):
             notes.append(
@@ -117,6 +123,15 @@ class SilentSlips(BaseCallbackHandler):
             self._notes.append(_('The string `"END"` is not `END`. Leave the quotes out.'))
         if run_id in self._nodes:
             self._look_at(outputs.update if isinstance(outputs, Command) else outputs)
+
+    def on_chain_error(self, error: BaseException, *, run_id: UUID, **_run: Any) -> None:
+        returned = re.match(r"Expected dict, got (.*)", str(error))
+        if run_id in self._nodes and returned and returned[1] in self._destinations:
+            message = _(
+                "The node `{node}` returned where to go next, which is a router's job. A node "
+                "returns a dict. Give a router to `add_conditional_edges`, not to `add_node`."
+            )
+            self._notes.append(message.format(node=self._nodes[run_id]))
 
     def _look_at(self, update: Any) -> None:
         if isinstance(update, dict) and self._keys is not None:
