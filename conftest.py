@@ -1,6 +1,7 @@
 """Applies to the tests and to `pytest --nbval notebooks` alike."""
 
 import os
+import signal
 import tempfile
 from functools import cache
 from importlib.util import find_spec
@@ -27,6 +28,8 @@ def pytest_configure(config):
     # Servers come from the environment alone: a .env may name ones that tests must not touch.
     os.environ.setdefault("COURSE_POSTGRES_URL", "")
     os.environ.setdefault("COURSE_REDIS_URL", "")
+    # A shell's background job ignores SIGINT, and the tests of Interrupt would wait for ever.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     model_files()  # so that no lesson's output holds a download bar
 
 
