@@ -597,6 +597,10 @@ def build_clerk(model, orders):
 # The task sets no limit on calls.
 # 5 => 4 in run_limit=5
 # 5 => 6 in run_limit=5
+# 50 => 49 in thread_limit=50
+# 50 => 51 in thread_limit=50
+# ModelCallLimitMiddleware(run_limit=5, thread_limit=50) => ModelCallLimitMiddleware(thread_limit=50)
+# ModelCallLimitMiddleware(run_limit=5, thread_limit=50) => ModelCallLimitMiddleware(run_limit=5)
 # [gate, ToolErrorMiddleware(tell_the_model), limit] => [gate, ToolErrorMiddleware(tell_the_model)]
 # A Login object reaches the tools without it.
 # create_agent(model, ...ext_schema=Login, checkpointer=InMemorySaver()) => create_agent(model, ...e_model), limit], checkpointer=InMemorySaver())

@@ -89,7 +89,7 @@ def build_clerk(model, orders):
         },
         interrupt_mode="per_call",
     )
-    limit = ModelCallLimitMiddleware(run_limit=5)
+    limit = ModelCallLimitMiddleware(run_limit=5, thread_limit=50)
     return create_agent(
         model,
         tools=[cancel_order, change_address],
