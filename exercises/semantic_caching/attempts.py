@@ -398,6 +398,28 @@ def customer_chat(model):
     return builder.compile(cache=InMemoryCache())
 
 
+# %% 4.2 wrong: Both or neither
+def voucher_guard(stored, asked):
+    if ("voucher" in stored.lower()) or ("voucher" in asked.lower()):
+        return "only one mentions a voucher"
+    return None
+
+
+# %% 4.3 wrong: near miss is served
+def pick_threshold(scored):
+    return min(s for s, same in scored if same)
+
+
+# %% 4.5 wrong: never asked
+def page_finder(index, find_page):
+    def find(state):
+        page = find_page(state["question"])
+        index.learn(state["key"], page)
+        return {"answer": page}
+
+    return two_nodes(resolve, find)
+
+
 # %% 4.2 harmless
 # A function that ends without a return gives None.
 # return None => pass

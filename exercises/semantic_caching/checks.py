@@ -70,17 +70,18 @@ def voucher_guard(answer: Any) -> None:
     if any(reason is True for reason in reasons):
         raise Wrong(_("Return the reason in words, not `True`: it is shown as the miss's reason."))
     one_way = _("Either question may be the one with the voucher. Check both.")
+    same = _("Both or neither mention a voucher here. Return `None` to let the pair through.")
     first_diagnosis = {
+        (True, True, True, False): same,
         (False, False, False, False): _("It refuses nothing. Does it `return` the reason?"),
         (True, False, False, False): one_way,
         (False, True, False, False): one_way,
         (False, False, True, True): _("That is the wrong way round: refuse when they differ."),
     }.get((bool(reasons[0]), bool(reasons[1]), bool(reasons[2]), bool(reasons[3])))
     truth = _("Work out `True` or `False` for each question, and then compare the two.")
-    if not all(reasons[:2]) or (reasons[2] and not reasons[3]):
+    if reasons[2] and not any(reasons[:2]):
         brackets = _("Without brackets, `a in b != c in d` is one long chain of comparisons.")
         truth = f"{truth} {brackets}"
-    same = _("Both or neither mention a voucher here. Return `None` to let the pair through.")
     cases = [(*pair, pair[0] != pair[1], first_diagnosis or truth) for pair in plain]
     for spelling, diagnosis in (
         ("where is my Voucher today", _("People write Voucher and VOUCHER too.")),
@@ -121,7 +122,6 @@ def pick_threshold(answer: Any) -> None:
         [(0.9, True), (0.99, False), (0.7, True)],
         [(0.6, False), (1.0, False)],
     )
-    thresholds = []
     for scored in samples:
         try:
             threshold = function(answer, may_return_none=True)(list(scored))
@@ -132,9 +132,8 @@ def pick_threshold(answer: Any) -> None:
         if threshold is None and not max(scored)[1]:
             diagnosis = _("Here a near miss scores highest. Return a number above it all the same.")
             raise Wrong(diagnosis, [(_("Given"), repr(scored))])
-        thresholds.append(_number(function(lambda value: value)(threshold)))
-    untouched(thresholds == [0.9] * len(samples))
-    for scored, threshold in zip(samples, thresholds, strict=True):
+        threshold = _number(function(lambda value: value)(threshold))
+        untouched(threshold == 0.9)
         worst = max(similarity for similarity, same in scored if not same)
         served = sorted(similarity for similarity, _same in scored if similarity >= threshold)
         expect(
@@ -202,6 +201,16 @@ class _OneDirection(Embeddings):
         return [[1.0] for _text in texts]
 
 
+def _was_asked(index: SemanticIndex) -> None:
+    if not len(index):
+        raise Wrong(
+            _(
+                "The index that you were given was never asked. Call its `resolve`, in a node "
+                "that you define inside `page_finder`."
+            )
+        )
+
+
 class _Pupil(SemanticIndex):
     """An index that notes what it is taught."""
 
@@ -211,6 +220,7 @@ class _Pupil(SemanticIndex):
 
     def learn(self, match: Match | str, answer: str) -> None:
         key = match if isinstance(match, str) else match.key
+        _was_asked(self)
         if key not in self._entries:
             raise Wrong(_("`learn` takes the match or its key first, and then the answer."))
         super().learn(match, answer)
@@ -248,8 +258,7 @@ def page_finder(answer: Any) -> None:
         index.taught.clear()
         run = Run(graph, {"question": question})
         _no_lost_key()
-        if not len(index):
-            raise Wrong(_("The index that you were given was never asked. Call its `resolve`."))
+        _was_asked(index)
         expect(
             question,
             {"find_page": len(asked)},
