@@ -9,7 +9,7 @@ from langgraph.graph import START
 from langgraph.types import interrupt
 from pydantic import BaseModel, Field, field_validator
 
-from helpers import AlreadyDecided, ApprovalCard, Approvals, InvalidAnswer, NotWaiting
+from helpers import AlreadyDecided, ApprovalCard, Approvals, Decision, InvalidAnswer, NotWaiting
 from helpers.approvals.database import connect
 from tests.graphs import chain, thread
 
@@ -183,3 +183,11 @@ def test_a_thread_id_may_be_a_number():
 def test_a_card_explains_why_it_has_nothing_to_show():
     assert "no checkpointer" in ApprovalCard(chain(gate("a")).compile(), thread()).status.value
     assert "no thread" in ApprovalCard(paused(chain(gate("a"))), thread("typo")).status.value
+
+
+def test_verdicts_on_tool_calls_read_as_the_buttons_that_gave_them():
+    edit = {"type": "edit", "edited_action": {"name": "refund", "args": {"amount": 5}}}
+    decision = Decision(
+        "id", {"decisions": [edit, {"type": "reject"}]}, "day", "2027-01-01T09:00:00"
+    )
+    assert "day answered Run as edited: refund(amount=5); Reject at" in str(decision)

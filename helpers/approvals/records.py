@@ -30,8 +30,9 @@ class Decision:
         elif verdict is False:
             message = _("{reviewer} rejected this at {at}.")
         else:
-            message = _("{reviewer} answered {answer!r} at {at}.")
-        text = message.format(reviewer=self.reviewer, answer=self.answer, at=clock(self.at))
+            message = _("{reviewer} answered {answer} at {at}.")
+        answer = _in_words(self.answer)
+        text = message.format(reviewer=self.reviewer, answer=answer, at=clock(self.at))
         if self.withdrawn_at:
             message = _("{decision} {reviewer} withdrew that at {at}.")
             return message.format(
@@ -54,6 +55,21 @@ def _verdict(answer: Any) -> Any:
         case {"decisions": [first, *rest]} if all(_verdict(d) == _verdict(first) for d in rest):
             return _verdict(first)
     return answer
+
+
+def _in_words(answer: Any) -> str:
+    """Verdicts on tool calls as the card's buttons name them, and any other answer as it is."""
+    match answer:
+        case {"decisions": [*verdicts]}:
+            return "; ".join(map(_in_words, verdicts))
+        case {"type": "edit", "edited_action": {"name": name, "args": {**arguments}}}:
+            listed = ", ".join(f"{key}={value!r}" for key, value in arguments.items())
+            return f"{_('Run as edited')}: {name}({listed})"
+        case {"type": "respond", "message": message}:
+            return f"{_('Respond')}: {message!r}"
+        case {"type": "approve" | "reject" as kind}:
+            return _("Approve") if kind == "approve" else _("Reject")
+    return repr(answer)
 
 
 class Bookkeeper(Protocol):
