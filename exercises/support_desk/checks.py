@@ -271,6 +271,10 @@ def _judge_answers(build: Any) -> None:
             {"status": run.state.get("status"), "paid": provider.amounts},
             {"status": "refunded" if is_yes else "rejected", "paid": [amount] * is_yes},
             _('End as `"refunded"` after the answer `True`, and as `"rejected"` after any other.'),
+            (
+                "status" not in run.state and not provider.amounts,
+                _("The run ended before a status was set. An edge is missing."),
+            ),
             (provider.amounts and not is_yes, _("Only the answer `True` may pay. Use `is True`.")),
             (is_yes and provider.amounts != [amount], _("Send this ticket's own amount, once.")),
         )
