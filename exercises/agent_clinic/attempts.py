@@ -7,6 +7,15 @@ def recent(messages, most):
     return messages[next((n for n in starts if len(messages) - n <= most), starts[-1]) :]
 
 
+# %% 18.1 wrong: would fit
+def recent(messages, most):
+    starts = [i for i, m in enumerate(messages) if m.type == "human"]
+    for s in starts:
+        if len(messages) - s < most:
+            return messages[s:]
+    return messages[starts[-1] :] if starts else []
+
+
 # %% 18.1 wrong: is empty
 def recent(messages, most):
     return trim_messages(messages, max_tokens=most, token_counter=len, start_on="human")
@@ -42,6 +51,33 @@ def build_stock_agent(model):
             results.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
         for call in state["messages"][-1].tool_calls:
             results.append(ToolMessage(count_stock.invoke(call["args"]), tool_call_id=call["id"]))
+        return {"messages": results}
+
+    def wants_tools(state):
+        last = state["messages"][-1]
+        return "tools" if last.tool_calls or last.invalid_tool_calls else END
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", call_model)
+    builder.add_node("tools", run_tools)
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", wants_tools, ["tools", END])
+    builder.add_edge("tools", "model")
+    return builder.compile()
+
+
+# %% 18.2 wrong: only `None`
+def build_stock_agent(model):
+    def call_model(state):
+        return {"messages": [model.bind_tools([count_stock]).invoke(state["messages"])]}
+
+    def run_tools(state):
+        results = []
+        last = state["messages"][-1]
+        for call in last.tool_calls:
+            results.append(ToolMessage(count_stock.invoke(call["args"]), tool_call_id=call["id"]))
+        for call in last.invalid_tool_calls:
+            results.append(ToolMessage(call.get("error"), tool_call_id=call["id"], status="error"))
         return {"messages": results}
 
     def wants_tools(state):
@@ -227,6 +263,31 @@ def build_refunder(model, pay):
     )
 
 
+# %% 18.4 wrong: `state_schema=`
+class Refunds(AgentState):
+    refused: Annotated[list, operator.add]
+
+
+def build_refunder(model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]):
+        """Refund an amount on an order, if a reviewer agrees."""
+        if order_id in runtime.state.get("refused", []):
+            return result_of(runtime, "Already refused.", status="error")
+        if interrupt({"order": order_id, "amount": amount}) is not True:
+            return result_of(runtime, "The reviewer said no.", status="error", refused=[order_id])
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    return create_agent(
+        model,
+        tools=[refund],
+        middleware=[ModelCallLimitMiddleware(run_limit=3)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
 # %% 18.4 wrong: asked again
 def build_refunder(model, pay):
     @tool
@@ -335,6 +396,33 @@ def read_manual(product: str, question: str, runtime: ToolRuntime) -> str:
     return "\n".join(pages) or "The manual has nothing on that."
 
 
+# %% 18.5 wrong: found nothing
+@tool
+def read_manual(product: str, question: str, runtime: ToolRuntime) -> str:
+    """Search the manual of one product, such as lamp or sofa."""
+    found = runtime.store.search((product,), query=question, limit=2)
+    pages = [item.value["text"] for item in found if item.value["product"] == product]
+    return "\n".join(pages) or "The manual has nothing on that."
+
+
+# %% 18.5 wrong: `runtime.store`
+@tool
+def read_manual(product: str, question: str, runtime: ToolRuntime) -> str:
+    """Search the manual of one product, such as lamp or sofa."""
+    found = manuals.search(("manuals", product), query=question, limit=2)
+    pages = [item.value["text"] for item in found if item.value["product"] == product]
+    return "\n".join(pages) or "The manual has nothing on that."
+
+
+# %% 18.5 wrong: two places
+@tool
+def read_manual(product: str, question: str, runtime: ToolRuntime) -> str:
+    """Search the manual of one product, such as lamp or sofa."""
+    found = runtime.store.search(("manuals",), query=product + " " + question, limit=2)
+    pages = [item.value["text"] for item in found if item.value["product"] == product]
+    return "\n".join(pages) or "The manual has nothing on that."
+
+
 # %% 18.5 wrong: more than two
 @tool
 def read_manual(product: str, question: str, runtime: ToolRuntime) -> str:
@@ -371,6 +459,44 @@ def build_tidy_chat(model, tidy):
 
     def call_model(state):
         return {"messages": [model.invoke(state["messages"])]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("tidy", run_tidy)
+    builder.add_node("model", call_model)
+    builder.add_edge(START, "tidy")
+    builder.add_edge("tidy", "model")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 18.6 wrong: Compare ids
+def build_tidy_chat(model, tidy):
+    def call_model(state):
+        return {"messages": [model.invoke(state["messages"])]}
+
+    def run_tidy(state):
+        kept = tidy.invoke({"messages": state["messages"]})["messages"]
+        ids = {m.text for m in kept}
+        return {
+            "messages": [RemoveMessage(id=m.id) for m in state["messages"] if m.text not in ids]
+        }
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("tidy", run_tidy)
+    builder.add_node("model", call_model)
+    builder.add_edge(START, "tidy")
+    builder.add_edge("tidy", "model")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 18.6 wrong: Compare ids
+def build_tidy_chat(model, tidy):
+    def call_model(state):
+        return {"messages": [model.invoke(state["messages"])]}
+
+    def run_tidy(state):
+        kept = tidy.invoke({"messages": state["messages"]})["messages"]
+        ids = {m.id for m in kept}
+        return {"messages": [RemoveMessage(id=m.id) for m in state["messages"][: -len(kept)]]}
 
     builder = StateGraph(MessagesState)
     builder.add_node("tidy", run_tidy)
@@ -468,6 +594,53 @@ def build_team(front_model, billing_model, pay):
     )
 
 
+# %% 18.7 wrong: on the front agent
+def build_team(front_model, billing_model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]) -> str:
+        """Refund an amount on an order."""
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    billing = create_agent(
+        billing_model,
+        tools=[refund],
+        checkpointer=InMemorySaver(),
+        middleware=[
+            HumanInTheLoopMiddleware(interrupt_on={"refund": True}, interrupt_mode="per_call")
+        ],
+    )
+
+    @tool
+    def ask_billing(request: str) -> str:
+        """Pass a request about money to the billing specialist."""
+        return billing.invoke(asking(request))["messages"][-1].text
+
+    return create_agent(front_model, tools=[ask_billing], context_schema=Login)
+
+
+# %% 18.7 wrong: counts as true
+def build_team(front_model, billing_model, pay):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]) -> str:
+        """Refund an amount on an order."""
+        if not interrupt({"order": order_id, "amount": amount}):
+            return "no"
+        pay(runtime.context.customer, order_id, amount)
+        return "The refund is paid."
+
+    billing = create_agent(billing_model, tools=[refund])
+
+    @tool
+    def ask_billing(request: str) -> str:
+        """Pass a request about money to the billing specialist."""
+        return billing.invoke(asking(request))["messages"][-1].text
+
+    return create_agent(
+        front_model, tools=[ask_billing], context_schema=Login, checkpointer=InMemorySaver()
+    )
+
+
 # %% 18.7 wrong: Nothing but
 def build_team(front_model, billing_model, pay):
     @tool
@@ -561,6 +734,20 @@ def build_inbox(agent):
     return receive
 
 
+# %% 18.8 wrong: came later
+def build_inbox(agent):
+    locks = {}
+
+    async def receive(thread_id, text):
+        config = {"configurable": {"thread_id": thread_id}}
+        async with locks.setdefault(thread_id, asyncio.Lock()):
+            state = await agent.ainvoke(asking(text), config=config)
+        locks.pop(thread_id, None)
+        return state["messages"][-1].text
+
+    return receive
+
+
 # %% 18.8 wrong: same time
 def build_inbox(agent):
     locks = {}
@@ -606,6 +793,18 @@ def build_speaker(model):
     def reply(state):
         answer = model.invoke(state["messages"])
         return {"messages": [AIMessage(answer.text, name="support", id=answer.id)]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("reply", reply)
+    builder.add_edge(START, "reply")
+    return builder.compile()
+
+
+# %% 18.9 wrong: replaced
+def build_speaker(model):
+    def reply(state):
+        answer = model.invoke(state["messages"])
+        return {"messages": [AIMessage(answer.text, name="support", id=state["messages"][-1].id)]}
 
     builder = StateGraph(MessagesState)
     builder.add_node("reply", reply)
@@ -668,6 +867,44 @@ def build_returns(price_of, pay):
     return returns
 
 
+# %% 18.10 wrong: `.result()`
+def build_returns(price_of, pay):
+    @task
+    def price(item):
+        return price_of(item)
+
+    @task
+    def send(ticket, total):
+        pay(ticket, total)
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def returns(claim):
+        prices = [price(item) for item in claim["items"]]
+        if interrupt({"total": sum(prices)}) is True:
+            send(claim["ticket"], sum(prices)).result()
+
+    return returns
+
+
+# %% 18.10 wrong: listed twice
+def build_returns(price_of, pay):
+    @task
+    def price(item):
+        return price_of(item)
+
+    @task
+    def send(ticket, total):
+        pay(ticket, total)
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def returns(claim):
+        prices = {item: price(item).result() for item in claim["items"]}.values()
+        if interrupt({"total": sum(prices)}) is True:
+            send(claim["ticket"], sum(prices)).result()
+
+    return returns
+
+
 # %% 18.10 wrong: looked up again
 def build_returns(price_of, pay):
     @task
@@ -722,6 +959,54 @@ def audit(messages):
         if message.type == "ai":
             waiting = [call["id"] for call in message.tool_calls + message.invalid_tool_calls]
             if not waiting and not message.text.split():
+                faults.add("silent")
+    if waiting:
+        faults.add("unanswered")
+    if messages and (messages[-1].type != "ai" or waiting):
+        faults.add("unfinished")
+    return faults
+
+
+# %% 18.11 wrong: empty conversation
+def audit(messages):
+    faults, waiting = set(), set()
+    for m in messages:
+        if m.type == "tool":
+            if m.tool_call_id in waiting:
+                waiting.remove(m.tool_call_id)
+            else:
+                faults.add("orphan")
+            continue
+        if waiting:
+            faults.add("unanswered")
+        waiting = set()
+        if m.type == "ai":
+            waiting = {c["id"] for c in m.tool_calls + m.invalid_tool_calls}
+            if not waiting and not m.text.strip():
+                faults.add("silent")
+    if waiting:
+        faults.add("unanswered")
+    if messages[-1].type != "ai" or waiting:
+        faults.add("unfinished")
+    return faults
+
+
+# %% 18.11 wrong: `.text`
+def audit(messages):
+    faults, waiting = set(), set()
+    for m in messages:
+        if m.type == "tool":
+            if m.tool_call_id in waiting:
+                waiting.remove(m.tool_call_id)
+            else:
+                faults.add("orphan")
+            continue
+        if waiting:
+            faults.add("unanswered")
+        waiting = set()
+        if m.type == "ai":
+            waiting = {c["id"] for c in m.tool_calls + m.invalid_tool_calls}
+            if not waiting and not m.content.strip():
                 faults.add("silent")
     if waiting:
         faults.add("unanswered")

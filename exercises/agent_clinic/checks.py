@@ -16,6 +16,7 @@ from langgraph.prebuilt import ToolNode
 from langgraph.store.base import Op, Result
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command
+from pydantic import ValidationError
 
 from helpers import scripted_model
 from helpers.course.judging import Run, Wrong, compiled, exercise, expect, function, untouched
@@ -102,6 +103,10 @@ def recent(answer: Any) -> None:
             (not got, _("The prompt is empty. The newest turn must stay, however long it is.")),
             (first == "tool", _("The prompt opens with a result whose call was cut off.")),
             (first == "ai", _("The prompt opens in the middle of a turn.")),
+            (
+                len(got) < length == most,
+                _("One more turn would fit. A prompt of exactly `most` messages is allowed."),
+            ),
             (len(got) > max(most, length), _("An older turn takes the prompt over the limit.")),
         )
 
@@ -137,6 +142,8 @@ def build_stock_agent(answer: Any) -> None:
         )
         if not all(result.text for result in results):
             raise Wrong(_("Give the result a text, for the model to read."))
+        if any(result.text == "None" for result in results):
+            raise Wrong(_("A result says only `None`. Write a text that says what is wrong."))
         if not all("12" in result.text for result in results if result.status == "success"):
             raise Wrong(_("A good call must still get what the tool returns."))
         ending = _("The loop must go on until the model answers in words.")
@@ -223,6 +230,11 @@ def build_refunder(answer: Any) -> None:
 
     graph = build()
     again = _("The reviewer is asked again about an order that they have refused.")
+    if set(graph.output_channels) <= {"messages", "structured_response"}:
+        again += " " + _(
+            "The agent's state has no key for refusals. A key that a tool writes is dropped, "
+            "unless its class is passed as `state_schema=`."
+        )
     open_still = _("This order has not been refused, so the reviewer must be asked.")
     run = turn(None, "B-1", 70, False, open_still)
     turn(run, "B-1", 69, None, again)
@@ -239,21 +251,21 @@ def build_refunder(answer: Any) -> None:
 
 
 class _Manuals(InMemoryStore):
-    """A text is a number, and near numbers are near texts. It counts the pages handed out."""
+    """A text is a number, and near numbers are near texts. It notes what each search found."""
 
     def __init__(self, pages: dict[str, Iterable[int]]) -> None:
         def embed(texts: Sequence[str]) -> list[list[float]]:
             return [[float(re.sub(r"\D", "", text) or 0), 100] for text in texts]
 
         super().__init__(index={"embed": embed, "dims": 2, "fields": ["text"]})
-        self.handed_out = 0
+        self.searches: list[list[Any]] = []
         for product, numbers in pages.items():
             for n in numbers:
                 self.put(("manuals", product), str(n), {"product": product, "text": f"#{n}"})
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         results = super().batch(ops)
-        self.handed_out += sum(len(result) for result in results if isinstance(result, list))
+        self.searches += [result for result in results if isinstance(result, list)]
         return results
 
 
@@ -278,12 +290,15 @@ def read_manual(answer: Any) -> None:
         ("pen", "5", [55]),
         ("cup", "5", []),
     ):
-        given, store.handed_out = {"product": product, "question": question}, 0
+        given, store.searches = {"product": product, "question": question}, []
         asked = AIMessage("", tool_calls=[{"name": answer.name, "args": given, "id": "a"}])
         text = Run(graph, {"messages": [asked]}).state["messages"][-1].text
         got = [int(number) for number in re.findall(r"#(\d+)", text)]
         untouched(best and not got)
-        if store.handed_out > 2:
+        found = [page for search in store.searches for page in search]
+        if best and not store.searches:
+            raise Wrong(_("Search `runtime.store`. The check's agent has manuals of its own."))
+        if len(found) > 2:
             raise Wrong(_("The tool took more than two pages from the store. Narrow the search."))
         expect(
             given,
@@ -291,6 +306,11 @@ def read_manual(answer: Any) -> None:
             best,
             _("These are not the two nearest pages, best first. Search with the question."),
             (set(got) - set(pages.get(product, ())), _("A page is from another product's manual.")),
+            (not found, _('The search found nothing. The pages are in `("manuals", product)`.')),
+            (
+                any(getattr(page, "namespace", page)[-1] != product for page in found),
+                _("Other products' pages still take the two places. Narrow the search itself."),
+            ),
             (len(got) < len(best), _("The product has more pages than the tool gave back.")),
         )
         if not text:
@@ -313,29 +333,41 @@ def build_tidy_chat(answer: Any) -> None:
 
     def drop_marked(state: MessagesState) -> dict[str, Any]:
         ran.append(True)
-        return {"messages": [RemoveMessage(str(m.id)) for m in state["messages"] if m.text == "x"]}
+        marked = [m for m in state["messages"] if (m.type, m.text) == ("ai", "x")]
+        return {"messages": [RemoveMessage(str(message.id)) for message in marked]}
 
     tidy = StateGraph(MessagesState).add_node(drop_marked).add_edge(START, "drop_marked").compile()
     model = scripted_model(["x", "b", "x", "c"])
     run = Run(compiled(function(answer)(model, tidy)), _asking("1"))
-    for text in "234":
+    for text in "2x4":  # the customer's x is kept, so words do not tell messages apart
         run.send(_asking(text))
     if not ran or not model.prompts:
         raise Wrong(_("Run the `tidy` that is passed in, and then the model."))
-    prompt, stored = ([m.text for m in ms] for ms in (model.prompts[-1], run.state["messages"]))
-    untouched("x" in prompt)
-    given, kept = _("A `tidy` that deletes each x"), ["1", "2", "b", "3", "4"]
+    prompt, stored = (
+        [f"{message.type} {message.text}" for message in messages]
+        for messages in (model.prompts[-1], run.state["messages"])
+    )
+    untouched("ai x" in prompt)
+    given = _("A `tidy` that deletes each x of the model's")
+    kept = ["human 1", "human 2", "ai b", "human x", "human 4"]
     lost = _("Every message that `tidy` keeps must stay, in its order, from turn to turn.")
-    expect(given, prompt, kept, lost, ("x" in prompt, _("They are still in the prompt.")))
-    expect(given, stored, [*kept, "c"], lost, ("x" in stored, _("They are still stored.")))
+    others = _("The wrong messages are deleted. Compare ids, and not places or texts.")
+    unseen = _("The messages that `tidy` deletes are still in the prompt. The parent is not told.")
+    unsaved = _(
+        "The prompt is right, but the deleted messages are still stored. Only a `RemoveMessage` "
+        "that reaches the parent deletes one there."
+    )
+    is_mixed_up = "ai x" in prompt and len(prompt) < len(kept) + 2
+    expect(given, prompt, kept, lost, (is_mixed_up, others), ("ai x" in prompt, unseen))
+    expect(given, stored, [*kept, "ai c"], lost, ("ai x" in stored, unsaved))
 
 
-def _decision(pause: Any, approved: bool) -> Any:
+def _decision(pause: Any, verdict: object) -> Any:
     """The answer, in the form that the middleware or else a bare `interrupt()` expects."""
-    decision = {"type": "approve" if approved else "reject"}
+    decision = {"type": "approve" if verdict is True else "reject"}
     if isinstance(pause, dict) and "action_requests" in pause:
         return {"decisions": [decision]}
-    return decision if isinstance(pause, dict) and "tool_call_id" in pause else approved
+    return decision if isinstance(pause, dict) and "tool_call_id" in pause else verdict
 
 
 @exercise(
@@ -347,11 +379,14 @@ def _decision(pause: Any, approved: bool) -> Any:
     why=N_("The gate is in the agent that holds the tool, so no way to that tool goes around it."),
 )
 def build_team(answer: Any) -> None:
-    paid, refunds = [], (("B-1", 70, True), ("B-2", 15, False), ("B-3", 900, True))
+    paid = []
+    refunds = (("B-1", 70, True), ("B-2", 15, False), ("B-3", 900, True), ("B-4", 35, "no"))
     front = scripted_model([("ask_billing", {"request": "?"}), "!"] * 2)
     calls = [("refund", {"order_id": order, "amount": amount}) for order, amount, _yes in refunds]
     billing = scripted_model(["#1", *calls, "#2"])
     graph = compiled(function(answer)(front, billing, lambda *refund: paid.append(refund)))
+    if not graph.checkpointer:
+        raise Wrong(_("Keep the checkpointer on the front agent. It saves billing's pauses too."))
     run = Run(graph, _asking(), _LOGIN)
     if run.paused:
         raise Wrong(_("A plain question was put to the reviewer. Nothing but `refund` may pause."))
@@ -359,17 +394,21 @@ def build_team(answer: Any) -> None:
         raise Wrong(_("The front agent must still get billing's last words from `ask_billing`."))
     run.send(_asking())
     due: list[tuple[str, str, int]] = []
-    for order, amount, approved in refunds:
+    for order, amount, verdict in refunds:
         untouched(paid and not due)
         expect(order, paid, due, _("Money moved before anyone had approved it."))
         if not (pauses := _pauses(graph, run)):
             raise Wrong(_("A call to `refund` did not pause. Does billing still have the tool?"))
         _expect_shown(pauses, order, amount)
-        run.resume(_decision(pauses[0], approved))
-        due += [(_LOGIN.customer, order, amount)] if approved else []
+        try:
+            run.resume(_decision(pauses[0], verdict))
+        except ValidationError:  # a `response_schema` may refuse the word outright
+            run.resume(False)
+        due += [(_LOGIN.customer, order, amount)] if verdict is True else []
+        truthy = _('The answer `"no"` counts as true in Python. Compare with `is True`.')
         diagnosis = _("Pay once after a yes, and never after a no.")
-        expect({order: approved}, paid, due, diagnosis)
-    if billing.prompts[-1][-1].text == "null":
+        expect({order: verdict}, paid, due, diagnosis, (verdict == "no", truthy))
+    if any(message.text == "null" for message in billing.prompts[-1]):
         raise Wrong(_("Give the result a text, for the model to read."))
 
 
@@ -387,9 +426,12 @@ def build_team(answer: Any) -> None:
 def build_inbox(answer: Any) -> None:
     running: list[str] = []
     together: set[str] = set()  # for each moment, the conversations that had a run under way
+    jumped: list[str] = []  # the messages that began while their conversation had a run
 
     async def echo(state: MessagesState) -> dict[str, Any]:
         text = state["messages"][-1].text
+        if text[0] in running:
+            jumped.append(text)
         running.append(text[0])
         together.add("".join(sorted(running)))
         await asyncio.sleep(0.03)
@@ -399,11 +441,18 @@ def build_inbox(answer: Any) -> None:
         return {"messages": [AIMessage(f"{text}!")]}
 
     builder = StateGraph(MessagesState).add_node(echo).add_edge(START, "echo")
-    graph, texts = builder.compile(checkpointer=InMemorySaver()), ["a1", "b1", "a2", "a3", "b2"]
+    graph = builder.compile(checkpointer=InMemorySaver())
+    texts = ["a1", "b1", "a2", "a3", "b2", "a4"]
 
     async def play() -> list[Any]:
         receive = function(function(answer)(graph))
-        sent = asyncio.gather(*(receive(text[0], text) for text in texts), return_exceptions=True)
+        early = [asyncio.ensure_future(receive(text[0], text)) for text in texts[:-1]]
+
+        async def late() -> Any:
+            await early[0]  # the first has its reply, and others are still waiting
+            return await receive("a", "a4")
+
+        sent = asyncio.gather(*early, late(), return_exceptions=True)
         return await asyncio.wait_for(sent, timeout=3)
 
     try:
@@ -413,20 +462,28 @@ def build_inbox(answer: Any) -> None:
     for reply in replies:
         if isinstance(reply, Exception) and not isinstance(reply, ConnectionError):
             raise reply
-    if any("aa" in moment or "bb" in moment for moment in together):
+    if jumped == ["a4"]:
+        raise Wrong(
+            _(
+                "A message that came later did not wait its turn. Keep a conversation's lock for "
+                "as long as any message is waiting for it."
+            )
+        )
+    if jumped:
         untouched(True)
         raise Wrong(_("Two runs on one thread still go at the same time. They need the same lock."))
     expect(
         texts,
         [type(reply).__name__ if isinstance(reply, Exception) else reply for reply in replies],
-        ["a1!", "b1!", "ConnectionError", "a3!", "b2!"],
+        ["a1!", "b1!", "ConnectionError", "a3!", "b2!", "a4!"],
         _("Return each message's own reply, and let an error through."),
     )
     if "ab" not in together:
         raise Wrong(_("A customer waits for another conversation. Give each its own lock."))
     stored = graph.get_state({"configurable": {"thread_id": "a"}}).values.get("messages", [])
     order = _("The thread should hold all of its messages, in order.")
-    expect(texts, [message.text for message in stored], ["a1", "a1!", "a2", "a3", "a3!"], order)
+    due = ["a1", "a1!", "a2", "a3", "a3!", "a4", "a4!"]
+    expect(texts, [message.text for message in stored], due, order)
 
 
 @exercise(
@@ -443,7 +500,10 @@ def build_speaker(answer: Any) -> None:
     reply = "one two three"
     model = scripted_model([reply] * 2)
     graph = compiled(function(answer)(model))
-    stored = [(m.type, m.name, m.text) for m in Run(graph, _asking()).state["messages"][1:]]
+    first, *others = Run(graph, _asking()).state["messages"]
+    if first.type == "ai":
+        raise Wrong(_("The reply replaced the customer's message, since it has that message's id."))
+    stored = [(message.type, message.name, message.text) for message in others]
     named = _('The reply must be stored once, with the `name` `"support"`.')
     expect(reply, stored, [("ai", "support", reply)], named)
     config = {"configurable": {"thread_id": str(uuid4())}}
@@ -487,7 +547,10 @@ def build_returns(answer: Any) -> None:
         expect(claim, paid, [], _("Money moved before anyone had approved it."))
         each = _("Look up the price of each entry once, for each claim.")
         expect(claim, sorted(asked), ["pen", "pen", "rug"], each)
-        _expect_shown(_pauses(graph, run), 308)
+        shown = _pauses(graph, run)
+        if "304" in str(shown):
+            raise Wrong(_("The total is short. An item that is listed twice must count twice."))
+        _expect_shown(shown, 308)
         prices.update(pen=5)
         # A restart as well, which a list kept outside the entrypoint does not survive.
         again = answer(price_of, lambda *refund: paid.append(refund))
@@ -521,6 +584,10 @@ def build_returns(answer: Any) -> None:
     ),
 )
 def audit(answer: Any) -> None:
+    def in_blocks(text: str) -> AIMessage:
+        return AIMessage([{"type": "text", "text": text}])
+
+    use_text = _("A message's `.content` may be a list of blocks. Read its `.text`.")
     asks, says, a, b = HumanMessage("?"), AIMessage("!"), _result("a"), _result("b")
     call, garbled = _calls("a"), _calls(unreadable=["a"])
     cases: tuple[tuple[list[BaseMessage], str, str], ...] = (
@@ -542,10 +609,18 @@ def audit(answer: Any) -> None:
         ([asks, call], "unanswered unfinished", _("A call at the very end has two faults.")),
         ([asks, garbled], "unanswered unfinished", _("An unreadable call counts as a call.")),
         ([], "", _("An empty conversation has no faults.")),
+        ([asks, in_blocks("!")], "", use_text),
+        ([asks, in_blocks(" ")], "silent", use_text),
     )
     for messages, faults, rule in cases:
         given = list(messages)
-        got = function(answer)(given)
+        try:
+            got = function(answer)(given)
+        except (IndexError, AttributeError) as error:
+            if messages and rule != use_text:
+                raise
+            rows = [(_("Given"), str(_outline(messages))), (_("Error"), repr(error))]
+            raise Wrong(rule, rows) from None
         if not isinstance(got, set | frozenset):
             raise Wrong(_("Return a set of words. An empty one is `set()`."))
         if given != messages:

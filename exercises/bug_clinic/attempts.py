@@ -9,6 +9,32 @@ def quote(state):
 case1 = StateGraph(Shop).add_node(quote).add_edge(START, "quote").compile()
 
 
+# %% 9.1 wrong: must return
+def quote(state):
+    state["shipping"] = 0 if state["amount"] > 40 else 4
+
+
+builder = StateGraph(Shop)
+builder.add_node("quote", quote)
+builder.add_edge(START, "quote")
+case1 = builder.compile()
+
+
+# %% 9.1 wrong: wrote `shiping`
+class Misspelt(Shop):
+    shiping: int
+
+
+def quote(state):
+    return {"shiping": 0 if state["amount"] > 40 else 4}
+
+
+builder = StateGraph(Misspelt)
+builder.add_node("quote", quote)
+builder.add_edge(START, "quote")
+case1 = builder.compile()
+
+
 # %% 9.1 wrong: free over 40
 def quote(state):
     return {"shipping": 0 if state["amount"] >= 40 else 4}
@@ -173,6 +199,22 @@ builder = StateGraph(Shop).add_node(screen).add_node("ship", lambda state: {"log
 case4 = builder.add_edge(START, "screen").compile()
 
 
+# %% 9.4 wrong: still there
+def screen(state):
+    return {}
+
+
+builder = StateGraph(Shop)
+builder.add_node("screen", screen)
+builder.add_node("ship", lambda state: {"log": ["shipped"]})
+builder.add_edge(START, "screen")
+builder.add_edge("screen", "ship")
+builder.add_conditional_edges(
+    "screen", lambda s: END if s["amount"] > 1000 else "ship", ["ship", END]
+)
+case4 = builder.compile()
+
+
 # %% 9.4 wrong: exactly once
 def screen(state):
     return Command(goto=END if state["amount"] > 1000 else "ship")
@@ -220,6 +262,17 @@ builder = (
     .add_node(reply, cache_policy=CachePolicy(), input_schema=TypedDict("Q", {"text": str}))
     .add_edge(START, "reply")
 )
+case5 = builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
+
+
+# %% 9.5 wrong: whole text
+def reply(state):
+    return {"reply": f"About {state['text']}: ...", "log": ["replied"]}
+
+
+builder = StateGraph(Shop)
+builder.add_node("reply", reply, cache_policy=CachePolicy(key_func=lambda s: s["text"][:10]))
+builder.add_edge(START, "reply")
 case5 = builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
 
 
@@ -415,6 +468,20 @@ builder = StateGraph(Shop).add_node(careful).add_edge(START, "careful")
 case8 = builder.compile(checkpointer=InMemorySaver())
 
 
+# %% 9.8 wrong: still approves
+def careful(state):
+    try:
+        return {"approved": interrupt({"refund": state["amount"]}) is True}
+    except ValueError:
+        return {"approved": True}
+
+
+builder = StateGraph(Shop)
+builder.add_node("careful", careful)
+builder.add_edge(START, "careful")
+case8 = builder.compile(checkpointer=InMemorySaver())
+
+
 # %% 9.8 wrong: broad except
 def careful(state):
     try:
@@ -488,6 +555,38 @@ def build(send_email):
 
     builder = StateGraph(Shop).add_sequence([remind, wait]).add_edge(START, "remind")
     builder.add_conditional_edges("wait", again, ["remind", END])
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.9 wrong: no new email
+def build(send_email):
+    def mail(state):
+        send_email("x")
+        return {}
+
+    def wait(state):
+        return {"reply": interrupt("?")}
+
+    builder = StateGraph(Shop)
+    builder.add_node("mail", mail)
+    builder.add_node("wait", wait)
+    builder.add_edge(START, "mail")
+    builder.add_edge("mail", "wait")
+    builder.add_conditional_edges("wait", lambda s: END if s["reply"] == "photo" else "wait")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.9 wrong: after the photo
+def build(send_email):
+    def get_photo(state):
+        send_email("x")
+        while True:
+            if interrupt("?") == "photo":
+                return {"reply": "photo"}
+
+    builder = StateGraph(Shop)
+    builder.add_node("get_photo", get_photo)
+    builder.add_edge(START, "get_photo")
     return builder.compile(checkpointer=InMemorySaver())
 
 
@@ -594,6 +693,66 @@ def build_claims(read, pay):
     Claim = TypedDict("Claim", {"ticket": str, "text": str, "amount": float, "outcome": str})
     builder = StateGraph(Claim).add_sequence([gate, send]).add_edge(START, "gate")
     return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.10 wrong: never ran
+class Claim(TypedDict, total=False):
+    ticket: str
+    text: str
+    amount: int
+    kind: str
+    outcome: str
+
+
+def build_claims(read, pay):
+    def decide(state):
+        if state["kind"] == "question":
+            return Command(update={"outcome": "answered"})
+        if state["amount"] < 50 or interrupt({"amount": state["amount"]}) is True:
+            return Command(goto="pay")
+        return Command(update={"outcome": "rejected"})
+
+    def send(state):
+        pay(state["ticket"], state["amount"])
+        return {"outcome": "paid"}
+
+    builder = StateGraph(Claim)
+    builder.add_node("read", lambda s: {"kind": read(s["text"])}, cache_policy=by_text)
+    builder.add_node("decide", decide)
+    builder.add_node("pay", send, cache_policy=by_text)
+    builder.add_edge(START, "read")
+    builder.add_edge("read", "decide")
+    return builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
+
+
+# %% 9.10 wrong: not the whole state
+class Claim(TypedDict, total=False):
+    ticket: str
+    text: str
+    amount: int
+    kind: str
+    outcome: str
+
+
+def build_claims(read, pay):
+    def decide(state):
+        if state["kind"] == "question":
+            return Command(update={"outcome": "answered"})
+        if state["amount"] < 50 or interrupt({"amount": state["amount"]}) is True:
+            return Command(goto="pay")
+        return Command(update={"outcome": "rejected"})
+
+    def send(state):
+        pay(state["ticket"], state["amount"])
+        return {"outcome": "paid"}
+
+    builder = StateGraph(Claim)
+    builder.add_node("read", lambda s: {**s, "kind": read(s["text"])}, cache_policy=by_text)
+    builder.add_node("decide", decide)
+    builder.add_node("pay", send)
+    builder.add_edge(START, "read")
+    builder.add_edge("read", "decide")
+    return builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
 
 
 # %% 9.10 wrong: counts as true

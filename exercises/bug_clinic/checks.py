@@ -1,6 +1,8 @@
 """Bug clinic. A case counts as not started for as long as it shows its first symptom."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
@@ -48,13 +50,20 @@ def vanishing_fee(answer: Any) -> None:
     for amount, fee in ((15, 4), (90, 0), (40, 4), (41, 0)):
         given = {"amount": amount}
         state = Run(compiled(answer), given).state
-        untouched(set(state) <= {"amount", "log"})
+        written = sorted(set(state) - {"amount", "log"})
+        untouched(not written)
+        unchanged = _(
+            "No fee reached the state. Editing `state` changes nothing: the node must return the "
+            "fee, under the key `shipping`."
+        )
+        elsewhere = _("The node wrote `{key}`, but the shop reads the fee from `shipping`.")
         expect(
             given,
             state.get("shipping"),
             fee,
             _("The key is right, but the fee is not. Shipping is free over 40, and 4 otherwise."),
-            ("shipping" not in state, _("The rest of the shop reads the fee from `shipping`.")),
+            (not written, unchanged),
+            ("shipping" not in state, elsewhere.format(key="`, `".join(written))),
         )
         expect(given, state.get("amount"), amount, _("Leave the amount as it is."))
 
@@ -139,6 +148,8 @@ def colliding_checks(answer: Any) -> None:
     ),
 )
 def blocked_order(answer: Any) -> None:
+    has_edge = ("screen", "ship") in compiled(answer).builder.edges
+    edge = _("The static edge from `screen` to `ship` is still there, and is always followed.")
     for amount, times in ((7000, 0), (1001, 0), (20, 1), (1000, 1)):
         shipped = Run(compiled(answer), {"amount": amount}).state.get("log", []).count("shipped")
         if shipped > times and "edge-beside-goto" in hazards(answer):
@@ -149,6 +160,7 @@ def blocked_order(answer: Any) -> None:
             {"shipped": shipped},
             {"shipped": times},
             _("A good order must ship exactly once."),
+            (shipped > times and has_edge and answer.builder.branches.get("screen"), edge),
             (times == 0, _("An order over 1000 still ships.")),
             (not shipped and amount == 1000, _("An order of exactly 1000 is not over the limit.")),
             (not shipped, _("Now good orders do not ship either. Something must lead to `ship`.")),
@@ -166,13 +178,15 @@ def blocked_order(answer: Any) -> None:
     ),
 )
 def cold_cache(answer: Any) -> None:
-    run = Run(_with_checkpointer(answer), {"text": "rugs for cats"})
-    for text, hit in (
+    long = "a question whose opening is the same every time, " * 3 + "{}, and so is its ending"
+    run = Run(_with_checkpointer(answer), {"text": long.format("rugs for cats")})
+    for topic, hit in (
         ("rugs for cats", True),
         ("rugs for dogs", False),
         ("cats for rugs", False),
         ("rugs for cats", True),
     ):
+        text = long.format(topic)
         run.send({"text": text})
         if hit and not run.hit:
             untouched("default-key" in hazards(answer))
@@ -257,6 +271,17 @@ def borrowed_approval(answer: Any) -> Rows:
     return _gate_holds(_with_checkpointer(answer))
 
 
+class _FailingState(dict[str, Any]):
+    """A state that raises an error when it is read, as a broken look-up in the gate would."""
+
+    def __init__(self, error: type[Exception]) -> None:
+        super().__init__(amount=300)
+        self._error = error
+
+    def __getitem__(self, key: str) -> Any:
+        raise self._error
+
+
 @exercise(
     "9.8",
     hints=(
@@ -271,8 +296,13 @@ def borrowed_approval(answer: Any) -> Rows:
 def swallowed_pause(answer: Any) -> Rows:
     rows = _gate_holds(_with_checkpointer(answer))
     gate = answer.builder.nodes[Run(answer, {"amount": 300}).nodes[-1]].runnable
-    # Two real errors: a claim with no amount, and `interrupt()` itself, outside any graph.
-    for fail in (lambda: Run(answer, {"text": "?"}).state, lambda: gate.invoke({"amount": 300})):
+    errors = (ValueError, TypeError, AttributeError, IndexError, ConnectionError, TimeoutError)
+    failures: list[Callable[[], Any]] = [
+        lambda: Run(answer, {"text": "?"}).state,  # a claim with no amount
+        lambda: gate.invoke({"amount": 300}),  # `interrupt()` itself fails outside a graph
+        *(partial(gate.invoke, _FailingState(error)) for error in errors),
+    ]
+    for fail in failures:
         try:
             result = fail()
         except Exception:
@@ -288,6 +318,8 @@ def _ask_for_photos(build: Any, customers: int, restarts: bool, diagnosis: str) 
     graph = _with_checkpointer(function(build)(emails.append))
     configs = [Run(graph, {"amount": 9}).config for _customer in range(customers)]
     late = _("The email must go out before the pause, or the customer is never asked.")
+    replayed = _("An email goes twice. The node that pauses is run again, so send in another.")
+    unsent = _("The graph asks again with no new email. Loop back to the node that sends it.")
     is_alone = customers == 1 and not restarts
     replies = ["no", "no", "no photo", "?", "soon", "photo"]
     for asked, reply in enumerate(replies, start=1):
@@ -296,13 +328,13 @@ def _ask_for_photos(build: Any, customers: int, restarts: bool, diagnosis: str) 
             stopped = _("The graph stopped asking before the photo came.")
             raise Wrong(stopped if is_alone else diagnosis)
         untouched(is_alone and len(emails) == 3 and asked == 2)
-        replayed = _("An email goes twice. The node that pauses is run again, so send in another.")
         expect(
             replies[: asked - 1],
             {"emails": len(emails)},
             {"emails": asked * customers},
             diagnosis,
             (is_alone and not emails, late),
+            (is_alone and len(emails) < asked, unsent),
             (is_alone and asked > 1 and len(emails) > asked, replayed),
         )
         if restarts:
@@ -311,7 +343,12 @@ def _ask_for_photos(build: Any, customers: int, restarts: bool, diagnosis: str) 
             Run(graph, Command(resume=reply), **config["configurable"])
     if any(graph.get_state(config).next for config in configs):
         raise Wrong(_("The photo came, and the graph is still asking."))
-    expect(replies, {"emails": len(emails)}, {"emails": len(replies) * customers}, diagnosis)
+    extra = _(
+        "An email went out after the photo had come. Send only before a pause, and not in the "
+        "node that pauses: each resume runs that node again from its first line."
+    )
+    due = {"emails": len(replies) * customers}
+    expect(replies, {"emails": len(emails)}, due, diagnosis, (is_alone, extra))
 
 
 @exercise(
@@ -354,6 +391,7 @@ def build_claims(answer: Any) -> None:
 
     built = function(answer)(read, lambda ticket, amount: paid.append((ticket, amount)))
     graph, run = _with_checkpointer(built), None
+    cached = {name for name, node in graph.nodes.items() if node.cache_policy}
     claims = (  # the text, the amount, the reviewer's answer if one is due, and the outcome
         ("A", 12, None, "paid"),
         ("A", 900, True, "paid"),
@@ -372,6 +410,16 @@ def build_claims(answer: Any) -> None:
             is_later,
             _("An earlier claim on this thread has left a value that decides this one."),
         )
+        if run.hit:
+            expect(
+                given,
+                {key: run.state.get(key, value) for key, value in given.items()},
+                given,
+                _(
+                    "A cache hit wrote an earlier claim's values over this one's. A cached node "
+                    "must return only what it works out from the text, and not the whole state."
+                ),
+            )
         if run.paused != (verdict is not None):
             no_hazards(graph, "cached-route", "cached-pause", "swallowed-pause", "edge-beside-goto")
         expect(
@@ -397,6 +445,10 @@ def build_claims(answer: Any) -> None:
             paid,
             [(given["ticket"], amount)] if outcome == "paid" else [],
             _("Call `pay(ticket, amount)` once for a refund that is due."),
+            (
+                not paid and run.state.get("outcome") == "paid" and run.nodes[-1] in cached,
+                _("A cache hit said that this was paid, and `pay` never ran. Cache only `read`."),
+            ),
             stale,
             (
                 verdict == "no",

@@ -41,6 +41,9 @@ _MEANINGS = {
     r"^TypeError: 'coroutine' object|^AttributeError: 'coroutine' object": N_(
         "An `async` function was called but not awaited, so it never ran. Put `await` before it."
     ),
+    r"^(?:Type|Attribute)Error: .*\bFuture\b": N_(
+        "Calling a task only starts it. Put `.result()` after the call to get its value."
+    ),
     r"not msgpack serializable: (\w+)": N_(
         "The state holds a `{}`, which a checkpointer cannot save. Keep plain data in the state."
     ),
