@@ -22,6 +22,7 @@ from helpers.course.judging import (
     no_hazards,
     untouched,
 )
+from helpers.graphs.shape import shape_of
 from helpers.language import N_, _
 
 
@@ -295,7 +296,7 @@ class _FailingState(dict[str, Any]):
 )
 def swallowed_pause(answer: Any) -> Rows:
     rows = _gate_holds(_with_checkpointer(answer))
-    gate = answer.builder.nodes[Run(answer, {"amount": 300}).nodes[-1]].runnable
+    gate = shape_of(answer).nodes[Run(answer, {"amount": 300}).nodes[-1]].runnable
     errors = (ValueError, TypeError, AttributeError, IndexError, ConnectionError, TimeoutError)
     failures: list[Callable[[], Any]] = [
         lambda: Run(answer, {"text": "?"}).state,  # a claim with no amount

@@ -27,6 +27,7 @@ from helpers.course.judging import (
     function,
     untouched,
 )
+from helpers.graphs.shape import shape_of
 from helpers.graphs.slips import SilentSlips
 from helpers.language import N_, _
 
@@ -61,7 +62,7 @@ def _outcome(graph: Any, input: Any, planned: Sequence[Any]) -> tuple[Any, Any]:
 
 def _has_handler(graph: Any, complaint: str) -> bool:
     """Whether `complaint` names a function that is one of the graph's error handlers."""
-    handlers = [node.bound for node in graph.nodes.values() if node.is_error_handler]
+    handlers = [node.runnable for node in shape_of(graph).nodes.values() if node.is_error_handler]
     functions = [getattr(handler, "func", None) or handler.afunc for handler in handlers]
     return any(f"{getattr(found, '__name__', None)}()" in complaint for found in functions)
 

@@ -41,6 +41,11 @@ class Node:
     shares_task: bool = False  # several tool calls run in its one task, and one can pause
 
     @property
+    def runnable(self) -> Any:
+        """The node by itself, which can be invoked outside any graph."""
+        return self.spec.runnable
+
+    @property
     def inner(self) -> list["Shape"]:
         return [self.subgraph] if self.subgraph else list(self.called.values())
 
