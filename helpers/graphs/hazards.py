@@ -87,6 +87,8 @@ HAZARDS = {
 
 @dataclass(frozen=True)
 class Finding:
+    """A hazard in `node`. `code` names its kind, and `message` gives the consequence and the cure."""
+
     node: str
     code: str
     message: str
