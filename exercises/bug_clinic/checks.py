@@ -149,7 +149,8 @@ def colliding_checks(answer: Any) -> None:
     ),
 )
 def blocked_order(answer: Any) -> None:
-    has_edge = ("screen", "ship") in compiled(answer).builder.edges
+    exits = {(e.kind, e.target) for e in shape_of(compiled(answer)).edges if e.source == "screen"}
+    has_both = ("static", "ship") in exits and any(kind == "conditional" for kind, _to in exits)
     edge = _("The static edge from `screen` to `ship` is still there, and is always followed.")
     for amount, times in ((7000, 0), (1001, 0), (20, 1), (1000, 1)):
         shipped = Run(compiled(answer), {"amount": amount}).state.get("log", []).count("shipped")
@@ -161,7 +162,7 @@ def blocked_order(answer: Any) -> None:
             {"shipped": shipped},
             {"shipped": times},
             _("A good order must ship exactly once."),
-            (shipped > times and has_edge and answer.builder.branches.get("screen"), edge),
+            (shipped > times and has_both, edge),
             (times == 0, _("An order over 1000 still ships.")),
             (not shipped and amount == 1000, _("An order of exactly 1000 is not over the limit.")),
             (not shipped, _("Now good orders do not ship either. Something must lead to `ship`.")),
