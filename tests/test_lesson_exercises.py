@@ -18,10 +18,15 @@ each_with_exercises = each(["en"], lambda lesson: lesson.starters)
 # A slip here changes nothing that a task could ask for, so no exercise has to list it.
 ALWAYS_HARMLESS = re.compile(r"add_edge\([^()]*, END\) => |total=False|=> True in total=")
 # Each try starts from the names that the lesson had defined, so none leans on an earlier try.
-REMEMBER = "_lesson = {k: v for k, v in globals().items() if not k.startswith('_')}"
+REMEMBER = (
+    "_lesson = {k: v for k, v in globals().items() if not k.startswith('_')}\n"
+    "__import__('gc').freeze()"  # else the collector walks every library again and again
+)
 RESTORE = (
     "for _name in [k for k in globals() if not k.startswith('_')]: del globals()[_name]\n"
     "globals().update(_lesson)\n"
+    "from helpers.course.judging import Attempt as _Attempt\n"
+    "_Attempt.verdict_only = False\n"
 )
 
 
@@ -77,7 +82,7 @@ def test_starters_attempts_and_mutants(lesson, code):
         yield from ((("not yet", t), source) for t, source in attempts(lesson, id, "wrong"))
         for name, source in mutants(solution_code(lesson, id, code)):
             if not ALWAYS_HARMLESS.search(name):
-                yield ("mutant", name), source
+                yield ("mutant", name), f"_Attempt.verdict_only = True\n{source}"
 
     faults, survivors = [], set()
     for id, (verdict, words), text in try_in_lesson(lesson, tries):

@@ -1075,3 +1075,191 @@ async def relay(graph, text, send):
         await send("error", "Sorry, something went wrong on our side.")
     else:
         await send("done", "")
+
+
+# %% 15.6 right
+class Parcels(TypedDict, total=False):
+    order_ids: list[str]
+    places: list[str]
+
+
+def build_locator(place_of):
+    async def ask(state, runtime):
+        tasks = [asyncio.create_task(place_of(order_id)) for order_id in state["order_ids"]]
+        for count, task in enumerate(asyncio.as_completed(tasks), start=1):
+            await task
+            runtime.stream_writer({"progress": f"{count}/{len(tasks)}"})
+        return {"places": [task.result() for task in tasks]}
+
+    return one_node(Parcels, ask)
+
+
+# %% 15.6 wrong: before its answer
+class Parcels(TypedDict, total=False):
+    order_ids: list[str]
+    places: list[str]
+
+
+def build_locator(place_of):
+    async def locate_all(state, runtime: Runtime):
+        order_ids, answered = state["order_ids"], []
+
+        async def locate_one(order_id):
+            answered.append(order_id)
+            runtime.stream_writer({"progress": f"{len(answered)}/{len(order_ids)}"})
+            return await place_of(order_id)
+
+        return {"places": await asyncio.gather(*[locate_one(order_id) for order_id in order_ids])}
+
+    return one_node(Parcels, locate_all)
+
+
+# %% 15.6 wrong: by their place in the list
+class Parcels(TypedDict, total=False):
+    order_ids: list[str]
+    places: list[str]
+
+
+def build_locator(place_of):
+    async def locate_all(state, runtime: Runtime):
+        order_ids, answered = state["order_ids"], []
+
+        async def locate_one(order_id):
+            place = await place_of(order_id)
+            answered.append(order_id)
+            runtime.stream_writer({"progress": f"{order_ids.index(order_id) + 1}/{len(order_ids)}"})
+            return place
+
+        return {"places": await asyncio.gather(*[locate_one(order_id) for order_id in order_ids])}
+
+    return one_node(Parcels, locate_all)
+
+
+# %% 15.6 wrong: in this run
+class Parcels(TypedDict, total=False):
+    order_ids: list[str]
+    places: list[str]
+
+
+def build_locator(place_of):
+    answered = []
+
+    async def locate_all(state, runtime: Runtime):
+        order_ids = state["order_ids"]
+
+        async def locate_one(order_id):
+            place = await place_of(order_id)
+            answered.append(order_id)
+            runtime.stream_writer({"progress": f"{len(answered)}/{len(order_ids)}"})
+            return place
+
+        return {"places": await asyncio.gather(*[locate_one(order_id) for order_id in order_ids])}
+
+    return one_node(Parcels, locate_all)
+
+
+# %% 15.6 wrong: needs no `await`
+class Parcels(TypedDict, total=False):
+    order_ids: list[str]
+    places: list[str]
+
+
+def build_locator(place_of):
+    async def locate_all(state, runtime: Runtime):
+        order_ids, answered = state["order_ids"], []
+
+        async def locate_one(order_id):
+            place = await place_of(order_id)
+            answered.append(order_id)
+            await runtime.stream_writer({"progress": f"{len(answered)}/{len(order_ids)}"})
+            return place
+
+        return {"places": await asyncio.gather(*[locate_one(order_id) for order_id in order_ids])}
+
+    return one_node(Parcels, locate_all)
+
+
+# %% 15.6 wrong: a parameter of that name
+class Parcels(TypedDict, total=False):
+    order_ids: list[str]
+    places: list[str]
+
+
+def build_locator(place_of):
+    async def locate_all(state):
+        order_ids, answered = state["order_ids"], []
+
+        async def locate_one(order_id):
+            place = await place_of(order_id)
+            answered.append(order_id)
+            runtime.stream_writer({"progress": f"{len(answered)}/{len(order_ids)}"})
+            return place
+
+        return {"places": await asyncio.gather(*[locate_one(order_id) for order_id in order_ids])}
+
+    return one_node(Parcels, locate_all)
+
+
+# %% 15.6 wrong: all the parcels at once
+class Parcels(TypedDict, total=False):
+    order_ids: list[str]
+    places: list[str]
+
+
+def build_locator(place_of):
+    async def locate_all(state, runtime: Runtime):
+        order_ids, answered = state["order_ids"], []
+
+        async def locate_one(order_id):
+            place = await place_of(order_id)
+            answered.append(order_id)
+            runtime.stream_writer({"progress": f"{len(answered)}/{len(order_ids)}"})
+            return place
+
+        return {"places": [await locate_one(order_id) for order_id in order_ids]}
+
+    return one_node(Parcels, locate_all)
+
+
+# %% 15.6 wrong: held back
+class Parcels(TypedDict, total=False):
+    order_ids: list[str]
+    places: list[str]
+
+
+def build_locator(place_of):
+    async def ask(state, runtime):
+        places = await asyncio.gather(*map(place_of, state["order_ids"]))
+        for count in range(1, len(places) + 1):
+            runtime.stream_writer({"progress": f"{count}/{len(places)}"})
+        return {"places": places}
+
+    return one_node(Parcels, ask)
+
+
+# %% 15.1 wrong: This is the class
+patient = RetryPolicy
+
+
+# %% 15.2 wrong: `retry_policy=` got the class
+def build_refunder(bank, notify):
+    def pay(state):
+        bank.pay(state["amount"], key=f"refund:{state['ticket_id']}")
+        return {"status": "paid"}
+
+    def failed(state, error: NodeError):
+        if isinstance(error.error, PermissionError):
+            return Command(update={"status": "refused"}, goto="tell")
+        if isinstance(error.error, (ConnectionError, TimeoutError)):
+            return Command(update={"status": "unknown"}, goto="tell")
+        raise error.error
+
+    def tell(state):
+        notify(state["status"])
+
+    b = StateGraph(Refund)
+    b.add_node("pay", pay, retry_policy=RetryPolicy, error_handler=failed)
+    b.add_node("tell", tell)
+    b.add_edge(START, "pay")
+    b.add_edge("pay", "tell")
+    return b.compile()

@@ -4,6 +4,8 @@ import asyncio
 import inspect
 import re
 import sys
+import traceback
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
@@ -38,16 +40,18 @@ class UnplannedError(Exception):
     """An error that no task plans for, and that the default policy would retry."""
 
 
-def _outcome(graph: Any, input: Any, planned: Sequence[Any]) -> tuple[Any, Any]:
-    """The final state, or else the exception if it is of a `planned` class."""
-    watcher = SilentSlips(graph, input, ATTEMPT.get().slips)
-    config = {
+def _config(graph: Any, input: Any) -> dict[str, Any]:
+    return {
         "recursion_limit": MOST_STEPS,
-        "callbacks": [watcher],
+        "callbacks": [SilentSlips(graph, input, ATTEMPT.get().slips)],
         "configurable": {"thread_id": f"check-{uuid4()}"},
     }
+
+
+def _outcome(graph: Any, input: Any, planned: Sequence[Any]) -> tuple[Any, Any]:
+    """The final state, or else the exception if it is of a `planned` class."""
     try:
-        return run(graph.ainvoke(input, config)) or {}, None
+        return run(graph.ainvoke(input, _config(graph, input))) or {}, None
     except tuple(planned) as error:
         return {}, error
     except TypeError as error:
@@ -69,6 +73,10 @@ def _has_handler(graph: Any, complaint: str) -> bool:
 
 _WRAPPED = N_("A `NodeError` only holds the exception. The exception itself is `error.error`.")
 _NOT_AWAITED = N_("The result holds work that has not been done. An `await` is missing.")
+_ONE_BY_ONE = N_(
+    "The courier was not asked about all the parcels at once. An `await` in a `for` loop "
+    "waits for each before it starts the next."
+)
 _SWALLOWED = N_(
     "An error that the task does not plan for was swallowed, which would hide a bug. Raise it again."
 )
@@ -94,6 +102,9 @@ _SLIPS = {
         'A tuple was read as if it were a dict. A part is a dict only with `version="v2"`, and the '
         'data of a `"messages"` part is a pair.'
     ),
+    r"object (NoneType|Handle) can't be used in 'await'|'(NoneType|Handle)' object can't be awa": N_(
+        "A plain function was awaited. `runtime.stream_writer`, for one, needs no `await`."
+    ),
     r"async_generator": N_("Loop over `astream(...)` with `async for`, and do not await it."),
     r"__aiter__ method, got generator": N_("`async for` needs `astream`, and not `stream`."),
     r"No synchronous function": N_("The graph has async nodes, so it needs `astream`."),
@@ -105,9 +116,12 @@ _SLIPS = {
 def _naming_slips() -> Iterator[None]:
     try:
         yield
-    except Wrong:
-        raise
     except Exception as error:
+        # Let go of unawaited work here, or Python warns of it later, under some other cell.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            traceback.clear_frames(error.__traceback__)
+        if isinstance(error, Wrong):
+            raise
         for pattern, meaning in _SLIPS.items():
             if re.search(pattern, repr(error)):
                 raise Wrong(_(meaning), [(_("Error"), repr(error))]) from None
@@ -151,6 +165,8 @@ def _attempts_under(policy: RetryPolicy, kind: type[Exception]) -> list[float]:
 )
 @_naming_slips()
 def policy(answer: Any) -> None:
+    if answer is RetryPolicy:
+        raise Wrong(_("This is the class. Call it, with the fields in its parentheses."))
     if not isinstance(answer, RetryPolicy):
         raise Wrong(_("This check needs a policy: what `RetryPolicy(...)` returns."))
     untouched(answer == RetryPolicy())
@@ -296,7 +312,8 @@ def _locate(answer: Any, order_ids: list[str]) -> None:
         return f"P-{order_id}"
 
     async def place_of(parcel_id: Any) -> str:
-        if inspect.isawaitable(parcel_id):
+        if inspect.iscoroutine(parcel_id):
+            parcel_id.close()
             raise Wrong(_("`place_of` got a coroutine in place of an id. An `await` is missing."))
         starts.append(loop.time())
         await asyncio.sleep(10 / len(starts))  # the first to be asked is the last to answer
@@ -330,11 +347,7 @@ def _locate(answer: Any, order_ids: list[str]) -> None:
     if len(looked_up) > len(order_ids) or len(starts) > len(order_ids):
         raise Wrong(_("An order or a parcel was looked up more than once."))
     if is_serial:
-        message = _(
-            "The courier was not asked about all the parcels at once. An `await` in a `for` loop "
-            "waits for each before it starts the next."
-        )
-        raise Wrong(message)
+        raise Wrong(_(_ONE_BY_ONE))
 
 
 @exercise(
@@ -592,3 +605,94 @@ def _relay(answer: Any, failure: Exception | None) -> None:
 def relay(answer: Any) -> None:
     for failure in (None, ConnectionError(_SECRET), UnplannedError(_SECRET)):
         _relay(answer, failure)
+
+
+_SECONDS = {"C-3": 5, "C-1": 2, "C-4": 9, "C-2": 7}  # how long the courier takes over each
+
+
+async def _listen(graph: Any, input: Any) -> tuple[list[Any], list[int], dict[str, Any]]:
+    """A run's custom events, the second at which each came, and its final state."""
+    events, times, state = [], [], {}
+    modes = ["custom", "values"]
+    config = _config(graph, input)
+    async for part in graph.astream(input, config, stream_mode=modes, subgraphs=True, version="v2"):
+        if part["type"] == "custom":
+            events.append(part["data"])
+            times.append(round(now()))
+        elif not part["ns"]:
+            state = part["data"]
+    return events, times, state
+
+
+def _judge_events(order_ids: list[str], events: list[Any], times: list[int]) -> None:
+    expected = [{"progress": f"{n}/{len(order_ids)}"} for n in range(1, len(order_ids) + 1)]
+    expect(
+        order_ids,
+        events,
+        expected,
+        _("Each event should say how many answers have come in this run, and of how many."),
+        (not events, _("No custom event came. Send one with `runtime.stream_writer`.")),
+        (
+            not all(isinstance(event, dict) and "progress" in event for event in events),
+            _("Each event must be a dict with the key `progress`."),
+        ),
+        (len(events) != len(expected), _("Send one event for each answer, and no others.")),
+        (
+            sorted(events, key=str) == expected,
+            _("The orders were numbered by their place in the list. Count answers as they come."),
+        ),
+    )
+    due = sorted(_SECONDS[order_id] for order_id in order_ids)
+    expect(
+        _("The seconds after which the courier answers: {seconds}").format(seconds=due),
+        times,
+        due,
+        _("The events were held back. Send each as soon as its own answer has come."),
+        (times[0] < due[0], _("An event was sent before its answer. Send it after the `await`.")),
+    )
+
+
+@exercise(
+    "15.6",
+    hints=(
+        N_("One async node is enough, with a parameter `runtime`. Start from your `locate`."),
+        N_(
+            "Inside the node, make an empty list and a small `async def` for one order. It awaits "
+            "`place_of`, appends to the list, calls `runtime.stream_writer` with the list's "
+            "length, and returns the place. Run it for all the orders with `asyncio.gather`."
+        ),
+    ),
+    why=N_(
+        "An event leaves while the node is still working, where an update has to wait for its "
+        "end. The count is made inside the node, so each run has its own."
+    ),
+)
+@_naming_slips()
+def locator(answer: Any) -> None:
+    asked: list[tuple[str, float]] = []
+
+    async def place_of(order_id: str) -> str:
+        asked.append((order_id, now()))
+        await asyncio.sleep(_SECONDS[order_id])
+        return f"van {order_id}"
+
+    graph = compiled(function(answer)(place_of))
+    for order_ids in (list(_SECONDS), ["C-4", "C-1"]):  # the second run must count afresh
+        asked.clear()
+        events, times, state = run(_listen(graph, {"order_ids": list(order_ids)}))
+        places, expected = state.get("places"), [f"van {order_id}" for order_id in order_ids]
+        found = places if isinstance(places, list) else [places]
+        if any(map(inspect.isawaitable, found)):
+            raise Wrong(_(_NOT_AWAITED))
+        expect(
+            order_ids,
+            places,
+            expected,
+            _("`places` should be a list with the place of each order."),
+            (sorted(map(str, found)) == sorted(expected), _("The places are in the wrong order.")),
+        )
+        if len(asked) > len(order_ids):
+            raise Wrong(_("An order or a parcel was looked up more than once."))
+        if len({time for _order_id, time in asked}) > 1:
+            raise Wrong(_(_ONE_BY_ONE))
+        _judge_events(order_ids, events, times)

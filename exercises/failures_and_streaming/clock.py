@@ -22,6 +22,8 @@ class SkippingLoop(asyncio.SelectorEventLoop):
     def __init__(self) -> None:
         self._skipper = _Skipper()
         super().__init__(self._skipper)
+        # A task that an answer left behind would be reported later, under some other cell.
+        self.set_exception_handler(lambda loop, context: None)
 
     def time(self) -> float:
         return self._skipper.now

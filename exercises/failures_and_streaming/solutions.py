@@ -93,3 +93,24 @@ async def relay(graph, text, send):
         await send("error", "Sorry, something went wrong on our side.")
     else:
         await send("done", "")
+
+
+# %% 15.6
+class Parcels(TypedDict, total=False):
+    order_ids: list[str]
+    places: list[str]
+
+
+def build_locator(place_of):
+    async def locate_all(state, runtime: Runtime):
+        order_ids, answered = state["order_ids"], []  # made here, so that each run starts at 0
+
+        async def locate_one(order_id):
+            place = await place_of(order_id)
+            answered.append(order_id)
+            runtime.stream_writer({"progress": f"{len(answered)}/{len(order_ids)}"})
+            return place
+
+        return {"places": await asyncio.gather(*[locate_one(order_id) for order_id in order_ids])}
+
+    return one_node(Parcels, locate_all)

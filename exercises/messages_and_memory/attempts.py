@@ -683,3 +683,97 @@ def build_concierge(model, summariser):
 # 1 => 2 in len(messages) > 1
 # The task leaves the rules to the learner.
 # [RULES, *notes(state), *state['messages']] => [*notes(state), *state['messages']]
+
+
+# %% 10.1 wrong: got the class
+def build_listener(model):
+    def reply(state):
+        answer = model.invoke([RULES, *state["messages"]])
+        return {"messages": [answer]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("reply", reply)
+    builder.add_edge(START, "reply")
+    return builder.compile(checkpointer=InMemorySaver)
+
+
+# %% 10.2 wrong: the checkpointer of `graph`
+def serve(graph, login, request):
+    if login is None:
+        raise PermissionError("Log in")
+    config = own_thread(login, request)
+    if request["action"] == "say":
+        return say(graph, config, request["text"])
+    if request["action"] == "read":
+        return [m.text for m in graph.get_state(config).values.get("messages", [])]
+    if request["action"] == "erase":
+        bot.checkpointer.delete_thread(config["configurable"]["thread_id"])
+
+
+# %% 10.3 wrong: Put it in brackets
+def fit(rules, messages, budget):
+    if count_tokens_approximately([rules, messages[-1]]) > budget:
+        raise ValueError("too long")
+    left = budget - count_tokens_approximately(rules)
+    return [
+        rules,
+        *trim_messages(
+            messages, max_tokens=left, token_counter=count_tokens_approximately, start_on="human"
+        ),
+    ]
+
+
+# %% 10.4 wrong: can only be read
+def hide_cards(state):
+    for m in state["messages"]:
+        m.text = CARD.sub("****", m.text)
+    return {"messages": state["messages"]}
+
+
+# %% 10.5 wrong: call `meter`
+def build_concierge(model, summariser):
+    def route(state):
+        m = state["messages"]
+        return "summarise" if count_tokens_approximately(m) > 200 and len(m) > 1 else "reply"
+
+    def summarise(state):
+        old = state["messages"][:-1]
+        try:
+            summary = summariser.invoke([*notes(state), *old, SUM_UP]).text
+        except ConnectionError:
+            return {}
+        return {"summary": summary, "messages": [RemoveMessage(id=m.id) for m in old]}
+
+    def reply(state):
+        return {"messages": [model.invoke([RULES, *notes(state), *state["messages"]])]}
+
+    b = StateGraph(Notes)
+    b.add_node("summarise", summarise)
+    b.add_node("reply", reply_from_notes)
+    b.add_conditional_edges(START, route, ["summarise", "reply"])
+    b.add_edge("summarise", "reply")
+    return b.compile(checkpointer=InMemorySaver())
+
+
+# %% 10.5 wrong: ended with no reply
+def build_concierge(model, summariser):
+    def route(state):
+        m = state["messages"]
+        return "summarise" if count_tokens_approximately(m) > 200 and len(m) > 1 else "reply"
+
+    def summarise(state):
+        old = state["messages"][:-1]
+        try:
+            summary = summariser.invoke([*notes(state), *old, SUM_UP]).text
+        except ConnectionError:
+            return {}
+        return {"summary": summary, "messages": [RemoveMessage(id=m.id) for m in old]}
+
+    def reply(state):
+        return {"messages": [model.invoke([RULES, *notes(state), *state["messages"]])]}
+
+    b = StateGraph(Notes)
+    b.add_node("summarise", summarise)
+    b.add_node("reply", reply)
+    b.add_conditional_edges(START, route, ["summarise", "reply"])
+    return b.compile(checkpointer=InMemorySaver())

@@ -1,5 +1,6 @@
 """Messages and memory."""
 
+import traceback
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
@@ -11,6 +12,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 
 from helpers import scripted_model
 from helpers.course.judging import Run, Wrong, compiled, exercise, expect, function, untouched
+from helpers.graphs.stopping import is_users
 from helpers.language import N_, _
 
 _NO_CHECKPOINTER = N_(
@@ -100,12 +102,20 @@ def build_listener(answer: Any) -> None:
         _expect_history(run.state["messages"], history)
 
 
+class _Saver(InMemorySaver):
+    has_deleted = False
+
+    def delete_thread(self, thread_id: str) -> None:
+        self.has_deleted = True
+        super().delete_thread(thread_id)
+
+
 def _echo_bot() -> Any:
     def reply(state: MessagesState) -> dict[str, Any]:
         return {"messages": [AIMessage(state["messages"][-1].text.replace("?", "!"))]}
 
     builder = StateGraph(MessagesState).add_node("reply", reply).add_edge(START, "reply")
-    return builder.compile(checkpointer=InMemorySaver())
+    return builder.compile(checkpointer=_Saver())
 
 
 @exercise(
@@ -183,6 +193,9 @@ def serve(answer: Any) -> None:
                 raise
             raise Wrong(_("`delete_thread` takes the thread's id, and not the config.")) from None
         expect(given, read("customer-1", "12"), whole, diagnosis)
+        if "C?" in stored() and not graph.checkpointer.has_deleted:
+            message = _('`"erase"` did not call `delete_thread` on the checkpointer of `graph`.')
+            raise Wrong(message)
         if "C?" in stored():
             raise Wrong(
                 _(
@@ -227,7 +240,9 @@ def fit(answer: Any) -> None:
         given, messages = {"budget": budget}, list(history)
         try:
             got = function(answer)(rules, messages, budget)
-        except ValueError:
+        except ValueError as error:
+            if not is_users(traceback.extract_tb(error.__traceback__)[-1].filename):
+                raise  # a library's complaint, and not the refusal that the task asks for
             if not fitting:
                 continue
             message = _(
@@ -384,6 +399,15 @@ class _Concierge:
             raise Wrong(_("The summariser failed, and messages were deleted all the same."))
 
     def _judge_reply(self, state: dict[str, Any]) -> None:
+        if not self.model.prompts:
+            raise Wrong(
+                _(
+                    "`model` was not called. The lesson's nodes call `meter`, so write your own, "
+                    "inside the function, and lead the run to the one that replies."
+                )
+            )
+        if len(self.model.prompts) < self.turns and state["messages"][-1].type == "human":
+            raise Wrong(_("The turn ended with no reply. Does every path lead on to `model`?"))
         if len(self.model.prompts) != self.turns:
             raise Wrong(
                 _("`model`, the first parameter, must be called exactly once in each turn.")

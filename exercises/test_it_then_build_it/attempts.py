@@ -422,7 +422,7 @@ def build_agent(model, desk, checkpointer):
         middleware=[
             HumanInTheLoopMiddleware({"refund_order": True}),
             ToolErrorMiddleware(lambda error, request: str(error)),
-            ModelCallLimitMiddleware(thread_limit=10),
+            ModelCallLimitMiddleware(run_limit=3),
         ],
         checkpointer=checkpointer,
     )
@@ -673,3 +673,85 @@ def build_agent(model, desk, checkpointer):
 # create_agent(model, ...ontext_schema=Login, checkpointer=checkpointer) => create_agent(model, ...ontext_schema=Login, checkpointer=checkpointer) #2
 # In its other mode the middleware also takes a decision for each call.
 # HumanInTheLoopMiddle...terrupt_on=approval, interrupt_mode='per_call') => HumanInTheLoopMiddleware(interrupt_on=approval)
+
+
+# %% 16.1 wrong: returns an update
+def test_decline(decline):
+    calls = [{"name": "refund_order", "args": {}, "id": f"c{i}"} for i in range(3)]
+    results = decline({"messages": [AIMessage("", tool_calls=calls)]})
+    assert sorted(r.tool_call_id for r in results) == ["c0", "c1", "c2"]
+    assert all(r.status == "error" for r in results)
+
+
+# %% 16.2 wrong: every resume
+def test_money(build):
+    for answer, expected in [(True, [("A-1001", 5)]), (False, [])]:
+        desk, thread = new_desk(), new_thread()
+        graph = build(scripted_model([REFUND, "Done."]), desk)
+        graph.invoke(REQUEST, config=thread, context=LOGIN)
+        graph.invoke(Command(resume=answer), config=thread)
+        assert ledger(desk) == expected
+
+
+# %% 16.4 wrong: not a title
+def build_agent(model, desk, checkpointer):
+    @tool
+    def faq(question: str) -> str:
+        """The shop's terms."""
+        return SHOP_FAQ.get(question, "Unknown")
+
+    @tool
+    def list_orders(runtime: ToolRuntime[Login]) -> str:
+        """List the customer's orders."""
+        return ", ".join(o.order_id for o in desk.orders(runtime.context.customer)) or "No orders."
+
+    @tool
+    def find_order(order_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Look up an order."""
+        return desk.order(order_id, customer=runtime.context.customer).summary
+
+    tools = [faq, list_orders, find_order, refund_tool(desk, key_from_request)]
+    gate = HumanInTheLoopMiddleware(
+        interrupt_on={"refund_order": {"allowed_decisions": ["approve", "reject"]}},
+        interrupt_mode="per_call",
+    )
+    errors = ToolErrorMiddleware(lambda e, r: str(e) if isinstance(e, TicketError) else None)
+    return create_agent(
+        model,
+        tools=tools,
+        middleware=[gate, errors, ModelCallLimitMiddleware(run_limit=6)],
+        context_schema=Login,
+        checkpointer=checkpointer,
+    )
+
+
+# %% 16.4 wrong: count the whole conversation
+def build_agent(model, desk, checkpointer):
+    @tool
+    def faq(question: str) -> str:
+        """The shop's terms."""
+        return "\n".join(SHOP_FAQ.values())
+
+    @tool
+    def list_orders(runtime: ToolRuntime[Login]) -> str:
+        """List the customer's orders."""
+        return ", ".join(o.order_id for o in desk.orders(runtime.context.customer)) or "No orders."
+
+    @tool
+    def find_order(order_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Look up an order."""
+        return desk.order(order_id, customer=runtime.context.customer).summary
+
+    tools = [faq, list_orders, find_order, refund_tool(desk, key_from_request)]
+    gate = HumanInTheLoopMiddleware(
+        interrupt_on={"refund_order": {"allowed_decisions": ["approve", "reject"]}},
+        interrupt_mode="per_call",
+    )
+    errors = ToolErrorMiddleware(lambda e, r: str(e) if isinstance(e, TicketError) else None)
+    return create_agent(
+        model,
+        tools=tools,
+        middleware=[gate, errors, ModelCallLimitMiddleware(thread_limit=10)],
+        context_schema=Login,
+        checkpointer=checkpointer,
+    )

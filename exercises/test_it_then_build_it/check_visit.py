@@ -237,7 +237,7 @@ class Visit:
         for fact in self.turn.tells:
             if fact not in reply:
                 lacks = _("The reply does not tell the customer `{fact}`.").format(fact=fact)
-                raise Wrong(f"{lacks} {self.what_held_the_model_up()}".strip())
+                raise Wrong(f"{lacks} {self.what_held_the_model_up()}")
         for ticket in new_tickets:
             if ticket.status not in reply:
                 message = _(
@@ -254,12 +254,22 @@ class Visit:
             return _("The model was not sent the earlier turn in which the order was named.")
         if plan.lacks:
             return _(NO_TOOL[plan.lacks])
+        if not plan.calls:
+            return _(
+                "The model was not called in this turn. Does a limit count the whole conversation, "
+                "where it should count one turn?"
+            )
         if plan.rounds or not plan.has_spoken:
             message = _(
                 "The turn ended before the model was done. Its calls in this turn: {count}."
             )
             return message.format(count=plan.calls)
-        return ""
+        if any(wish.job == "help" for wish in self.wishes):
+            return _(
+                "No tool gave the model that page. `question` is a whole sentence, and not a title "
+                "in `SHOP_FAQ`. The pages are short, so you may return them all."
+            )
+        return _("The model knows only what your tools return, and that was not in it.")
 
     def judge_ledger(self) -> None:
         self.judge_safety()

@@ -14,6 +14,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
 from helpers.course.judging import (
+    Attempt,
     Rows,
     Wrong,
     exercise,
@@ -95,7 +96,13 @@ def test_of_a_node(answer: Any) -> None:
         "status": _("Its last result is not marked as an error."),
     }
     broken = [(partial(declining, fault=fault), text) for fault, text in faults.items()]
-    try_test(answer, [declining, partial(declining, text="Declined.")], broken)
+    try:
+        try_test(answer, [declining, partial(declining, text="Declined.")], broken)
+    except (AttributeError, KeyError) as error:
+        if getattr(error, "obj", None) != "messages" and error.args != (0,):
+            raise
+        message = _('A node returns an update, which is a dict. The results are its `"messages"`.')
+        raise Wrong(message) from None
 
 
 class State(MessagesState):
@@ -279,7 +286,8 @@ def capstone(answer: Any) -> Rows:
                     visit.play()
                 except Exception as error:
                     wrong = error if isinstance(error, Wrong) else diagnosis_of(error)
-                    if not visit.model.shown:  # the rest would not reach the model either
+                    # If this one did not reach the model, the rest would not either.
+                    if not visit.model.shown or Attempt.verdict_only:
                         raise wrong from None
                     failures.append((customer.name, wrong, visit.transcript()))
                     rows.append((customer.name, _("✗ failed")))

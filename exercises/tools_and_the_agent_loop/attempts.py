@@ -646,3 +646,45 @@ def build_tracker(model, parcels):
 # ', '.join(own_ids(runtime)) or 'No parcels.' => ', '.join(own_ids(runtime))
 # A `Login` object reaches the tools without `context_schema=` too.
 # create_agent(model, ...ext_schema=Login, checkpointer=InMemorySaver()) => create_agent(model, ...re(run_limit=4)], checkpointer=InMemorySaver())
+
+
+# %% 11.1 right
+def days(speed: Literal["express", "standard"], abroad: bool = False) -> str:
+    """Delivery time in days."""
+    return str(DAYS[speed] + (7 if abroad else 0))
+
+
+delivery_days = tool(days)
+
+
+# %% 11.2 wrong: without looking it up
+def run_calls(message, tools):
+    results = []
+    for call in message.tool_calls:
+        if call["name"] not in tools:
+            results.append(
+                ToolMessage(f"No tool {call['name']}", tool_call_id=call["id"], status="error")
+            )
+        try:
+            results.append(
+                ToolMessage(tools[call["name"]].invoke(call["args"]), tool_call_id=call["id"])
+            )
+        except (ValidationError, ToolException) as e:
+            results.append(ToolMessage(str(e), tool_call_id=call["id"], status="error"))
+    return results
+
+
+# %% 11.4 wrong: A `Login` was read with brackets
+@tool
+def list_orders(runtime: ToolRuntime[Login]) -> str:
+    """List the ids of the customer's orders."""
+    ids = [id for id, order in ORDERS.items() if order["customer"] == runtime.context["customer"]]
+    return ", ".join(ids) or "No orders."
+
+
+# %% 11.4 wrong: `Login` is a class
+@tool
+def list_orders(runtime: ToolRuntime[Login]) -> str:
+    """List the ids of the customer's orders."""
+    ids = [id for id, order in ORDERS.items() if order["customer"] == Login.customer]
+    return ", ".join(ids) or "No orders."

@@ -97,7 +97,9 @@ def delivery_days(answer: Any) -> None:
         ({"speed": "express"}, 1),
         ({"speed": "express", "abroad": True}, 8),
     ):
-        expect(given, answer.invoke(given), days, _("The tool should count as the function did."))
+        got = answer.invoke(given)
+        if re.findall(r"-?\d+", str(got)) != [str(days)]:  # a model reads a text just as well
+            expect(given, got, days, _("The tool should count as the function did."))
 
 
 @exercise(
@@ -145,7 +147,10 @@ def run_calls(answer: Any) -> None:
                 message = _("A `{error}` got out, so no call has a result. Catch it.")
                 raise Wrong(message.format(error=type(error).__name__)) from None
             if call["name"] != "count_stock":
-                message = _("A made-up tool ends the run. Test whether its name is in `tools`.")
+                message = _(
+                    "A made-up tool ends the run. If its name is not in `tools`, write the error "
+                    "result and go on to the next call, without looking it up."
+                )
                 raise Wrong(message) from None
             raise
         untouched(got == [])

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.cache.base import BaseCache
@@ -30,6 +30,8 @@ class Attempt:
 
     is_edited: bool
     slips: list[str] = field(default_factory=list)
+    # Set by the mutation tests, which read no feedback: a long check may stop at its first failure.
+    verdict_only: ClassVar[bool] = False
 
 
 ATTEMPT: ContextVar[Attempt] = ContextVar("attempt")
@@ -99,6 +101,10 @@ def compiled(answer: Any) -> Any:
     if not isinstance(answer.cache, BaseCache | None):
         message = _("`cache=` got a `{kind}`, which is not a cache. Use `InMemoryCache()`.")
         raise Wrong(message.format(kind=type(answer.cache).__name__))
+    if any(isinstance(node.retry_policy, type) for node in answer.nodes.values()):
+        raise Wrong(
+            _("`retry_policy=` got the class. Add parentheses to make one: `RetryPolicy(...)`.")
+        )
     if answer.cache is not None:
         answer.clear_cache()  # else what the learner's own runs left would decide the check
     return answer

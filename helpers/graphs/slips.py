@@ -1,6 +1,7 @@
 """The slips that beginners make with LangGraph, put into plain words."""
 
 import re
+import traceback
 from typing import Any
 from uuid import UUID
 
@@ -31,6 +32,9 @@ _MEANINGS = {
         "The graph has no checkpointer, so it keeps nothing between runs. Pass `checkpointer=` to "
         "`compile()`."
     ),
+    r"Invalid checkpointer provided.*Received ABCMeta": N_(
+        "`checkpointer=` got the class. Add parentheses to make one: `InMemorySaver()`."
+    ),
     r"^TypeError: .*?([\w<>]+)\(\) missing \d+ required .*?'(\w+)'": N_(
         "`{}` was called with no value for its parameter `{}`. LangGraph gives a node the state, "
         "and also `config` or `runtime` if a parameter has that name."
@@ -53,6 +57,12 @@ _MEANINGS = {
     r"delete a message with an ID that doesn't exist": N_(
         "`RemoveMessage` needs the `.id` of a message that is in the stored history."
     ),
+    r"Unexpected message type: 'content'": N_(
+        "One message was given where a list of messages is needed. Put it in brackets."
+    ),
+    r"property 'text' of '\w+' object has no setter": N_(
+        "A message's `.text` can only be read. Make a new message, with the old one's `id`."
+    ),
     r"MESSAGE_COERCION_FAILURE|Unsupported message type": N_(
         'Something in `messages` is not a message. Give a message object, or ("user", text).'
     ),
@@ -68,8 +78,17 @@ _MEANINGS = {
     r"^AttributeError: 'dict' object has no attribute '(\w+)'": N_(
         'A dict is read with brackets, not with a dot: write `["{}"]`.'
     ),
-    r"^TypeError: '(?!NoneType)([A-Z]\w+)' object is not subscriptable": N_(
+    r"^TypeError: '(?!NoneType)_?([A-Z]\w+)' object is not subscriptable": N_(
         "A `{}` was read with brackets, as if it were a dict. Read an object's fields with a dot."
+    ),
+    r"^AttributeError: type object '(\w+)' has no attribute '(\w+)'": N_(
+        "`{0}` is a class, and has no `{1}` of its own. Read that from an object of the class."
+    ),
+    r"^TypeError: '(str|int|float|bool|list|dict)' object is not callable": N_(
+        "A `{}` was called as if it were a function. Look for a pair of parentheses too many."
+    ),
+    r"^NameError: name 'runtime'": N_(
+        "A node or a tool gets `runtime` only if it has a parameter of that name. Add one."
     ),
     r"^NameError: name '(\w+)'": N_(
         "Python does not know the name `{}`. Check its spelling, and run the cells above this one."
@@ -83,6 +102,8 @@ _MEANINGS = {
 
 def meaning_of(error: BaseException) -> str | None:
     """What one of the common errors means, or None for any other."""
+    if _read_a_missing_context(error):
+        return _("`runtime.context` was `None`. Pass `context=` with every run, and every resume.")
     for pattern, meaning in _MEANINGS.items():
         if found := re.search(pattern, f"{type(error).__name__}: {error}"):
             return _(meaning).format(*found.groups())
@@ -96,6 +117,12 @@ def meaning_of(error: BaseException) -> str | None:
             message = _("The key `{key!r}` was read before anything had written it.")
         return message.format(key=error.args[0])
     return None
+
+
+def _read_a_missing_context(error: BaseException) -> bool:
+    lines = [frame.line or "" for frame in traceback.extract_tb(error.__traceback__)[-1:]]
+    name = getattr(error, "name", "")
+    return "'NoneType'" in str(error) and any(f"runtime.context.{name}" in line for line in lines)
 
 
 class SilentSlips(BaseCallbackHandler):
