@@ -640,7 +640,7 @@ def build_concierge(model, summariser):
     return builder.compile(checkpointer=InMemorySaver())
 
 
-# %% 10.5 wrong: the first parameter
+# %% 10.5 wrong: `model` was not called
 def build_concierge(model, summariser):
     """A chat graph that sums up a large history before it replies."""
 
@@ -724,6 +724,9 @@ def fit(rules, messages, budget):
 
 
 # %% 10.4 wrong: can only be read
+CARD = re.compile(r"\d{4}(?:[ -]?\d{4}){3}")
+
+
 def hide_cards(state):
     for m in state["messages"]:
         m.text = CARD.sub("****", m.text)

@@ -649,6 +649,9 @@ def build_tracker(model, parcels):
 
 
 # %% 11.1 right
+DAYS = {"standard": 5, "express": 1}
+
+
 def days(speed: Literal["express", "standard"], abroad: bool = False) -> str:
     """Delivery time in days."""
     return str(DAYS[speed] + (7 if abroad else 0))
