@@ -324,7 +324,30 @@ PHONE = cases(
     ("시간이 참 빠르네요",),
     ("심심한데 농담 하나 해줘",),
 )
+TOLD = ("My order is A-1 and my name is Ada.", "Noted.")
+LOANS = cases(
+    [
+        tool("search_catalog", "Search the library catalogue for books.", query=str),
+        tool("reserve_room", "Reserve a study room.", hours=(int, 1)),
+        tool("extend_loan", "대여 기간을 연장한다.", loan_id=str, days=int),
+    ],
+    ("Search for books about old maps", call("search_catalog", query="old maps")),
+    ("Find books about old maps", call("search_catalog", query="old maps")),
+    ("Book a room for 2 hours", call("reserve_room", hours=2)),
+    ("L-7 이틀만 더 연장해 주세요", call("extend_loan", loan_id="L-7", days=2)),
+    ("L-7 열흘 연장해 줘", call("extend_loan", loan_id="L-7", days=10)),
+)
 CASES = [
+    *cases(
+        SHOP,
+        (*TOLD, "What are my orders?", call("list_my_orders")),
+        ("제 주문은 A-1입니다.", "네.", "제 주문이 뭐가 있죠?", call("list_my_orders")),
+        (*TOLD, "What is my order id?"),
+        (*TOLD, "What is my order number?"),
+        (*TOLD, "Which order did I mention?"),
+        (*TOLD, "What is my name?"),
+    ),
+    *LOANS,
     *cases(SHOP, *ENGLISH, *KOREAN),
     *cases(SHOP_KO, *KOREAN),
     *ASSISTANT,

@@ -22,6 +22,8 @@ READ = [
     ("Order 55012 $30 refund please", "confirm", "30 USD"),
     ("I was charged twice. Please refund $9.", "confirm", "9 USD"),
     ("I was double charged. Please refund the extra $14.", "confirm", "14 USD"),
+    ("You charged me twice. Send back the extra $14.", "confirm", "14 USD"),
+    ("Please reverse the second charge of $14.", "confirm", "14 USD"),
     ("The mug cost $12 and came in pieces. I want a refund.", "confirm", "12 USD"),
     ("Would you mind refunding $11.20?", "confirm", "11.20 USD"),
     ("Refund $8 as soon as possible, I no longer use it.", "confirm", "8 USD"),

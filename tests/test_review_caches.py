@@ -40,6 +40,10 @@ def by_key(state):
     return state.get("key", "")
 
 
+def by_parts(*parts):
+    return lambda state: json.dumps([state.get(part) for part in parts])
+
+
 def whose(ticket):
     return ticket["user"]
 
@@ -64,6 +68,8 @@ def from_page(state):
         (cached(personal, lambda s: by_question(s) if isinstance(s, dict) else s.question), "user"),
         (cached(personal, by_key, lambda s: {"key": by_question(s)}), "user"),
         (cached(from_page, by_question, lambda s: {"page": s["user"] + s["question"]}), "page"),
+        (cached(personal, by_parts("question")), "user"),
+        (cached(personal, by_parts("question", "user")), None),
         (cached(general, by_question), None),
         (cached(personal, lambda s: repr((s.get("user"), by_question(s)))), None),
         (cached(personal, lambda s: repr([s.get(part) for part in PARTS])), None),

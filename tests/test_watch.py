@@ -114,6 +114,17 @@ def test_a_hit_among_sends_is_on_the_right_branch():
     ]
 
 
+def test_a_resume_does_not_call_a_finished_neighbours_message_removed():
+    builder = StateGraph(MessagesState)
+    builder.add_node("notify", lambda state: {"messages": [("ai", "Sent.")]})
+    builder.add_node("ask", lambda state: {"messages": [("ai", interrupt("Go on?"))]})
+    graph = builder.add_edge(START, "notify").add_edge(START, "ask").compile(InMemorySaver())
+    graph.invoke(ASK, thread())
+    resumed = watch(graph, Command(resume="yes"), thread())
+    assert "removed" not in page(resumed) and not resumed.steps[0].changed
+    assert "assistant new Sent." in sections(resumed)[1]
+
+
 def test_a_resume_tells_a_rerun_from_a_finished_neighbour():
     graph = chain(gate).add_node(add).add_edge(START, "add").compile(InMemorySaver())
     assert story(watch(graph, {"count": 0}, thread()))[1] == [("add",), ("gate", "paused")]

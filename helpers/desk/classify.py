@@ -34,7 +34,8 @@ Classifier = Callable[[str], Reading]
 _REFUND = re.compile(
     r"re-?fund|reimburs|repay|compensat|overcharg|charge ?back|pay me|owe me|credit m[ey]"
     r"|(?:money|cash|payment|paid|§)(?: \w+){0,2} (?:back|returned|credited)"
-    r"|\b(?:back|return|reverse|credit|send) (?:me )?(?:my |the |that )?(?:money|charge|payment|§)"
+    r"|\b(?:back|return|reverse|credit|send) (?:me )?(?:(?:my|the|that) (?:\w+ )?)?"
+    r"(?:money|charge|payment|§)"
     r"|[환횐홴한][불뷸볼붕]|환급|보상|돌려 ?[주줘받달]|(?:결제|카드)[를는]? ?취소|(?:돈|§).{0,8}(?:보내|입금해)"
 )
 _ENQUIRY = re.compile(

@@ -73,6 +73,13 @@ def items(owners: Values, keys: Values) -> Values:
     return distinct(found)
 
 
+def members(owners: Values) -> Values:
+    """What looping may give. A ready-made list of names gives those and no others."""
+    is_listed = all(isinstance(o, list | tuple) and 0 < len(o) <= _MOST_ITEMS for o in owners)
+    names = distinct(*owners) if is_listed else []
+    return names if names and ANYWHERE not in names_in(names) else items(owners, [UNKNOWN])
+
+
 def attribute(owner: Any, name: str) -> Any:
     if owner is UNKNOWN or isinstance(owner, Watched):
         return items([owner], [name])[0]
@@ -214,7 +221,7 @@ class Reader(ast.NodeVisitor):
         """Any loop or comprehension."""
         for loop in getattr(node, "generators", [] if isinstance(node, ast.While) else [node]):
             values, is_literal = self.visit(loop.iter), isinstance(loop.iter, ast.List | ast.Tuple)
-            self.assign(loop.target, values if is_literal else items(values, [UNKNOWN]))
+            self.assign(loop.target, values if is_literal else members(values))
             use(self.block(getattr(loop, "ifs", ())))
         before = self.pauses
         with self.setting(looping=True, ended=False):

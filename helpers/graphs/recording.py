@@ -101,8 +101,11 @@ class Recording:
         self._tries, self._lock = _Tries(), threading.Lock()
         with suppress(Exception):  # there is no thread, or the run will show what is wrong with it
             snapshot = caller(graph)("get_state", config, subgraphs=self.is_resumed)
-            self._readers[()].read(snapshot.values)
             self._note_earlier(snapshot)
+            if self.is_resumed and "kept" in self._earlier.values():
+                # The latest state includes what finished nodes wrote. A resume starts without that.
+                snapshot = caller(graph)("get_state", merge_configs(config, snapshot.config))
+            self._readers[()].read(snapshot.values)
         # Listen as a parent graph does. `subgraphs=True` would hand each node to another thread,
         # which costs more than the step itself, and report a state after the next node touched it.
         listener = StreamProtocol(self._on_event, {"tasks", "updates", "values"})

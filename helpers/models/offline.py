@@ -52,13 +52,15 @@ class OfflineModel(InProcessModel):
         # A schema is named like a class. create_agent lists its response_format after the tools.
         form = tools[-1] if forced and tools[-1]["name"][0].isupper() else None
         usable = [Tool(tool) for tool in tools if tool is not form]
-        known = None if turn.results else talk.recalled(turn.asked)
+        asked_for = intents(messages, usable)
+        is_looked_up = any(
+            talk.is_all_about(turn.question, i.tool.name) for i in asked_for if not i.lacks
+        )
+        known = None if turn.results or is_looked_up else talk.recalled(turn.asked)
         if not tools:
             known = talk.chore(messages) or known
         # One call of a tool in a turn: a failure or a rejection is reported, never tried again.
-        wanted = [
-            i for i in intents(messages, usable) if i.tool.name not in turn.called and not known
-        ]
+        wanted = [i for i in asked_for if i.tool.name not in turn.called and not known]
         if ready := [tool_call(i.tool.name, i.args) for i in wanted if not i.lacks]:
             return AIMessage("", tool_calls=ready)
         reply = f"{LABEL} {known or turn.words(wanted)}"

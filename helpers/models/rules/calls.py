@@ -106,6 +106,8 @@ class _Match:
 
     def _asks_for_change(self) -> bool:
         verbs, first = self.tool.verbs, self.clause.strip().partition(" ")[0]
+        if "search" in terms(first) and verbs & self.said & _ALSO_NOUNS:  # "Find books on Rome"
+            return False
         is_command = terms(first) & self.tool.named - _ALSO_NOUNS and not is_korean(first)
         is_akin = self.named and any(verbs & akin and self.said & akin for akin in _AKIN)
         is_implied = verbs <= _HARMLESS and self.hits and self.given and self.is_whole

@@ -78,6 +78,13 @@ def recalled(messages: list[BaseMessage]) -> str | None:
     return None
 
 
+def is_all_about(question: str, subject: str) -> bool:
+    """So "What are my orders?" is for `list_orders`, and "Which order did I mention?" is not."""
+    return coverage(question, subject) == 1 and not re.search(
+        r"\b(id|say|said|tell)\b", question, re.I
+    )
+
+
 def _summary(messages: list[BaseMessage]) -> str:
     """What the user stated, without their questions: the first four sentences and the last four."""
     lines = []

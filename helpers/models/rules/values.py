@@ -11,6 +11,7 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|be
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _SPELT = "|".join(word for word in WORDS["numbers"] if word.isascii())
 _COUNTED = "|".join(word for word in WORDS["numbers"] if not word.isascii())
+_DAYS = "하루|이틀|사흘|나흘|닷새|열흘"  # a count and its unit in one word
 _KINDS = {  # the first that matches wins
     "quote": r"""["“‘`][^"”’`]+["”’`]|(?<!\w)'[^']+'(?![a-z])""",
     "email": r"[a-z0-9][a-z0-9._+-]{0,63}@[a-z0-9-]+(?:\.[a-z0-9-]+)+",
@@ -23,7 +24,7 @@ _KINDS = {  # the first that matches wins
     "id": r"(?:[a-z]{1,12}[-_]?\d|\d{1,12}(?:-|[a-z]{1,4})\d)"
     r"[a-z0-9]*(?:[-_][a-z0-9]+)*|[a-z]+(?:-[a-z]+)+-\d+",
     "number": r"[$€£₩#]?(?:(?<![\w)])-)?\d{1,15}(?:,\d{3})*(?:\.\d+)?[만천]?%?|"
-    rf"(?:{_SPELT})\b|(?:{_COUNTED})(?= ?[개명박장권잔번시])",
+    rf"(?:{_SPELT})\b|(?:{_COUNTED})(?= ?[개명박장권잔번시])|{_DAYS}",
     "word": r"[가-힣]+|[^\W\d_가-힣]+(?:[-_'’][a-z]+)*",
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{rule})" for kind, rule in _KINDS.items()), re.IGNORECASE)
