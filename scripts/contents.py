@@ -20,14 +20,22 @@ def minutes(lesson: Lesson) -> int:
     return int(stated[1])
 
 
+def teaches(lesson: Lesson) -> str:
+    if not (topics := read(lesson.path).metadata.get("course", {}).get("teaches")):
+        raise ValueError(
+            f'The metadata of {lesson.path.name} needs "course": {{"teaches": "..."}}.'
+        )
+    return topics
+
+
 def lesson_table(code: str, folder: str) -> str:
     rows = [translations(code, "helpers").get(_HEADER, _HEADER), "|---|---|---|---|"]
     for lesson in lessons():
         words = translations(code, lesson.path.stem)
         title = words.get(lesson.opening, lesson.opening).partition("\n")[0].lstrip("# ")
-        teaches = read(lesson.path).metadata["course"]["teaches"]
+        topics = teaches(lesson)
         link = f"[{title}]({folder}{lesson.path.name})"
-        cells = [link, words.get(teaches, teaches), minutes(lesson), len(lesson.starters)]
+        cells = [link, words.get(topics, topics), minutes(lesson), len(lesson.starters)]
         rows.append(f"| {' | '.join(map(str, cells))} |")
     return "\n".join(rows)
 
@@ -43,12 +51,13 @@ def main() -> None:
     for code in LANGUAGES:
         path, text = readme(code)
         path.write_text(text, "utf-8", newline="\n")
-        first = lessons(code)[0].path
-        notebook = read(first)
-        for cell in notebook.cells:
-            if "contents" in cell.metadata.get("tags", ()):
-                cell.source = lesson_table(code, "")
-        refresh(notebook, first)  # its `progress()` lists every lesson too
+        for lesson in lessons(code):
+            notebook = read(lesson.path)
+            for cell in notebook.cells:
+                if "contents" in cell.metadata.get("tags", ()):
+                    cell.source = lesson_table(code, "")
+            if any(re.search(r"(?m)^progress\(\)", cell.source) for cell in notebook.cells):
+                refresh(notebook, lesson.path)  # that call lists every exercise
 
 
 if __name__ == "__main__":
