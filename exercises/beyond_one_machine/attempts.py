@@ -38,6 +38,22 @@ def reserve(db, order_id, amount):
     return db.execute(update, (amount, order_id, amount)).rowcount == 1
 
 
+# %% 8.1 wrong: where the order's id should
+def reserve(db, order_id, amount):
+    update = (
+        "UPDATE orders SET refunded = refunded + ? WHERE order_id = ? AND refunded + ? <= total"
+    )
+    return db.execute(update, (order_id, amount, amount)).rowcount == 1
+
+
+# %% 8.1 wrong: one value for each
+def reserve(db, order_id, amount):
+    update = (
+        "UPDATE orders SET refunded = refunded + ? WHERE order_id = ? AND refunded + ? <= total"
+    )
+    return db.execute(update, (amount, order_id)).rowcount == 1
+
+
 # %% 8.1 wrong: Another order
 def reserve(db, order_id, amount):
     update = "UPDATE orders SET refunded = refunded + ? WHERE refunded + ? <= total"

@@ -1,5 +1,6 @@
 """Beyond one machine. No check needs a server."""
 
+import re
 import sqlite3
 from collections.abc import Mapping
 from contextlib import closing, suppress
@@ -25,8 +26,10 @@ class _RivalShutOut(Exception):
 def _reserved(reserve: Any, order_id: str, amount: int, rival_takes: int = 0) -> tuple[Any, int]:
     """What `reserve` returns, and what it adds. A rival goes just before its first write."""
     rival_took: list[int] = []
+    statements: list[str] = []  # as SQLite ran them, with each `?` filled in
 
     def race(statement: str) -> None:
+        statements.append(statement)
         if not rival_took and not statement.lstrip().lower().startswith(("select", "begin")):
             rival_took.append(0)
             with suppress(sqlite3.OperationalError):  # the learner holds the lock, which is fair
@@ -46,9 +49,19 @@ def _reserved(reserve: Any, order_id: str, amount: int, rival_takes: int = 0) ->
             )
             db.execute("PRAGMA synchronous = OFF")
             db.set_trace_callback(race)
-            said = function(reserve)(db, order_id, amount)
+            try:
+                said = function(reserve)(db, order_id, amount)
+            except sqlite3.ProgrammingError as error:
+                if "number of bindings" not in str(error):
+                    raise
+                message = _("Pass one value for each `?`, even if that repeats a value.")
+                raise Wrong(message, [(_("Error"), str(error))]) from None
             db.set_trace_callback(None)
             refunded = dict(db.execute("SELECT order_id, refunded FROM orders"))
+    for statement in statements:
+        if re.search(rf"order_id\s*=+\s*{amount}\b", statement):
+            message = _("The amount stands where the order's id should. Values fill `?` in order.")
+            raise Wrong(message, [("SQL", statement)])
     if refunded["B-8"]:
         raise Wrong(_("Another order changed too. Keep `order_id` in the `WHERE`."))
     if rival_takes and not sum(rival_took):  # shut out, so the rival's turn comes afterwards

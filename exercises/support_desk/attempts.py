@@ -7,7 +7,7 @@ routes = {"reply": "answer", "ask": "approve", "pay": "act", "escalate": "act"}
 builder.add_conditional_edges("policy", lambda state: routes[state["route"]])
 my_desk = builder.compile(checkpointer=InMemorySaver())
 
-# %% 7.1 wrong: edge is missing
+# %% 7.1 wrong: ended after `approve`
 builder = StateGraph(Case).add_sequence([classify, policy]).add_edge(START, "classify")
 builder.add_node(answer).add_node(approve).add_node(act)
 routes = {"reply": "answer", "ask": "approve", "pay": "act", "escalate": "act"}
@@ -19,6 +19,20 @@ builder = StateGraph(Case).add_sequence([classify, policy]).add_edge(START, "cla
 builder.add_node(answer).add_node(approve).add_node(act).add_edge("approve", "act")
 routes = {"reply": "answer", "ask": "approve", "pay": "act", "escalate": "approve"}
 builder.add_conditional_edges("policy", lambda state: state["route"], routes)
+my_desk = builder.compile(checkpointer=InMemorySaver())
+
+# %% 7.1 wrong: "escalate", the run ended after `policy`
+builder = StateGraph(Case).add_sequence([classify, policy]).add_edge(START, "classify")
+builder.add_node(answer).add_node(approve).add_node(act).add_edge("approve", "act")
+routes = {"reply": "answer", "ask": "approve", "pay": "act", "escalate": END}
+builder.add_conditional_edges("policy", lambda state: state["route"], routes)
+my_desk = builder.compile(checkpointer=InMemorySaver())
+
+# %% 7.1 wrong: router returned a dict
+builder = StateGraph(Case).add_sequence([classify, policy]).add_edge(START, "classify")
+builder.add_node(answer).add_node(approve).add_node(act).add_edge("approve", "act")
+routes = {"reply": "answer", "ask": "approve", "pay": "act", "escalate": "act"}
+builder.add_conditional_edges("policy", policy, routes)
 my_desk = builder.compile(checkpointer=InMemorySaver())
 
 # %% 7.1 wrong: wrong node
@@ -52,6 +66,12 @@ def claim(db, interrupt_id, reviewer):
 def claim(db, interrupt_id, reviewer):
     insert = "REPLACE INTO decisions VALUES (?, ?)"
     return db.execute(insert, (interrupt_id, reviewer)).rowcount == 1
+
+
+# %% 7.2 wrong: `.rowcount` tells them apart
+def claim(db, interrupt_id, reviewer):
+    insert = "INSERT INTO decisions VALUES (?, ?) ON CONFLICT DO NOTHING"
+    return bool(db.execute(insert, (interrupt_id, reviewer)))
 
 
 # %% 7.2 wrong: double click

@@ -62,7 +62,11 @@ def my_desk(answer: Any) -> None:
         if run.paused:
             nodes = [*nodes[:-1], *run.resume(verdict).nodes]
         got = run.state.get("status")
-        dead_end = (got is None, _("The run ended before a status was set. An edge is missing."))
+        stopped = _(
+            'On the route "{route}", the run ended after `{node}`, with no status. '
+            "The table says which node must come next."
+        )
+        dead_end = (got is None, stopped.format(route=route, node=nodes[-1]))
         expect(text, got, status, _("This route leads to the wrong node."), dead_end)
         extra = _("Other nodes ran than the table gives for this route. Look for an extra edge.")
         if len(nodes) != len(_PATHS[route]) + 2:  # counted, because the names are the learner's
@@ -100,11 +104,19 @@ def claim(answer: Any) -> None:
         try:
             got = [function(answer)(db, *call) for call in calls]
         except sqlite3.IntegrityError:
-            raise Wrong(_("The second claim raised an error. It should return `False`.")) from None
+            message = _(
+                "The second claim raised an error, because the primary key refused its row. End "
+                "the insert with `ON CONFLICT DO NOTHING`, and return `False` for that claim."
+            )
+            raise Wrong(message) from None
         rows = db.execute("SELECT * FROM decisions ORDER BY 1").fetchall()
         untouched(not rows and all(got))
         expect(
             calls, rows, [calls[0], calls[2]], _("The table must keep each pause's first reviewer.")
+        )
+        alike = _(
+            "The table is right, but winner and loser get the same answer. Only the insert's "
+            "`.rowcount` tells them apart: it is 1 for the winner and 0 for the loser."
         )
         double_click = _("A double click wins twice. Only the first claim may return `True`.")
         expect(
@@ -113,6 +125,7 @@ def claim(answer: Any) -> None:
             [True, False, True, False],
             _("Return `True` to the first reviewer only, and `False` to the others."),
             (got == [True, False, True, True], double_click),
+            (bool(got[0]) == bool(got[1]), alike),
         )
         try:
             has_won = bool(answer(db, "contested", "day"))

@@ -107,11 +107,13 @@ def meaning_of(error: BaseException) -> str | None:
     for pattern, meaning in _MEANINGS.items():
         if found := re.search(pattern, f"{type(error).__name__}: {error}"):
             return _(meaning).format(*found.groups())
+    if isinstance(error, TypeError) and "'dict'" in str(error) and _is_from_routing(error):
+        return _(
+            "A router returned a dict, as a node does. Give `add_conditional_edges` a function "
+            "that reads the state and returns a name."
+        )
     if isinstance(error, KeyError) and error.args:
-        innermost = error.__traceback__
-        while innermost and innermost.tb_next:
-            innermost = innermost.tb_next
-        if innermost and innermost.tb_frame.f_globals["__name__"] == "langgraph.graph._branch":
+        if _is_from_routing(error):
             message = _("A router returned `{key!r}`, which is not in its list of destinations.")
         else:
             message = _("The key `{key!r}` was read before anything had written it.")
@@ -123,6 +125,13 @@ def _read_a_missing_context(error: BaseException) -> bool:
     lines = [frame.line or "" for frame in traceback.extract_tb(error.__traceback__)[-1:]]
     name = getattr(error, "name", "")
     return "'NoneType'" in str(error) and any(f"runtime.context.{name}" in line for line in lines)
+
+
+def _is_from_routing(error: BaseException) -> bool:
+    """Whether LangGraph raised it while looking up what a router had returned."""
+    frames = traceback.walk_tb(error.__traceback__)
+    modules = [frame.f_globals.get("__name__") for frame, _line in frames]
+    return modules[-1:] == ["langgraph.graph._branch"]
 
 
 class SilentSlips(BaseCallbackHandler):
