@@ -223,6 +223,18 @@ def test_a_common_slip_gets_its_diagnosis_in_any_exercise(words):
     assert words in verdict(judge, SLIPS[words]()).diagnosis
 
 
+def test_a_key_that_stays_inside_a_subgraph_is_no_slip():
+    def judge(graph):
+        expect({}, Run(graph, {}).state.get("text"), "hello", "a text is wanted")
+
+    class Inner(State):
+        scratch: int
+
+    inner = one(lambda state: {"scratch": 1}, Inner)
+    for node in (inner, lambda state: inner.invoke(state)):
+        assert verdict(judge, one(node)).diagnosis == "a text is wanted"
+
+
 def test_a_state_that_is_a_plain_dict_declares_every_key():
     def judge(graph):
         expect({}, Run(graph, {"text": "hello"}).state, {"count": 1}, "one is wanted")

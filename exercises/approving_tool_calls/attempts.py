@@ -141,6 +141,21 @@ careful = HumanInTheLoopMiddleware(
 )
 
 
+# %% 12.2 wrong: however small
+def big(request):
+    amount = request.tool_call.get("amount")
+    return not (isinstance(amount, int) and amount < 50)
+
+
+careful = HumanInTheLoopMiddleware(
+    interrupt_on={
+        "refund": {"allowed_decisions": ["approve", "edit", "reject"], "when": big},
+        "close_account": {"allowed_decisions": ["approve", "reject"]},
+    },
+    interrupt_mode="per_call",
+)
+
+
 # %% 12.2 wrong: raised an error
 def needs_a_person(request):
     amount = request.tool_call["args"].get("amount")
@@ -226,6 +241,15 @@ def run_turn(agent, text, thread, login, decide):
         given = Command(resume={p.id: decide(p.value) for p in result["__interrupt__"]})
 
 
+# %% 12.3 wrong: someone else's login
+def run_turn(agent, text, thread, login, decide):
+    result = agent.invoke({"messages": [HumanMessage(text)]}, config=thread, context=login)
+    while result.get("__interrupt__"):
+        answers = {p.id: decide(p.value) for p in result["__interrupt__"]}
+        result = agent.invoke(Command(resume=answers), config=thread, context=LOGIN)
+    return result["messages"][-1].text
+
+
 # %% 12.3 wrong: still waiting
 def run_turn(agent, text, thread, login, decide):
     result = agent.invoke({"messages": [HumanMessage(text)]}, config=thread, context=login)
@@ -305,6 +329,44 @@ def make_refund(ledger):
     return refund
 
 
+# %% 12.4 wrong: exactly its total
+def make_refund(ledger):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]) -> str:
+        """Refund an amount."""
+        if runtime.tool_call_id in ledger:
+            return f"Refunded {ledger[runtime.tool_call_id][1]} dollars."
+        order = ORDERS.get(order_id)
+        if order is None or order["customer"] != runtime.context.customer:
+            raise ToolException("No such order.")
+        so_far = sum(a for o, a in ledger.values() if o == order_id)
+        if amount < 1 or so_far + amount >= order["total"]:
+            raise ToolException("Bad amount.")
+        ledger[runtime.tool_call_id] = (order_id, amount)
+        return f"Refunded {amount} dollars for {order_id}."
+
+    return refund
+
+
+# %% 12.4 wrong: from `runtime.context`
+def make_refund(ledger):
+    @tool
+    def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]) -> str:
+        """Refund an amount."""
+        if runtime.tool_call_id in ledger:
+            return f"Refunded {ledger[runtime.tool_call_id][1]} dollars."
+        order = ORDERS.get(order_id)
+        if order is None or order["customer"] != LOGIN.customer:
+            raise ToolException("No such order.")
+        so_far = sum(a for o, a in ledger.values() if o == order_id)
+        if amount < 1 or so_far + amount > order["total"]:
+            raise ToolException("Bad amount.")
+        ledger[runtime.tool_call_id] = (order_id, amount)
+        return f"Refunded {amount} dollars for {order_id}."
+
+    return refund
+
+
 # %% 12.4 wrong: id is in the ledger
 def make_refund(ledger):
     @tool
@@ -343,7 +405,7 @@ def make_refund(ledger):
     return refund
 
 
-# %% 12.4 wrong: must be paid
+# %% 12.4 wrong: entries for the same order
 def make_refund(ledger):
     @tool
     def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]) -> str:

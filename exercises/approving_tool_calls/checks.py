@@ -198,6 +198,13 @@ def careful(answer: Any) -> None:
             {"pauses": amount >= 50},
             _("A refund under 50 runs without asking, and one of 50 or more pauses."),
             (refunds[0] and not refunds[-1], _("It is the wrong way round: `True` means pause.")),
+            (
+                all(refunds),
+                _(
+                    "Every refund pauses, however small. `refund` needs a `when` that reads the "
+                    'amount from `request.tool_call["args"]`.'
+                ),
+            ),
         )
     _expect_allowed("refund", refunds[-1] or [], ["approve", "edit", "reject"])
     if closing is None:
@@ -225,6 +232,8 @@ def _judge_turn(answer: Any, rounds: list[list[int]]) -> None:
 
     def log_in(runtime: ToolRuntime[_Login]) -> str:
         """Needs the login, and no approval."""
+        if runtime.context not in (login, None):
+            raise Wrong(_("A tool ran with someone else's login. Pass on the parameter `login`."))
         if runtime.context != login:
             raise Wrong(_("A tool ran without the login. Pass `context=` to every `invoke`."))
         return "."
@@ -315,6 +324,9 @@ def _run_refund(make: Any, ledger: dict[str, Any], customer: str, call: ToolCall
 def make_refund(answer: Any) -> None:
     one, two = "customer-1", "customer-2"
     fits = _("This refund is the customer's own and fits in the order's total, so it must be paid.")
+    exact = _("This refund brings the order to exactly its total, which is allowed.")
+    second = _("This order has had no refund yet. Add up only the entries for the same order.")
+    other = _("This customer's own order was refused. Take the customer from `runtime.context`.")
     again = _("This call's id is in the ledger. Change nothing, and report what was paid then.")
     over = _("With this one, the order's refunds would come to more than its total.")
     foreign = _("This is not one of the login's orders, so it must be refused.")
@@ -330,11 +342,12 @@ def make_refund(answer: Any) -> None:
         (one, _refund("c5", "A-1002", -9), None, small),
         (one, _refund("c6", "A-1002", 35), 35, fits),
         (one, _refund("c7", "A-1002", 51), None, over),
-        (one, _refund("c8", "A-1002", 50), 50, fits),
+        (one, _refund("c8", "A-1002", 50), 50, exact),
         (one, _refund("c8", "A-1002", 50), 50, again),
         (one, _refund("c9", "A-1001", 13), None, over),
-        (one, _refund("c10", "A-1001", 1), 1, fits),
-        (two, _refund("c11", "A-2001", 900), 900, fits),
+        (one, _refund("c10", "A-1001", 2), 2, second),
+        (one, _refund("c11", "A-1001", 1), 1, _("An amount of exactly 1 is allowed.")),
+        (two, _refund("c12", "A-2001", 900), 900, other),
     ):
         id, args, expected = str(call["id"]), call["args"], dict(ledger)
         given = {"customer": customer, "id": id, **args, "ledger": dict(ledger)}
@@ -343,7 +356,8 @@ def make_refund(answer: Any) -> None:
         result = _run_refund(answer, ledger, customer, call)
         untouched(ledger.get("c1") == ("A-1002", 20))
         misfiled = _("An entry must be `ledger[call_id] = (order_id, amount)`.")
-        expect(given, ledger, expected, why, (why == fits and ledger != given["ledger"], misfiled))
+        wrote_as_due = expected != given["ledger"] != ledger
+        expect(given, ledger, expected, why, (wrote_as_due, misfiled))
         status = "success" if reported else "error"
         refuse = _("Nothing was paid, but the result is no error. Raise `ToolException`.")
         expect(given, result.status, status, why, (not reported, refuse))

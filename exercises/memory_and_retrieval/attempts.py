@@ -60,6 +60,23 @@ def set_preference(topic: str, choice: str, runtime: ToolRuntime) -> str:
     return f"{old} is now {choice}"
 
 
+# %% 13.2 wrong: `get` before you `put`
+CHOICES = {"contact": ["email", "phone"], "wrapping": ["plain", "gift"]}
+
+
+@tool
+def set_preference(topic: str, choice: str, runtime: ToolRuntime[Login]) -> str:
+    """Save how the customer likes to be contacted, or to have parcels wrapped."""
+    if topic not in CHOICES:
+        raise ToolException(f"Topics: {list(CHOICES)}")
+    if choice not in CHOICES[topic]:
+        raise ToolException(f"Choices: {CHOICES[topic]}")
+    ns = ("preferences", runtime.context.customer)
+    runtime.store.put(ns, topic, {"choice": choice})
+    old = runtime.store.get(ns, topic)
+    return f"Now {choice}, was {old.value['choice']}" if old else f"Now {choice}"
+
+
 # %% 13.2 wrong: no other argument
 @tool
 def set_preference(topic: str, choice: str, customer: str, runtime: ToolRuntime) -> str:
@@ -115,6 +132,24 @@ def build_search(pages, vectors_of):
         scores = {title: rows @ asked for title, rows in vectors.items()}
         titles = sorted(scores, key=lambda title: -scores[title].max())[:k]
         return [(title, chunks[title][scores[title].argmax()]) for title in titles]
+
+    return find
+
+
+# %% 13.3 wrong: vectors of another size
+def build_search(pages, vectors_of):
+    chunks = [(t, c) for t, text in pages.items() for c in text.split("\n\n")]
+    vectors = vectors_of([c for t, c in chunks])
+    index = faiss.IndexFlatIP(DIMS)
+    index.add(vectors)
+
+    def find(query, k):
+        _, rows = index.search(vectors_of([query]), index.ntotal)
+        best = {}
+        for row in rows[0]:
+            t, c = chunks[row]
+            best.setdefault(t, c)
+        return list(best.items())[:k]
 
     return find
 
@@ -175,6 +210,45 @@ def vet(draft, titles):
     return bool(cited) and cited <= set(titles) and are_ours
 
 
+# %% 13.4 wrong: with no `://`
+CITATION = re.compile(r"\[([^\]]+)\]")
+LINK = re.compile(r"\w+://\S+")
+
+
+def vet(draft, titles):
+    cited = CITATION.findall(draft)
+    if not cited or not all(c in titles for c in cited):
+        return False
+    for link in LINK.findall(draft):
+        try:
+            parts = urlsplit(link)
+        except ValueError:
+            return False
+        if parts.scheme != "https://" or parts.netloc != "shop.example":
+            return False
+    return True
+
+
+# %% 13.4 wrong: testing them all
+CITATION = re.compile(r"\[([^\]]+)\]")
+LINK = re.compile(r"\w+://\S+")
+
+
+def vet(draft, titles):
+    cited = CITATION.findall(draft)
+    if not cited or not all(c in titles for c in cited):
+        return False
+    for link in LINK.findall(draft):
+        try:
+            parts = urlsplit(link)
+        except ValueError:
+            return False
+        if parts.scheme != "https" or parts.netloc != "shop.example":
+            return False
+        return True
+    return True
+
+
 # %% 13.4 wrong: cites no page
 def vet(draft, titles):
     return all(title in titles for title in re.findall(r"\[([^\]]+)\]", draft))
@@ -226,6 +300,49 @@ def build_researcher(search, answers, reword):
 
     builder = StateGraph(Job).add_node("work", work).add_edge(START, "work")
     return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 13.5 wrong: `seen` still holds
+import operator
+from typing import Annotated, TypedDict
+
+
+class S(TypedDict):
+    question: str
+    query: str
+    tried: list
+    seen: Annotated[list, operator.add]
+    sources: list
+
+
+def build_researcher(search, answers, reword):
+    def begin(s):
+        return {"query": s["question"], "tried": [], "seen": [], "sources": []}
+
+    def look(s):
+        new = {t: p for t, p in search(s["query"]).items() if t not in s["seen"]}
+        return {
+            "tried": s["tried"] + [s["query"]],
+            "seen": list(new),
+            "sources": [t for t, p in new.items() if answers(p, s["question"])],
+        }
+
+    def again(s):
+        return {"query": reword(s["query"])}
+
+    b = StateGraph(S)
+    b.add_node("begin", begin)
+    b.add_node("look", look)
+    b.add_node("again", again)
+    b.add_edge(START, "begin")
+    b.add_edge("begin", "look")
+    b.add_conditional_edges(
+        "look", lambda s: END if s["sources"] or len(s["tried"]) >= 3 else "again", ["again", END]
+    )
+    b.add_conditional_edges(
+        "again", lambda s: END if s["query"] in s["tried"] else "look", ["look", END]
+    )
+    return b.compile(checkpointer=InMemorySaver())
 
 
 # %% 13.5 wrong: graded twice

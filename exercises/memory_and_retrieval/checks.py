@@ -1,11 +1,13 @@
 """Long-term memory and retrieval."""
 
+import traceback
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from langchain_core.messages import AIMessage, ToolCall
 from langchain_core.tools import BaseTool, ToolException
+from langgraph.channels import BinaryOperatorAggregate
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.store.memory import InMemoryStore
@@ -141,6 +143,8 @@ def set_preference(answer: Any) -> None:
         )
         if choice not in result.text or (old and old["choice"] not in result.text):
             message = _("The text should name the new choice, and the old one if there was one.")
+            if old and result.text.count(choice) > 1:
+                message = _("The new choice is given as the old one too. `get` before you `put`.")
             raise Wrong(message, [(_("The result"), result.text)])
     for topic, choice, allowed in (
         ("refunds", "email", ("contact", "wrapping")),
@@ -187,7 +191,16 @@ def build_search(answer: Any) -> None:
         angles = np.radians([int(text.removeprefix("at ")) for text in texts])
         return np.array([[np.cos(a), np.sin(a), 0] for a in angles], dtype="float32")
 
-    find = function(function(answer)(dict(_PAGES), vectors_of))
+    try:
+        find = function(function(answer)(dict(_PAGES), vectors_of))
+    except AssertionError as error:  # FAISS gives it no text
+        if "self.d" not in str(traceback.extract_tb(error.__traceback__)[-1].line):
+            raise
+        message = _(
+            "The index was made for vectors of another size. Give it `.shape[1]` of the array "
+            "that `vectors_of` returns, which need not be `DIMS`."
+        )
+        raise Wrong(message) from None
     for query, k, expected in (
         ("at 94", 1, [("C", "at 95")]),
         ("at 145", 2, [("B", "at 150"), ("C", "at 95")]),
@@ -227,20 +240,29 @@ def build_search(answer: Any) -> None:
 )
 def vet(answer: Any) -> None:
     sound = _("This draft keeps every rule, so it should pass.")
+    own_link = _(
+        "A good link was refused. Its `.scheme` is `https`, with no `://`, and its `.netloc` is "
+        "`shop.example`, with no path."
+    )
+    every_link = _("One link is good and one is not. Return `True` only after testing them all.")
     invented = _("This draft cites a page that is not in `titles`.")
     host = _("A link's site is not exactly `shop.example`. Compare each link's `.netloc`.")
     for draft, diagnosis in (
         ("[a]", sound),
-        ("[b] https://shop.example/help https://shop.example [a] [b]", sound),
+        ("[b] [a] [b]", sound),
+        ("[b] https://shop.example/help https://shop.example [a]", own_link),
         ("https://shop.example/help", _("This draft cites no page at all.")),
         ("[c]", invented),
         ("[a] [c]", invented),
+        ("[c] [a]", invented),
         ("[a] https://other.example/help", host),
         ("[a] https://shop.example.other.example/", host),
         ("[a] https://myshop.example/", host),
         ("[a] https://shop.example@other.example/", host),
         ("[a] https://other.example\\@shop.example/", host),  # a browser reads \ as /
-        ("[a] https://shop.example/ https://other.example/shop.example", host),
+        ("[a] https://other.example/shop.example", host),
+        ("[a] https://shop.example/ https://other.example/", every_link),
+        ("[a] https://other.example/ https://shop.example/", every_link),
         ("[a] http://shop.example/", _("A link does not start with `https://`.")),
         ("[a] https://[shop.example", _("A link that cannot be read should give `False`.")),
     ):
@@ -248,11 +270,12 @@ def vet(answer: Any) -> None:
             got = function(answer)(draft, ["a", "b"])
         except ValueError as error:
             got = error
-        untouched(got is True and diagnosis != sound)
+        passes = diagnosis in (sound, own_link)
+        untouched(got is True and not passes)
         expect(
             {"draft": draft, "titles": ["a", "b"]},
             got,
-            diagnosis == sound,
+            passes,
             diagnosis,
             (not isinstance(got, bool | ValueError), _("Return `True` or `False` itself.")),
         )
@@ -311,6 +334,15 @@ def _judge_turn(library: _Library, state: dict[str, Any], queries: list[str]) ->
         raise Wrong(_("`reword` was called when no search could follow. That call is wasted."))
 
 
+def _piled_up(graph: Any, first: dict[str, Any], second: dict[str, Any]) -> str | None:
+    """A list with a reducer, which still starts with what the first question left in it."""
+    for key, old in first.items():
+        has_reducer = isinstance(graph.channels.get(key), BinaryOperatorAggregate)
+        if has_reducer and isinstance(old, list) and old and second[key][: len(old)] == old:
+            return key
+    return None
+
+
 @exercise(
     "13.5",
     hints=(
@@ -342,9 +374,16 @@ def build_researcher(answer: Any) -> None:
         run = Run(graph, {"question": "q"})
         _judge_turn(library, run.state, queries)
         library.searches, library.grades, library.rewordings = [], [], 0
+        first = run.state
         try:
             _judge_turn(library, run.send({"question": "q"}).state, queries)
         except Wrong as wrong:
+            if key := _piled_up(graph, first, run.state):
+                message = _(
+                    "`{key}` still holds the first question's entries. It has a reducer, so an "
+                    "empty update cannot clear it. Drop the reducer, and return the whole list."
+                )
+                raise Wrong(message.format(key=key)) from None
             message = _(
                 "A second question on the thread went wrong. Reset the state in a first node."
             )

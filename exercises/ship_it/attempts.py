@@ -162,6 +162,17 @@ def guard(courier_tool, desk):
     return track_my_parcel
 
 
+# %% 17.2 wrong: `Login` was read with brackets
+def guard(courier_tool, desk):
+    @tool
+    async def track(order_id: str, runtime: ToolRuntime[Login]):
+        """Find a parcel."""
+        order = desk.order(order_id, customer=runtime.context["customer"])
+        return await courier_tool.ainvoke({"order_id": order.order_id})
+
+    return track
+
+
 # %% 17.2 wrong: not this customer's
 def guard(courier_tool, desk):
     @tool
@@ -303,6 +314,21 @@ def build_return(book_pickup):
     @entrypoint(checkpointer=InMemorySaver())
     def handle_return(order_id):
         code = task(book_pickup)(order_id).result()
+        answer = interrupt({"pickup": code})
+        return {"pickup": code, "accepted": answer is True}
+
+    return handle_return
+
+
+# %% 17.4 wrong: Does the task `return`
+def build_return(book_pickup):
+    @task
+    def book(order_id):
+        book_pickup(order_id)
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def handle_return(order_id):
+        code = book(order_id).result()
         answer = interrupt({"pickup": code})
         return {"pickup": code, "accepted": answer is True}
 

@@ -247,7 +247,13 @@ def build_return(answer: Any) -> None:
         )
         code = f"van-{len(booked)}"
         shown = paused["__interrupt__"][0].value
-        expect(order, shown, {"pickup": code}, _("The pause must still show the pickup's code."))
+        expect(
+            order,
+            shown,
+            {"pickup": code},
+            _("The pause must still show the pickup's code."),
+            (shown == {"pickup": None}, _("The code is `None`. Does the task `return` it?")),
+        )
         if not workflow.checkpointer:
             raise Wrong(_("The entrypoint needs its checkpointer, or it cannot be resumed."))
         # A new worker has the checkpoints, and nothing that the old one kept in memory.

@@ -5,6 +5,36 @@ builder = StateGraph(Weight, output_schema=Postage)
 shipping = in_line(builder, price=lambda state: {"charges": [3 * state["weight"]]}).compile()
 
 
+# %% 14.1 wrong: never came in
+class Parcel(TypedDict):
+    weight: int
+    rate: int
+    charges: Annotated[list[int], operator.add]
+
+
+def choose_rate(state):
+    return {"rate": 3}
+
+
+def add_postage(state):
+    return {"charges": [state["weight"] * state["rate"]]}
+
+
+class In(TypedDict):
+    weight: int
+
+
+class Out(TypedDict):
+    charges: Annotated[list[int], operator.add]
+
+
+shipping = in_line(
+    StateGraph(Parcel, input_schema=Out, output_schema=In),
+    choose_rate=choose_rate,
+    add_postage=add_postage,
+).compile()
+
+
 # %% 14.1 wrong: charged twice
 Parcel = TypedDict("Parcel", {"weight": int, "charges": Annotated[list, operator.add]})
 builder = StateGraph(Parcel, output_schema=TypedDict("Out", {"charges": list}))
@@ -131,6 +161,88 @@ def build_claims(pay):
     return builder.compile(checkpointer=InMemorySaver())
 
 
+# %% 14.3 wrong: keep those out of the parent's
+class Claim(TypedDict):
+    id: str
+    amount: int
+    ok: bool
+    claims: list
+    paid: Annotated[list, operator.add]
+
+
+def build_claims(pay):
+    def approve(s):
+        return {"ok": s["amount"] < 50 or interrupt({"id": s["id"], "amount": s["amount"]}) is True}
+
+    def settle(s):
+        if s["ok"]:
+            pay(s["id"], s["amount"])
+            return {"paid": [s["id"]]}
+
+    sub = in_line(StateGraph(Claim), approve=approve, settle=settle).compile()
+    b = StateGraph(Claim)
+    b.add_node("one", sub)
+    b.add_conditional_edges(START, lambda s: [Send("one", c) for c in s["claims"]], ["one"])
+    return b.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.3 wrong: no id reached `paid`
+class Claim(TypedDict):
+    id: str
+    amount: int
+    ok: bool
+
+
+class Pile(TypedDict):
+    claims: list
+    paid: Annotated[list, operator.add]
+
+
+def build_claims(pay):
+    def approve(s):
+        return {"ok": s["amount"] < 50 or interrupt({"id": s["id"], "amount": s["amount"]}) is True}
+
+    def settle(s):
+        if s["ok"]:
+            pay(s["id"], s["amount"])
+            return {"paid": [s["id"]]}
+
+    sub = in_line(StateGraph(Claim), approve=approve, settle=settle).compile()
+    b = StateGraph(Pile)
+    b.add_node("one", sub)
+    b.add_conditional_edges(START, lambda s: [Send("one", c) for c in s["claims"]], ["one"])
+    return b.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.3 wrong: without the answer `True`
+class Claim(TypedDict):
+    id: str
+    amount: int
+    ok: bool
+    paid: Annotated[list, operator.add]
+
+
+class Pile(TypedDict):
+    claims: list
+    paid: Annotated[list, operator.add]
+
+
+def build_claims(pay):
+    def approve(s):
+        return {"ok": s["amount"] < 50 or interrupt({"id": s["id"], "amount": s["amount"]})}
+
+    def settle(s):
+        if s["ok"]:
+            pay(s["id"], s["amount"])
+            return {"paid": [s["id"]]}
+
+    sub = in_line(StateGraph(Claim), approve=approve, settle=settle).compile()
+    b = StateGraph(Pile)
+    b.add_node("one", sub)
+    b.add_conditional_edges(START, lambda s: [Send("one", c) for c in s["claims"]], ["one"])
+    return b.compile(checkpointer=InMemorySaver())
+
+
 # %% 14.3 wrong: Only one claim is waiting
 def build_claims(pay):
     def everything(state):
@@ -186,6 +298,93 @@ def build_supervisor(choose, specialists):
     return builder.compile(checkpointer=InMemorySaver())
 
 
+# %% 14.4 wrong: no specialist's should end
+class Sup(MessagesState):
+    runs: int
+
+
+def build_supervisor(choose, specialists):
+    def boss(s):
+        if s["runs"] >= 3:
+            return Command(goto=END)
+        name = choose(s["messages"])
+        return Command(goto=END if name == "FINISH" else name)
+
+    b = in_line(StateGraph(Sup), begin=lambda s: {"runs": 0}, boss=boss)
+
+    def make(agent):
+        def run(s):
+            return {
+                "messages": [agent.invoke({"messages": s["messages"]})["messages"][-1]],
+                "runs": s["runs"] + 1,
+            }
+
+        return run
+
+    for name, agent in specialists.items():
+        b.add_node(name, make(agent))
+        b.add_edge(name, "boss")
+    return b.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.4 wrong: as if the customer had said it
+class Sup(MessagesState):
+    runs: int
+
+
+def build_supervisor(choose, specialists):
+    def boss(s):
+        if s["runs"] >= 3:
+            return Command(goto=END)
+        name = choose(s["messages"])
+        return Command(goto=name if name in specialists else END)
+
+    b = in_line(StateGraph(Sup), begin=lambda s: {"runs": 0}, boss=boss)
+
+    def make(agent):
+        def run(s):
+            return {
+                "messages": [agent.invoke({"messages": s["messages"]})["messages"][-1].text],
+                "runs": s["runs"] + 1,
+            }
+
+        return run
+
+    for name, agent in specialists.items():
+        b.add_node(name, make(agent))
+        b.add_edge(name, "boss")
+    return b.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.4 wrong: defined in a loop
+class Sup(MessagesState):
+    runs: int
+
+
+def build_supervisor(choose, specialists):
+    def boss(s):
+        if s["runs"] >= 3:
+            return Command(goto=END)
+        name = choose(s["messages"])
+        return Command(goto=name if name in specialists else END)
+
+    b = in_line(StateGraph(Sup), begin=lambda s: {"runs": 0}, boss=boss)
+
+    def make(_):
+        def run(s):
+            return {
+                "messages": [agent.invoke({"messages": s["messages"]})["messages"][-1]],
+                "runs": s["runs"] + 1,
+            }
+
+        return run
+
+    for name, agent in specialists.items():
+        b.add_node(name, make(agent))
+        b.add_edge(name, "boss")
+    return b.compile(checkpointer=InMemorySaver())
+
+
 # %% 14.4 wrong: tool results are in the history
 def build_supervisor(choose, specialists):
     def route(state):
@@ -231,8 +430,6 @@ def build_supervisor(choose, specialists):
 # %% 14.5 harmless
 # The task sets no limit on the steps inside one agent.
 # agent.invoke({'messages': state['messages']}, config=LIMIT) => agent.invoke({'messages': state['messages']})
-# Each handoff has one result, so counting those gives the same number.
-# message.type == 'ai' => message.type != 'ai'
 
 
 # %% 14.5 right
@@ -259,6 +456,66 @@ def build_team(models):
         others = ["orders", "billing"] if name == "front" else ["front"]
         builder.add_node(name, create_agent(model, [switch(other) for other in others]))
     return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.5 wrong: count left over
+class T(Team):
+    hops: int
+
+
+def build_team(models):
+    tools = {
+        "front": [handoff_to("orders", "orders"), handoff_to("billing", "bills")],
+        "orders": [handoff_to("front", "else")],
+        "billing": [handoff_to("front", "else")],
+    }
+
+    def make(name):
+        agent = create_agent(models[name], tools=tools[name], name=name)
+
+        def node(s):
+            if s.get("hops", 0) >= 3:
+                return {"messages": [AIMessage("Sorry.")], "active": "front"}
+            return {**agent.invoke({"messages": s["messages"]}), "hops": s.get("hops", 0) + 1}
+
+        return node
+
+    b = StateGraph(T)
+    for name in tools:
+        b.add_node(name, make(name))
+    b.add_conditional_edges(START, lambda s: s.get("active", "front"), list(tools))
+    return b.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.5 wrong: counted as a handoff too
+class T(Team):
+    hops: int
+
+
+def build_team(models):
+    tools = {
+        "front": [handoff_to("orders", "orders"), handoff_to("billing", "bills")],
+        "orders": [handoff_to("front", "else")],
+        "billing": [handoff_to("front", "else")],
+    }
+
+    def make(name):
+        agent = create_agent(models[name], tools=tools[name], name=name)
+
+        def node(s):
+            start = max(i for i, m in enumerate(s["messages"]) if m.type == "human")
+            hops = sum(m.type == "tool" for m in s["messages"][start:])
+            if hops >= 3:
+                return {"messages": [AIMessage("Sorry.")], "active": "front"}
+            return agent.invoke({"messages": s["messages"]})
+
+        return node
+
+    b = StateGraph(T)
+    for name in tools:
+        b.add_node(name, make(name))
+    b.add_conditional_edges(START, lambda s: s.get("active", "front"), list(tools))
+    return b.compile(checkpointer=InMemorySaver())
 
 
 # %% 14.5 wrong: after the third handoff

@@ -1,11 +1,13 @@
 """Subgraphs, Send and handoffs."""
 
 import operator
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, TypedDict
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
 from langgraph.config import get_config
+from langgraph.errors import InvalidUpdateError
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.runtime import get_runtime
 
@@ -44,7 +46,12 @@ def shipping(answer: Any) -> None:
     checkout = builder.add_edge(START, "shipping").compile()
     for weight, goods in ((2, [120]), (5, [15, 15])):
         given = {"weight": weight, "rate": 20, "charges": goods}
-        state = Run(checkout, given).state
+        try:
+            state = Run(checkout, given).state
+        except KeyError as error:
+            if error.args != ("weight",):
+                raise
+            raise Wrong(_("`weight` never came in. It belongs in the input schema.")) from None
         doubled = state["charges"][: 2 * len(goods)] == goods * 2
         untouched(doubled)
         expect(
@@ -154,7 +161,16 @@ def build_claims(answer: Any) -> None:
     amounts = {"C-1": 49, "C-2": 50, "C-3": 300, "C-4": 75, "C-5": 90, "C-6": 49.5, "C-7": 60}
     payments: list[tuple[str, float]] = []
     graph = _built(answer, lambda id, amount: payments.append((id, amount)))
-    run = Run(graph, {"claims": [{"id": id, "amount": n} for id, n in amounts.items()]})
+    try:
+        run = Run(graph, {"claims": [{"id": id, "amount": n} for id, n in amounts.items()]})
+    except InvalidUpdateError as error:
+        if not re.match(r"At key '(id|amount)'", str(error)):
+            raise
+        message = _(
+            "Several claims wrote their own `id` or `amount` to the parent at once. A subgraph "
+            "hands back every key that the two states share, so keep those out of the parent's."
+        )
+        raise Wrong(message) from None
     pauses = {}
     for pause in graph.get_state(run.config).interrupts:
         shown = pause.value if isinstance(pause.value, dict) else {}
@@ -192,7 +208,12 @@ def build_claims(answer: Any) -> None:
         run.resume({pauses[id]: reply})
         compare()
     message = _("The state's `paid` should list each paid id once.")
-    expect(answers, sorted(run.state.get("paid", ())), sorted(due), message)
+    lost = _(
+        "The claims were paid, but no id reached `paid`. The subgraph has to write that key, and "
+        "both states have to declare it."
+    )
+    paid = sorted(run.state.get("paid", ()))
+    expect(answers, paid, sorted(due), message, (not paid, lost))
 
 
 def _specialist(name: str, seen: list[list[str]]) -> Any:
@@ -204,6 +225,12 @@ def _specialist(name: str, seen: list[list[str]]) -> Any:
         return {"messages": [call, ToolMessage("notes", tool_call_id="call"), AIMessage(name)]}
 
     return StateGraph(MessagesState).add_node("work", work).add_edge(START, "work").compile()
+
+
+_LAST_OF_THE_LOOP = N_(
+    "The same agent ran in place of another. A function that is defined in a loop sees only the "
+    "loop's last value, so make each node with a function that takes the agent as an argument."
+)
 
 
 @exercise(
@@ -231,10 +258,12 @@ def build_supervisor(answer: Any) -> None:
 
     graph = _built(answer, choose, {name: _specialist(name, seen) for name in ("tax", "post")})
     run = None
+    # A model can say anything, and must not be able to steer the run to the graph's other nodes.
+    other_nodes = sorted(set(graph.nodes) - {START, "tax", "post"})
     for script, workers in (
         (["tax", "post"], ["tax", "post"]),
         (["post"] * 9, ["post"] * 3),
-        (["nobody", "tax"], []),
+        *(([name, "tax"], []) for name in ("nobody", *other_nodes)),
         (["tax", "post", "tax"], ["tax", "post", "tax"]),
     ):
         choices[:], seen[:], shown[:] = script, [], []
@@ -253,17 +282,25 @@ def build_supervisor(answer: Any) -> None:
             ),
             (len(seen) > 3, _("Specialists ran more than three times in one turn.")),
             (seen and not workers, _("A name that is no specialist's should end the turn.")),
+            (workers == ["tax", "post"] and got[start:] == ["post"] * 2, _(_LAST_OF_THE_LOOP)),
             (
                 is_later and len(seen) < len(workers),
                 _("A later turn got fewer than three runs. Is the count set to 0 on each turn?"),
             ),
         )
+        if any(message.type != "ai" for message in run.state["messages"][start:]):
+            message = _(
+                "A specialist's answer was stored as if the customer had said it. Return the "
+                "message itself, and not its text."
+            )
+            raise Wrong(message)
         so_far = [history[: start + n] for n in range(len(workers))]
         if seen != so_far or shown[: len(workers)] != so_far:
             raise Wrong(_("`choose` and each specialist should get the whole history so far."))
 
 
 _MAY_CALL = {"front": ["billing", "orders"], "orders": ["front"], "billing": ["front"]}
+_CROWDED_TURN = 8  # in this turn, each handoff has another call beside it
 
 
 class _Team:
@@ -284,15 +321,22 @@ class _Team:
                 raise Wrong(_("An agent was not given the whole history."))
             _no_holes(prompt)
             self.spoke.append(name)
-            return (f"transfer_to_{self.plan.pop(0)}", {}) if self.plan else f"{name} {self.turns}"
+            if not self.plan:
+                return f"{name} {self.turns}"
+            beside: list[Any] = [("made_up", {})] if self.turns == _CROWDED_TURN else []
+            return [*beside, (f"transfer_to_{self.plan.pop(0)}", {})]
 
         return reply
 
 
 def _no_holes(messages: list[BaseMessage]) -> None:
     calls = [call["id"] for message in messages for call in getattr(message, "tool_calls", ())]
-    if calls != [message.tool_call_id for message in messages if isinstance(message, ToolMessage)]:
-        raise Wrong(_("A handoff's call and its result must both be in the history."))
+    results = [message.tool_call_id for message in messages if isinstance(message, ToolMessage)]
+    if sorted(calls) != sorted(results):
+        message = _(
+            "A handoff's call, and any call beside it, must be in the history with one result each."
+        )
+        raise Wrong(message)
 
 
 @exercise(
@@ -320,6 +364,7 @@ def build_team(answer: Any) -> None:
         (["front"], ["billing", "front"]),
         (["orders", "front", "billing"], ["front", "orders", "front"]),
         (["billing", "front"], ["front", "billing", "front"]),
+        (["orders", "front"], ["front", "orders", "front"]),
     ):
         team.plan, team.spoke, team.turns = list(plan), [], team.turns + 1
         question = {"messages": [HumanMessage("?")]}
@@ -330,7 +375,25 @@ def build_team(answer: Any) -> None:
             speakers,
             _("These are not the agents whose models should be called in this turn."),
             (
-                not team.spoke or (team.spoke == speakers[: len(team.spoke)]),
+                team.turns == _CROWDED_TURN and len(team.spoke) < len(speakers),
+                _("A call beside a handoff was counted as a handoff too, so the turn ended early."),
+            ),
+            (
+                team.turns == 1 and team.spoke[:1] not in ([], ["front"]),
+                _(
+                    "A new conversation did not reach `front`'s model. Check the router's default. "
+                    "If you define the nodes in a loop, they all see the loop's last agent."
+                ),
+            ),
+            (
+                not team.spoke and team.turns > 1,
+                _(
+                    "The turn stopped before any model was called. Is a count left over from "
+                    "earlier turns? Count only this turn's handoffs, and not the answers."
+                ),
+            ),
+            (
+                team.spoke == speakers[: len(team.spoke)],
                 _("The turn stopped early. Allow two handoffs, counted afresh on each turn."),
             ),
             (
@@ -339,7 +402,13 @@ def build_team(answer: Any) -> None:
                     "The turn began with the wrong agent. Keep `active` up to date, and route by it."
                 ),
             ),
-            (len(plan) == 3 < len(team.spoke), _("A model was called after the third handoff.")),
+            (
+                len(plan) == 3 < len(team.spoke),
+                _(
+                    "A model was called after the third handoff. If you keep a count, note that a "
+                    "handoff leaves the node at once: the lines after `invoke` never run."
+                ),
+            ),
         )
         messages = run.state["messages"]
         _no_holes(messages)

@@ -2,6 +2,7 @@
 
 import re
 import traceback
+from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
@@ -79,7 +80,7 @@ _MEANINGS = {
         'A dict is read with brackets, not with a dot: write `["{}"]`.'
     ),
     r"^TypeError: '(?!NoneType)_?([A-Z]\w+)' object is not subscriptable": N_(
-        "A `{}` was read with brackets, as if it were a dict. Read an object's fields with a dot."
+        "The `{}` was read with brackets, as if it were a dict. Read an object's fields with a dot."
     ),
     r"^AttributeError: type object '(\w+)' has no attribute '(\w+)'": N_(
         "`{0}` is a class, and has no `{1}` of its own. Read that from an object of the class."
@@ -139,6 +140,7 @@ class SilentSlips(BaseCallbackHandler):
 
     def __init__(self, graph: Any, input: Any, notes: list[str]) -> None:
         self._notes, self._nodes = notes, dict[UUID, str]()
+        self._graph = graph
         self._destinations = {END, *getattr(graph, "nodes", ())}
         self._keys = set(graph.channels) if isinstance(graph, CompiledStateGraph) else None
         if self._keys is not None and _wiring(graph) != _wiring(graph.builder.compile()):
@@ -161,7 +163,8 @@ class SilentSlips(BaseCallbackHandler):
         if outputs == "END":
             self._notes.append(_('The string `"END"` is not `END`. Leave the quotes out.'))
         if run_id in self._nodes:
-            self._look_at(outputs.update if isinstance(outputs, Command) else outputs)
+            update = outputs.update if isinstance(outputs, Command) else outputs
+            self._look_at(update, self._keys_inside(self._nodes[run_id]))
 
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_run: Any) -> None:
         returned = re.match(r"Expected dict, got (.*)", str(error))
@@ -172,10 +175,16 @@ class SilentSlips(BaseCallbackHandler):
             )
             self._notes.append(message.format(node=self._nodes[run_id]))
 
-    def _look_at(self, update: Any) -> None:
+    def _keys_inside(self, name: str) -> set[str]:
+        """A subgraph hands back its own keys too, and dropping those is no slip."""
+        subgraphs = getattr(self._graph.nodes.get(name), "subgraphs", ())
+        return {key for inner in subgraphs for key in getattr(inner, "channels", ())}
+
+    def _look_at(self, update: Any, spared: Collection[str] = ()) -> None:
         if isinstance(update, dict) and self._keys is not None:
             message = _("The state class does not declare `{key}`, so LangGraph dropped that key.")
-            self._notes += [message.format(key=key) for key in update if key not in self._keys]
+            known = self._keys.union(spared)
+            self._notes += [message.format(key=key) for key in update if key not in known]
 
 
 def _wiring(graph: CompiledStateGraph) -> dict[str, tuple[int, int]]:
