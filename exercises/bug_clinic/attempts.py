@@ -864,3 +864,96 @@ def build_claims(read, pay):
     builder.add_edge(START, "classify")
     builder.add_edge("classify", "decide")
     return builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
+
+
+# %% 9.1 wrong: Leave the amount
+def quote(state):
+    return {"amount": state["amount"] + (0 if state["amount"] > 40 else 4)}
+
+
+builder = StateGraph(Shop)
+builder.add_node("quote", quote)
+builder.add_edge(START, "quote")
+case1 = builder.compile()
+
+
+# %% 9.2 wrong: and return it
+def price(state):
+    state["amount"] += 4
+    return {}
+
+
+builder = StateGraph(Shop)
+builder.add_node("price", price)
+builder.add_edge(START, "price")
+case2 = builder.compile()
+
+
+# %% 9.6 wrong: cache=
+def by_size(state):
+    return "person" if state["amount"] >= 50 else "pay"
+
+
+builder = StateGraph(Shop)
+builder.add_node("read", lambda state: {"reply": "Sorry."}, cache_policy=by_text)
+builder.add_node("pay", lambda state: {"log": ["paid"]})
+builder.add_node("person", lambda state: {"log": ["held"]})
+builder.add_edge(START, "read")
+builder.add_node("d", lambda state: {})
+builder.add_edge("read", "d")
+builder.add_conditional_edges("d", by_size, ["pay", "person"])
+case6 = builder.compile()
+
+
+# %% 9.9 wrong: not `in`
+def build(send_email):
+    def mail(state):
+        send_email("Please send a photo")
+        return {}
+
+    def wait(state):
+        return {"reply": interrupt("Has it come?")}
+
+    builder = StateGraph(Shop)
+    builder.add_node("mail", mail)
+    builder.add_node("wait", wait)
+    builder.add_edge(START, "mail")
+    builder.add_edge("mail", "wait")
+    builder.add_conditional_edges(
+        "wait", lambda state: END if "photo" in state["reply"] else "mail", ["mail", END]
+    )
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 9.10 wrong: are not nodes
+class Claim(TypedDict, total=False):
+    ticket: str
+    text: str
+    amount: int
+    kind: str
+    approved: bool
+    outcome: str
+
+
+def build_claims(read, pay):
+    def reading(state):
+        return {"kind": read(state["text"])}
+
+    def decide(state):
+        if state["kind"] == "question":
+            return Command(update={"outcome": "answered"}, goto=END)
+        if state["amount"] < 50 or interrupt({"amount": state["amount"]}) is True:
+            return Command(goto="pay")
+        return Command(update={"outcome": "rejected"}, goto=END)
+
+    def paying(state):
+        pay(state["ticket"], state["amount"])
+        return {"outcome": "paid"}
+
+    builder = StateGraph(Claim)
+    builder.add_node("read", reading, cache_policy=by_text)
+    builder.add_node("decide", decide)
+    builder.add_node("pay", pay)
+    builder.add_edge(START, "read")
+    builder.add_edge("read", "decide")
+    return builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())

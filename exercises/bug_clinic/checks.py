@@ -53,6 +53,8 @@ def vanishing_fee(answer: Any) -> None:
         state = Run(compiled(answer), given).state
         written = sorted(set(state) - {"amount", "log"})
         untouched(not written)
+        changed = _("Leave the amount as it is. The fee has a key of its own, `shipping`.")
+        expect(given, state.get("amount"), amount, changed)
         unchanged = _(
             "No fee reached the state. Editing `state` changes nothing: the node must return the "
             "fee, under the key `shipping`."
@@ -66,7 +68,6 @@ def vanishing_fee(answer: Any) -> None:
             (not written, unchanged),
             ("shipping" not in state, elsewhere.format(key="`, `".join(written))),
         )
-        expect(given, state.get("amount"), amount, _("Leave the amount as it is."))
 
 
 @exercise(
@@ -93,7 +94,16 @@ def echoing_log(answer: Any) -> None:
         _("The log should come out just as it went in."),
         (is_doubled, _("The update still holds the old log, so the reducer appends it again.")),
     )
-    expect(given, run.state["amount"], 35, _("The node must still add 4 to the amount."))
+    unchanged = _(
+        "The node must still add 4 to the amount, and return it. Editing `state` changes nothing."
+    )
+    expect(
+        given,
+        run.state["amount"],
+        35,
+        _("The node must still add 4 to the amount."),
+        (run.state["amount"] == given["amount"], unchanged),
+    )
     state = run.send({"amount": 70, "log": ["a"]}).state
     expect(
         [["b", "a"], ["a"]],
@@ -113,6 +123,8 @@ def echoing_log(answer: Any) -> None:
     why=N_("Parallel writes to one key need a reducer to say how they combine."),
 )
 def colliding_checks(answer: Any) -> None:
+    lost = _("A note was lost. The reducer must keep all of the old list and all of the new one.")
+
     def notes_after(given: list[str]) -> list[str]:
         try:
             run = Run(compiled(answer), {"notes": list(given)})
@@ -124,16 +136,15 @@ def colliding_checks(answer: Any) -> None:
         notes = list(run.state["notes"])
         expect(
             {"notes": given},
-            len(notes),
-            len(given) + 2,
-            _("A note was lost. Keep them all."),
+            {_("number of notes"): len(notes)},
+            {_("number of notes"): len(given) + 2},
+            lost,
             (len(notes) > len(given) + 2, _("A note is repeated. Return only the new one.")),
         )
         return sorted(notes)
 
     own = notes_after([])  # in whichever language the cell has them
     for given in (["new"], own[:1]):
-        lost = _("A note was lost. Keep them all.")
         expect({"notes": given}, notes_after(given), sorted(given + own), lost)
 
 
@@ -159,8 +170,8 @@ def blocked_order(answer: Any) -> None:
             no_hazards(answer, "edge-beside-goto")
         expect(
             {"amount": amount},
-            {"shipped": shipped},
-            {"shipped": times},
+            {_("times shipped"): shipped},
+            {_("times shipped"): times},
             _("A good order must ship exactly once."),
             (shipped > times and has_both, edge),
             (times == 0, _("An order over 1000 still ships.")),
@@ -232,7 +243,13 @@ def borrowed_route(answer: Any) -> None:
         replayed = _("A cache hit replayed an earlier claim's route. Choose after the cached node.")
         expect_route(amount, run, replayed)
         if not run.hit or "read" not in run.nodes or not run.state.get("reply"):
-            raise Wrong(_("The route is right, but `read` is no longer served from the cache."))
+            no_hazards(answer, "no-cache")
+            raise Wrong(
+                _(
+                    "The route is right, but `read` is no longer served from the cache when only "
+                    "the amount differs. Key it on the text alone, and choose in a later node."
+                )
+            )
     if Run(answer, {"text": "worn", "amount": 3}).hit:
         raise Wrong(_("A different question was a hit. The key must hold the whole text."))
 
@@ -328,12 +345,17 @@ def _ask_for_photos(build: Any, customers: int, restarts: bool, diagnosis: str) 
         if not all(graph.get_state(config).interrupts for config in configs):
             no_hazards(graph, "swallowed-pause")
             stopped = _("The graph stopped asking before the photo came.")
-            raise Wrong(stopped if is_alone else diagnosis)
+            given = [(_("Given"), repr(replies[: asked - 1]))]
+            if is_alone and replies[: asked - 1][-1:] == ["no photo"]:
+                stopped = _(
+                    'The graph stopped asking at `"no photo"`. Compare with `==`, not `in`.'
+                )
+            raise Wrong(stopped if is_alone else diagnosis, given)
         untouched(is_alone and len(emails) == 3 and asked == 2)
         expect(
             replies[: asked - 1],
-            {"emails": len(emails)},
-            {"emails": asked * customers},
+            {_("emails sent"): len(emails)},
+            {_("emails sent"): asked * customers},
             diagnosis,
             (is_alone and not emails, late),
             (is_alone and len(emails) < asked, unsent),
@@ -349,8 +371,8 @@ def _ask_for_photos(build: Any, customers: int, restarts: bool, diagnosis: str) 
         "An email went out after the photo had come. Send only before a pause, and not in the "
         "node that pauses: each resume runs that node again from its first line."
     )
-    due = {"emails": len(replies) * customers}
-    expect(replies, {"emails": len(emails)}, due, diagnosis, (is_alone, extra))
+    due = {_("emails sent"): len(replies) * customers}
+    expect(replies, {_("emails sent"): len(emails)}, due, diagnosis, (is_alone, extra))
 
 
 @exercise(
@@ -391,8 +413,19 @@ def build_claims(answer: Any) -> None:
         texts.append(text)
         return "question" if text == "B" else "refund"
 
-    built = function(answer)(read, lambda ticket, amount: paid.append((ticket, amount)))
+    def pay(ticket: str, amount: float) -> None:
+        paid.append((ticket, amount))
+
+    built = function(answer)(read, pay)
     graph, run = _with_checkpointer(built), None
+    for node in shape_of(graph).nodes.values():
+        if getattr(node.runnable, "func", None) in (read, pay):
+            raise Wrong(
+                _(
+                    "`read` and `pay` are not nodes: they take plain values, not the state. Write "
+                    "a node for each, which calls it with values from the state."
+                )
+            )
     cached = {name for name, node in graph.nodes.items() if node.cache_policy}
     claims = (  # the text, the amount, the reviewer's answer if one is due, and the outcome
         ("A", 12, None, "paid"),
@@ -426,8 +459,8 @@ def build_claims(answer: Any) -> None:
             no_hazards(graph, "cached-route", "cached-pause", "swallowed-pause", "edge-beside-goto")
         expect(
             given,
-            {"paused": run.paused},
-            {"paused": verdict is not None},
+            {_("is paused"): run.paused},
+            {_("is paused"): verdict is not None},
             _("A refund of 50 or more must pause, and a smaller one must not."),
             stale,
             (

@@ -45,7 +45,7 @@ def forgiving_key(state):
     return state.get("question", "").lower()
 
 
-# %% 3.2 wrong: different questions
+# %% 3.2 wrong: drops every space
 def forgiving_key(state):
     return "".join(state.get("question", "").lower().split())
 
@@ -428,3 +428,8 @@ def build(fetch_price, cache):
 # %% 3.4 harmless
 # A node that returns nothing changes nothing too.
 # return {} => pass
+
+
+# %% 3.3 wrong: two different users
+def safe_key(state):
+    return repr((state.get("user"), state.get("model"), state.get("question", ""))).lower()

@@ -94,21 +94,23 @@ def forgiving_key(answer: Any) -> None:
     def shared(a: str, b: str) -> bool:
         return _shares_key(answer, {"question": a}, {"question": b})
 
+    joined = _("The key drops every space, so two words become one. Keep one space between words.")
+    marks = _("Two different questions share a key. Keep punctuation and symbols as they are.")
     cases = [
         ("Is the rug red?", "IS THE RUG RED?", True, _("Capitals still change the key.")),
         ("Is the rug red?", " Is  the rug red? ", True, _("Extra spaces still change the key.")),
         ("Is the rug red?", "Is the     rug red?", True, _("Extra spaces still change the key.")),
-        ("Is 1 2 in stock?", "Is 12 in stock?", False, _("Two different questions share a key.")),
-        ("Is it $5?", "Is it €5?", False, _("Two different questions share a key.")),
+        ("Is 1 2 in stock?", "Is 12 in stock?", False, joined),
+        ("Is it $5?", "Is it €5?", False, marks),
         ("Swap red for blue ?", "Swap blue for red ?", False, _("Word order is lost in the key.")),
         ("Is it no no ?", "Is it no ?", False, _("Two different questions share a key.")),
         (f"{'very ' * 60}red?", f"{'very ' * 60}big?", False, _("The key drops a question's end.")),
-        ("Is it red?", "Is it red!", False, _("Two different questions share a key.")),
-        ("Is 1.5 m enough?", "Is 15 m enough?", False, _("Two different questions share a key.")),
+        ("Is it red?", "Is it red!", False, marks),
+        ("Is 1.5 m enough?", "Is 15 m enough?", False, marks),
     ]
     untouched(not any(shared(a, b) for a, b, *_rest in cases))
     for a, b, same, diagnosis in cases:
-        expect([a, b], {"same key": shared(a, b)}, {"same key": same}, diagnosis)
+        expect([a, b], {_("same key"): shared(a, b)}, {_("same key"): same}, diagnosis)
     _survives_nothing(answer)
 
 
@@ -125,6 +127,7 @@ def forgiving_key(answer: Any) -> None:
 def safe_key(answer: Any) -> None:
     base = {"user": "u1", "model": "1b", "question": "2 left?", "request_id": "r-1"}
     run_together = _("The parts run together, so one can spill into the next. Keep them apart.")
+    tidied = _("These may be two different users. Tidy only the question, and never an id.")
     cases = [
         ({"user": "u2"}, False, _("Two users share a key, so one gets the other's answer.")),
         (
@@ -137,11 +140,13 @@ def safe_key(answer: Any) -> None:
         ({"user": "u11", "model": "b"}, False, run_together),
         ({"model": "1b2", "question": " left?"}, False, run_together),
         ({"user": "1b", "model": "u1"}, False, _("The key loses which value is which field's.")),
+        ({"user": "U1"}, False, tidied),
+        ({"user": "u1 "}, False, tidied),
     ]
     got = [_shares_key(answer, base, base | change) for change, *_rest in cases]
     untouched(got[:4] == [True, True, False, True])
     for (change, same, diagnosis), shared in zip(cases, got, strict=True):
-        expect([base, base | change], {"same key": shared}, {"same key": same}, diagnosis)
+        expect([base, base | change], {_("same key"): shared}, {_("same key"): same}, diagnosis)
     _survives_nothing(answer)
     _keeps_apart(answer, base)
 
@@ -186,8 +191,8 @@ def claims(answer: Any) -> None:
         )
         expect(
             given,
-            {"cache hit": run.hit},
-            {"cache hit": text in texts},
+            {_("cache hit"): run.hit},
+            {_("cache hit"): text in texts},
             _("The same text was classified again. Cache `classify`, keyed on the text alone."),
             (run.hit, _("A different text was a hit, so the key ignores the text.")),
         )

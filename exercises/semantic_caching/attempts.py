@@ -434,3 +434,52 @@ def page_finder(index, find_page):
 # %% 4.6 harmless
 # The lesson's own `index` serves as well.
 # index = SemanticIndex() => pass
+
+
+# %% 4.1 wrong: Solve it for the cosine
+def to_cosine(distance):
+    return 2 - 2 * distance
+
+
+# %% 4.4 wrong: third argument
+class Mine(State, total=False):
+    user: str
+
+
+my_index = SemanticIndex()
+
+
+def choose_key(state):
+    match = my_index.resolve(state["question"], scope=state["user"])
+    return {"key": match.key, "question": match.question}
+
+
+def answer_user(state):
+    return {"answer": f"an answer for {state['user']}"}
+
+
+personal = two_nodes(choose_key, answer_user)
+
+
+# %% 4.6 wrong: no cache policy
+class UserChat(ChatState, total=False):
+    user: str
+
+
+def customer_chat(model):
+    index = SemanticIndex()
+
+    def choose_key(state):
+        return {"key": index.resolve(state["messages"], scope=state["user"]).key}
+
+    def write_text(state):
+        return {"text": model.invoke(state["messages"]).text}
+
+    builder = StateGraph(UserChat)
+    builder.add_node("resolve", choose_key)
+    builder.add_node("write", write_text, cache_policy=by_key)
+    builder.add_node("say", say, cache_policy=by_key)
+    builder.add_edge(START, "resolve")
+    builder.add_edge("resolve", "write")
+    builder.add_edge("write", "say")
+    return builder.compile(cache=InMemoryCache())

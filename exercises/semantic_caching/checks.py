@@ -19,6 +19,7 @@ from helpers.course.judging import (
     no_hazards,
     untouched,
 )
+from helpers.graphs.shape import shape_of
 from helpers.language import N_, _
 from helpers.semantic import Match
 
@@ -50,6 +51,10 @@ def to_cosine(answer: Any) -> None:
             1 - distance / 2,
             _("Check the formula: the distance is `2 - 2 * cosine`."),
             (got == 1 - distance**2 / 2, _("FAISS has squared the distance already.")),
+            (
+                got == 2 - 2 * distance,
+                _("That formula turns a cosine into a distance. Solve it for the cosine."),
+            ),
         )
 
 
@@ -99,7 +104,7 @@ def voucher_guard(answer: Any) -> None:
     ]
     for stored, asked, refuses, diagnosis in cases:
         reason = guard(stored, asked)
-        expect([stored, asked], {"refused": bool(reason)}, {"refused": refuses}, diagnosis)
+        expect([stored, asked], {_("refused"): bool(reason)}, {_("refused"): refuses}, diagnosis)
         if not (isinstance(reason, str) if refuses else reason is None):
             raise Wrong(_("Return a text to refuse, and `None` otherwise."))
 
@@ -138,8 +143,12 @@ def pick_threshold(answer: Any) -> None:
         served = sorted(similarity for similarity, _same in scored if similarity >= threshold)
         expect(
             scored,
-            {"served": served},
-            {"served": sorted(similarity for similarity, _same in scored if similarity > worst)},
+            {_("scores served"): served},
+            {
+                _("scores served"): sorted(
+                    similarity for similarity, _same in scored if similarity > worst
+                )
+            },
             _("That is safe but too strict: it refuses paraphrases that beat every near miss."),
             (
                 threshold == worst,
@@ -161,6 +170,13 @@ def pick_threshold(answer: Any) -> None:
 )
 def personal(answer: Any) -> None:
     no_hazards(compiled(answer), "no-cache")
+    if not {"user", "__root__"} & shape_of(answer).reducers.keys():  # a plain dict takes any key
+        raise Wrong(
+            _(
+                "The graph's state class does not declare `user`. Write a class that does, and "
+                "pass it to `StateGraph`, or to `two_nodes` as its third argument."
+            )
+        )
     first, reworded = "Can I exchange a blue scarf?", "Could I exchange a blue scarf?"
     shared = _("One user got another's answer. Cache on a key whose scope is the user.")
     missed = _("A paraphrase missed. Use one index for all runs, and cache on `match.key`.")
@@ -180,7 +196,7 @@ def personal(answer: Any) -> None:
         given = {"user": user, "question": question}
         run = Run(answer, given)
         _no_lost_key()
-        expect(given, {"cache hit": run.hit}, {"cache hit": hit}, diagnosis)
+        expect(given, {_("cache hit"): run.hit}, {_("cache hit"): hit}, diagnosis)
         wording = _("The answer is not worded as the task asks.")
         expect(given, run.state.get("answer"), f"an answer for {user}", wording)
 
@@ -315,12 +331,17 @@ def customer_chat(answer: Any) -> None:
         _no_lost_key()
         calls = model.calls - before
         twice = calls > 1, _("The model was called more than once in one run.")
-        expect(given, {"calls": calls}, {"calls": int(is_new)}, diagnosis, twice)
+        expect(given, {_("model calls"): calls}, {_("model calls"): int(is_new)}, diagnosis, twice)
         *earlier, said = run.state["messages"]
         if len(earlier) != len(chat) or not isinstance(said, AIMessage):
             raise Wrong(_("The run must add exactly one `AIMessage` to the messages."))
         expected = " / ".join(texts).replace(reworded, first)
         expect(given, said.text, expected, _("Give the model all the messages, and use its text."))
         if said.id in ids:
-            raise Wrong(_("A reply came back with an old id. Cache the text, not the message."))
+            raise Wrong(
+                _(
+                    "A reply came back with an old id. Cache the text, not the message: the node "
+                    "that makes the `AIMessage` must have no cache policy."
+                )
+            )
         ids.add(said.id)

@@ -306,3 +306,34 @@ courier = builder.compile()
 # %% 5.5 harmless
 # With no `goto` and no edge, the run ends all the same.
 # Command(update={'verdict': 'large'}, goto=END) => Command(update={'verdict': 'large'})
+
+
+# %% 5.1 wrong: hangs from `pick`
+builder = builder_with("pick", "pack", "ship")
+builder.add_edge(START, "pick")
+builder.add_edge("pick", "pack")
+builder.add_edge("pick", "ship")
+builder.add_edge("ship", END)
+warehouse = builder.compile()
+
+
+# %% 5.5 wrong: is not `END`
+class Gate(TypedDict, total=False):
+    amount: int
+    verdict: str
+
+
+def decide(state) -> Command[Literal["pay", "ask", "__end__"]]:
+    if state["amount"] < 50:
+        return Command(update={"verdict": "small"}, goto="pay")
+    if state["amount"] <= 200:
+        return Command(update={"verdict": "medium"}, goto="ask")
+    return Command(update={"verdict": "large"}, goto="END")
+
+
+builder = StateGraph(Gate)
+builder.add_node("decide", decide)
+builder.add_node("pay", lambda state: {})
+builder.add_node("ask", lambda state: {})
+builder.add_edge(START, "decide")
+gate = builder.compile()

@@ -5,6 +5,7 @@ from typing import Any
 from langgraph.graph import END
 
 from helpers.course.judging import (
+    ATTEMPT,
     Run,
     Wrong,
     compiled,
@@ -37,6 +38,10 @@ def warehouse(answer: Any) -> None:
         (
             "ship" in steps[0],
             _("`ship` hangs from `START`, so it runs beside `pick`, before packing."),
+        ),
+        (
+            steps[1:2] == [["pack", "ship"]],
+            _("`ship` hangs from `pick`, so it runs beside `pack`. Start its edge from `pack`."),
         ),
         (steps[:3] == [["pick"], ["pack"], ["ship"]], _("Nothing should run after `ship`.")),
     )
@@ -158,8 +163,8 @@ def courier(answer: Any) -> None:
         in_the_graph = _("The loop is inside one node. Make it an edge, so each try is a step.")
         expect(
             {"home_on": home_on},
-            {"steps": min(len(run.steps), got["tries"] or 0)},
-            {"steps": got["tries"]},
+            {_("steps taken"): min(len(run.steps), got["tries"] or 0)},
+            {_("steps taken"): got["tries"]},
             in_the_graph,
         )
 
@@ -201,5 +206,7 @@ def gate(answer: Any) -> None:
                 _("Two routes were taken at once. Remove any static edge that leaves `decide`."),
             ),
         )
+    if slips := ATTEMPT.get().slips:  # `goto="END"` ends the run too, as any unknown name does
+        raise Wrong(slips[0])
     if any(edge.kind == "conditional" for edge in shape_of(answer).edges):
         raise Wrong(_("That works, with a router. Now let `decide` choose, with a `Command`."))

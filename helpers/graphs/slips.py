@@ -160,7 +160,8 @@ class SilentSlips(BaseCallbackHandler):
             self._nodes[run_id] = run["name"]
 
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_run: Any) -> None:
-        if outputs == "END":
+        route = outputs.goto if isinstance(outputs, Command) else outputs
+        if route == "END" and route not in self._destinations:
             self._notes.append(_('The string `"END"` is not `END`. Leave the quotes out.'))
         if run_id in self._nodes:
             update = outputs.update if isinstance(outputs, Command) else outputs

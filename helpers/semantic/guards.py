@@ -6,13 +6,20 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import combinations, pairwise, product
 
-from helpers.language import _
+from helpers.language import N_, _
 from helpers.semantic.english import read_english
 from helpers.semantic.english_words import ARTICLES
 from helpers.semantic.gist import Gist
 
 # Characters. Shorter than an embedder's window, so that no difference falls outside it.
 LONGEST_JUDGED = 250
+# The kinds of question and of mood, listed so that a refusal can name them in any language.
+_KINDS = {name.replace(" ", "_"): name for name in (
+    N_("what"), N_("how"), N_("why"), N_("when"), N_("where"), N_("who"),
+    N_("how long"), N_("how many"), N_("whether"), N_("open"), N_("command"), N_("can"),
+    N_("should"), N_("must"), N_("might"), N_("would"), N_("want"), N_("will"),
+    N_("favour"),
+)}  # fmt: skip
 _CURRENCIES = {"dollars", "euros", "pounds", "yen", "won", "원", "달러"}
 _OPPOSITES = ({"from", "to"}, {"subject", "to"}, {"object", "to"})
 _OPTIONAL_ROLES = {"for", "of", "on", "about"}  # "refund policy", "policy on refunds"
@@ -53,6 +60,10 @@ def difference(a: Gist, b: Gist) -> str | None:
 
 def _listed(items: Iterable[str]) -> str:
     return " ".join(items) or _("none")
+
+
+def _named(kinds: set[str]) -> str:
+    return _listed(_(_KINDS.get(kind, kind)) for kind in sorted(kinds))
 
 
 def _facts(a: Gist, b: Gist) -> str | None:
@@ -96,7 +107,7 @@ def _question_word(a: Gist, b: Gist) -> str | None:
     if asks_a == asks_b or is_open or is_plain or is_choice:
         return None
     message = _("they ask different things: '{a}' and '{b}'")
-    return message.format(a=_listed(sorted(asks_a)), b=_listed(sorted(asks_b))).replace("_", " ")
+    return message.format(a=_named(asks_a), b=_named(asks_b))
 
 
 def _unshared(a: Gist, b: Gist) -> list[str]:
@@ -184,7 +195,7 @@ def _grammar(a: Gist, b: Gist) -> str | None:
     )
     if a.moods != b.moods and not is_order and not (a.is_choice and b.is_choice):
         message = _("they ask different things: '{a}' and '{b}'")
-        return message.format(a=_listed(sorted(a.moods)), b=_listed(sorted(b.moods)))
+        return message.format(a=_named(a.moods), b=_named(b.moods))
     if a.capitals != b.capitals:
         return _("only one of them says '{words}'").format(words=min(a.capitals ^ b.capitals))
     return None
