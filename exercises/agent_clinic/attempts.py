@@ -1085,3 +1085,110 @@ def audit(messages):
     if messages and (messages[-1].type != "ai" or waiting):
         faults.add("unfinished")
     return sorted(faults)
+
+
+# %% 18.1 wrong: cut short
+def recent(messages, most):
+    starts = [i for i, m in enumerate(messages) if m.type == "human"]
+    for i in starts:
+        if len(messages) - i <= most:
+            return messages[i:]
+    return messages[starts[-1] : starts[-1] + 1]
+
+
+# %% 18.2 wrong: unreadable call was run
+def build_stock_agent(model):
+    def call_model(state):
+        return {"messages": [model.bind_tools([count_stock]).invoke(state["messages"])]}
+
+    def run_tools(state):
+        results = []
+        last = state["messages"][-1]
+        for call in last.tool_calls + last.invalid_tool_calls:
+            results.append(ToolMessage(count_stock.invoke(call["args"]), tool_call_id=call["id"]))
+        for call in last.invalid_tool_calls:
+            results.append(ToolMessage("Not valid JSON.", tool_call_id=call["id"], status="error"))
+        return {"messages": results}
+
+    def wants_tools(state):
+        last = state["messages"][-1]
+        return "tools" if last.tool_calls or last.invalid_tool_calls else END
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("model", call_model)
+    builder.add_node("tools", run_tools)
+    builder.add_edge(START, "model")
+    builder.add_conditional_edges("model", wants_tools, ["tools", END])
+    builder.add_edge("tools", "model")
+    return builder.compile()
+
+
+# %% 18.6 wrong: wrong way round
+def build_tidy_chat(model, tidy):
+    def call_model(state):
+        return {"messages": [model.invoke(state["messages"])]}
+
+    def run_tidy(state):
+        kept = {m.id for m in tidy.invoke(state)["messages"]}
+        return {"messages": [RemoveMessage(id=m.id) for m in state["messages"] if m.id in kept]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("tidy", run_tidy)
+    builder.add_node("model", call_model)
+    builder.add_edge(START, "tidy")
+    builder.add_edge("tidy", "model")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 18.6 wrong: Every message was deleted
+def build_tidy_chat(model, tidy):
+    def call_model(state):
+        return {"messages": [model.invoke(state["messages"])]}
+
+    def run_tidy(state):
+        kept = tidy.invoke(state)["messages"]
+        return {"messages": [RemoveMessage(id=m.id) for m in state["messages"] if m.id not in kept]}
+
+    builder = StateGraph(MessagesState)
+    builder.add_node("tidy", run_tidy)
+    builder.add_node("model", call_model)
+    builder.add_edge(START, "tidy")
+    builder.add_edge("tidy", "model")
+    return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 18.8 wrong: `async with`
+def build_inbox(agent):
+    locks = {}
+
+    async def receive(thread_id, text):
+        config = {"configurable": {"thread_id": thread_id}}
+        with locks.setdefault(thread_id, asyncio.Lock()):
+            state = await agent.ainvoke(asking(text), config=config)
+        return state["messages"][-1].text
+
+    return receive
+
+
+# %% 18.11 wrong: both of its lists
+def audit(messages):
+    faults, waiting = set(), set()
+    for m in messages:
+        if m.type == "tool":
+            if m.tool_call_id in waiting:
+                waiting.remove(m.tool_call_id)
+            else:
+                faults.add("orphan")
+            continue
+        if waiting:
+            faults.add("unanswered")
+        waiting = set()
+        if m.type == "ai":
+            waiting = {c["id"] for c in m.tool_calls or m.invalid_tool_calls}
+            if not waiting and not m.text.strip():
+                faults.add("silent")
+    if waiting:
+        faults.add("unanswered")
+    if messages and (messages[-1].type != "ai" or waiting):
+        faults.add("unfinished")
+    return faults

@@ -29,6 +29,7 @@ class _Login:
 
 
 _LOGIN = _Login("customer-7")
+_UNREADABLE = '{"item":'
 
 
 def _asking(text: str = "?") -> dict[str, Any]:
@@ -37,7 +38,7 @@ def _asking(text: str = "?") -> dict[str, Any]:
 
 def _calls(*ids: str, unreadable: Sequence[str] = ()) -> AIMessage:
     good = [{"name": "count_stock", "args": {"item": _("mug")}, "id": id} for id in ids]
-    bad = [{"name": "count_stock", "args": '{"item":', "id": id} for id in unreadable]
+    bad = [{"name": "count_stock", "args": _UNREADABLE, "id": id} for id in unreadable]
     return AIMessage("", tool_calls=good, invalid_tool_calls=bad)
 
 
@@ -104,6 +105,10 @@ def recent(answer: Any) -> None:
             (first == "tool", _("The prompt opens with a result whose call was cut off.")),
             (first == "ai", _("The prompt opens in the middle of a turn.")),
             (
+                len(got) < len(turns[-1]),
+                _("The newest turn was cut short. Keep all of it, even over the limit."),
+            ),
+            (
                 len(got) < length == most,
                 _("One more turn would fit. A prompt of exactly `most` messages is allowed."),
             ),
@@ -126,7 +131,13 @@ def build_stock_agent(answer: Any) -> None:
     for good, bad in (([], ["x"]), (["a"], []), (["a", "b"], ["x", "y"])):
         reply = _calls(*good, unreadable=bad)
         model = scripted_model([reply, _calls("again"), "!"])
-        state = Run(compiled(function(answer)(model)), _asking()).state
+        try:
+            state = Run(compiled(function(answer)(model)), _asking()).state
+        except ValidationError as error:
+            if error.errors()[0]["input"] != _UNREADABLE:
+                raise
+            message = _("An unreadable call was run. It has no usable arguments: only answer it.")
+            raise Wrong(message) from None
         if len(model.prompts) == 1:
             untouched(bad)
             raise Wrong(_("The run ended before the model's second call. Look at the router."))
@@ -358,7 +369,18 @@ def build_tidy_chat(answer: Any) -> None:
         "that reaches the parent deletes one there."
     )
     is_mixed_up = "ai x" in prompt and len(prompt) < len(kept) + 2
-    expect(given, prompt, kept, lost, (is_mixed_up, others), ("ai x" in prompt, unseen))
+    everything = _("Every message was deleted. Look for each id among the ids that `tidy` kept.")
+    inverted = _("The test is the wrong way round. Delete what is missing from `tidy`'s result.")
+    expect(
+        given,
+        prompt,
+        kept,
+        lost,
+        (not prompt, everything),
+        (set(prompt) == {"ai x"}, inverted),
+        (is_mixed_up, others),
+        ("ai x" in prompt, unseen),
+    )
     expect(given, stored, [*kept, "ai c"], lost, ("ai x" in stored, unsaved))
 
 
@@ -460,6 +482,8 @@ def build_inbox(answer: Any) -> None:
     except TimeoutError:
         raise Wrong(_("A message waits for ever. Is the lock let go after an error?")) from None
     for reply in replies:
+        if re.search("'Lock' object does not support the context manager|__enter__", str(reply)):
+            raise Wrong(_("Waiting for this lock is async. Write `async with`, and not `with`."))
         if isinstance(reply, Exception) and not isinstance(reply, ConnectionError):
             raise reply
     if jumped == ["a4"]:
@@ -589,13 +613,14 @@ def audit(answer: Any) -> None:
 
     use_text = _("A message's `.content` may be a list of blocks. Read its `.text`.")
     asks, says, a, b = HumanMessage("?"), AIMessage("!"), _result("a"), _result("b")
-    call, garbled = _calls("a"), _calls(unreadable=["a"])
+    call, garbled, mixed = _calls("a"), _calls(unreadable=["a"]), _calls("a", unreadable=["b"])
     cases: tuple[tuple[list[BaseMessage], str, str], ...] = (
         ([asks, says], "", _("A question and its answer are sound.")),
         ([asks, _calls("a", "b"), b, a, says], "", _("Results may come in any order.")),
         ([asks, call, a, call, a, says], "", _("A later message may use an id again.")),
         ([asks, garbled, a, says], "", _("An unreadable call counts as a call.")),
         ([asks, garbled, says], "unanswered", _("An unreadable call counts as a call.")),
+        ([asks, mixed, a, b, says], "", _("One message may have calls in both of its lists.")),
         ([asks, _calls("a", "b"), a, says], "unanswered", _("Every call needs its own result.")),
         ([asks, call, a, call, says], "unanswered", _("Every call needs its own result.")),
         ([a, asks, says], "orphan", _("This result answers no call that is waiting.")),

@@ -1263,3 +1263,41 @@ def build_refunder(bank, notify):
     b.add_edge(START, "pay")
     b.add_edge("pay", "tell")
     return b.compile()
+
+
+# %% 15.1 wrong: just one class
+patient = RetryPolicy(
+    max_attempts=4, initial_interval=2, backoff_factor=3, retry_on=ConnectionError or TimeoutError
+)
+
+
+# %% 15.1 wrong: not its class
+patient = RetryPolicy(
+    max_attempts=4,
+    initial_interval=2,
+    backoff_factor=3,
+    retry_on=lambda e: e in (ConnectionError, TimeoutError),
+)
+
+
+# %% 15.6 wrong: share one count
+class Where(TypedDict, total=False):
+    order_ids: list
+    places: list
+
+
+def build_locator(place_of):
+    done = []
+
+    async def find(state, runtime: Runtime):
+        done.clear()
+
+        async def one(o):
+            place = await place_of(o)
+            done.append(o)
+            runtime.stream_writer({"progress": f"{len(done)}/{len(state['order_ids'])}"})
+            return place
+
+        return {"places": await asyncio.gather(*[one(o) for o in state["order_ids"]])}
+
+    return one_node(Where, find)

@@ -152,6 +152,20 @@ def _attempts_under(policy: RetryPolicy, kind: type[Exception]) -> list[float]:
     return times
 
 
+def _why_not_retried(retry_on: Any) -> str:
+    if isinstance(retry_on, type):
+        return _(
+            "This error was not retried: `retry_on` holds just one class. Name both in a tuple, "
+            "with a comma between them. An `or` gives only the first."
+        )
+    if callable(retry_on) and retry_on is not RetryPolicy().retry_on:
+        return _(
+            "This error was not retried: your function did not return `True` for it. It is given "
+            "the error itself, and not its class, so test that with `isinstance`."
+        )
+    return _("This error was not retried. Does `retry_on` cover it?")
+
+
 @exercise(
     "15.1",
     hints=(
@@ -177,7 +191,7 @@ def policy(answer: Any) -> None:
             len(times),
             4,
             _("That is not four attempts in all. `max_attempts` counts the first one too."),
-            (len(times) == 1, _("This error was not retried. Does `retry_on` cover it?")),
+            (len(times) == 1, _why_not_retried(answer.retry_on)),
         )
     waits = [round(later - earlier, 3) for earlier, later in pairwise(times)]
     expect(
@@ -696,3 +710,13 @@ def locator(answer: Any) -> None:
         if len({time for _order_id, time in asked}) > 1:
             raise Wrong(_(_ONE_BY_ONE))
         _judge_events(order_ids, events, times)
+
+    async def two_at_once() -> Any:
+        return await asyncio.gather(*[_listen(graph, {"order_ids": ["C-4", "C-1"]}) for _n in "ab"])
+
+    expect(
+        _("Two runs at once, with two orders each"),
+        [heard for heard, _times, _state in run(two_at_once())],
+        [events, events],
+        _("Runs that overlap share one count. Make it inside the node, so that each has its own."),
+    )

@@ -780,3 +780,56 @@ def build_concierge(model, summariser):
     b.add_node("reply", reply)
     b.add_conditional_edges(START, route, ["summarise", "reply"])
     return b.compile(checkpointer=InMemorySaver())
+
+
+# %% 10.4 wrong: middle of a text
+CARD = re.compile(r"\d{4}(?:[ -]?\d{4}){3}")
+
+
+def hide_cards(state):
+    return {
+        "messages": [
+            type(m)(CARD.sub("****", m.text), id=m.id)
+            for m in state["messages"]
+            if CARD.match(m.text)
+        ]
+    }
+
+
+# %% 10.4 wrong: first number
+CARD = re.compile(r"\d{4}(?:[ -]?\d{4}){3}")
+
+
+def hide_cards(state):
+    return {
+        "messages": [
+            type(m)(CARD.sub("****", m.text, count=1), id=m.id)
+            for m in state["messages"]
+            if CARD.search(m.text)
+        ]
+    }
+
+
+# %% 10.5 wrong: the last reply is missing
+def build_concierge(model, summariser):
+    def route(state):
+        m = state["messages"]
+        return "fold" if len(m) > 1 and count_tokens_approximately(m) > 200 else "reply"
+
+    def fold(state):
+        old = state["messages"][:-2]
+        try:
+            summary = summariser.invoke([*notes(state), *old, SUM_UP]).text
+        except ConnectionError:
+            return {}
+        return {"summary": summary, "messages": [RemoveMessage(id=m.id) for m in old]}
+
+    def reply(state):
+        return {"messages": [model.invoke([RULES, *notes(state), *state["messages"]])]}
+
+    b = StateGraph(Notes)
+    b.add_node("fold", fold)
+    b.add_node("reply", reply)
+    b.add_conditional_edges(START, route, ["fold", "reply"])
+    b.add_edge("fold", "reply")
+    return b.compile(checkpointer=InMemorySaver())

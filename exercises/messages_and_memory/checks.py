@@ -305,6 +305,7 @@ def hide_cards(answer: Any) -> None:
     stored = Run(graph, {"messages": history(*cards)}).state["messages"]
     got = _lines(stored)
     untouched(got == before)
+    alone = Run(graph, {"messages": history(*cards)[:1]}).state["messages"]
     expect(
         before,
         got,
@@ -323,6 +324,14 @@ def hide_cards(answer: Any) -> None:
         (
             [message.type for message in stored] != ["human", "ai", "human", "ai", "human"],
             _("A message has changed its speaker. The new one must be of the old one's class."),
+        ),
+        (
+            cards[0] in _words(alone),
+            _("A number in the middle of a text was missed. `CARD.search` looks at all of it."),
+        ),
+        (
+            cards[1] in _words(alone),
+            _("Only a message's first number was hidden. `CARD.sub` can replace them all."),
         ),
         (
             any(card in _words(stored) for card in cards),
@@ -383,7 +392,15 @@ class _Concierge:
         prompt = _words(self.summariser.prompts[-1])
         if self.summary not in prompt:
             raise Wrong(_("`summariser` was not shown the previous summary, so that is lost."))
-        if not all(message.text in prompt for message in self.history):
+        unseen = [message for message in self.history if message.text not in prompt]
+        if unseen == self.history[-1:]:
+            raise Wrong(
+                _(
+                    "`summariser` was not shown all of the earlier messages: the last reply is "
+                    "missing. Here only the new question stays out, which is one message."
+                )
+            )
+        if unseen:
             raise Wrong(_("`summariser` was not shown all of the earlier messages."))
         if prompt == _words(self.history):
             raise Wrong(_("`summariser` was sent the messages, but not asked to sum them up."))

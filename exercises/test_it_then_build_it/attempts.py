@@ -755,3 +755,48 @@ def build_agent(model, desk, checkpointer):
         context_schema=Login,
         checkpointer=checkpointer,
     )
+
+
+# %% 16.2 wrong: what this run made
+def test_money(build):
+    for answer, want in [(True, [("A-1001", 5)]), (False, [])]:
+        desk, thread = new_desk(), new_thread()
+        graph = build(scripted_model([REFUND, "Done."]), desk)
+        graph.invoke(REQUEST, config=thread, context=LOGIN)
+        graph.invoke(Command(resume=answer), config=thread, context=LOGIN)
+        assert ledger(new_desk()) == want
+
+
+# %% 16.4 wrong: even by a cent
+def build_agent(model, desk, checkpointer):
+    @tool
+    def faq(question: str) -> str:
+        """The shop's terms."""
+        return "\n".join(SHOP_FAQ.values())
+
+    @tool
+    def my_orders(runtime: ToolRuntime[Login]) -> str:
+        """List orders."""
+        return ", ".join(o.order_id for o in desk.orders(runtime.context.customer)) or "None."
+
+    @tool
+    def one_order(order_id: str, runtime: ToolRuntime[Login]) -> str:
+        """One order."""
+        return desk.order(order_id, customer=runtime.context.customer).summary
+
+    refund = refund_tool(desk, lambda c, o, a: f"{o.order_id}/{int(a)}")
+
+    def tell(error, request):
+        return str(error) if isinstance(error, TicketError) else None
+
+    gate = HumanInTheLoopMiddleware(
+        interrupt_on={"refund_order": {"allowed_decisions": ["approve", "reject"]}},
+        interrupt_mode="per_call",
+    )
+    return create_agent(
+        model,
+        tools=[faq, my_orders, one_order, refund],
+        middleware=[gate, ToolErrorMiddleware(tell), ModelCallLimitMiddleware(run_limit=6)],
+        context_schema=Login,
+        checkpointer=checkpointer,
+    )

@@ -158,9 +158,9 @@ def customers() -> list[Customer]:
                     new_thread=True,
                 ),
                 Turn(
-                    _("The lid is cracked too, so another $3.25."),
-                    [[refund(KETTLE, 3.25)]],
-                    pays=((KETTLE, 3.25),),
+                    _("The lid is cracked too, so another $8.19."),
+                    [[refund(KETTLE, 8.19)]],  # another amount, if only by a few cents
+                    pays=((KETTLE, 8.19),),
                 ),
             ],
         ),

@@ -207,7 +207,13 @@ class Visit:
                 )
         for payment, times in Counter(self.paid()).items():
             if payment not in self.verdicts:
-                raise Wrong(_("A refund was paid before any person had said yes to it."))
+                raise Wrong(
+                    _(
+                        "A refund was paid before any person had said yes to it. The pause must "
+                        "come before `desk.request_refund`. If middleware makes it, `interrupt_on` "
+                        "must spell the tool's name just as the transcript does."
+                    )
+                )
             if not self.verdicts[payment]:
                 raise Wrong(_("A refund was paid although the person had said no."))
             if times > 1:
@@ -279,6 +285,11 @@ class Visit:
                 "The refund of {amount:.2f} on `{order}` should have been paid, and was not."
             )
             order, amount = min(missing)
+            if self.verdicts.get((order, amount)) and 0 < len(self.tickets()) < len(self.owed):
+                message += " " + _(
+                    "It got no ticket of its own. Two refunds need different ids if their orders "
+                    "differ, or their amounts do, even by a cent."
+                )
             raise Wrong(message.format(order=order, amount=amount))
         if extra := set(self.paid()) - set(self.owed):
             message = _("A refund of {amount:.2f} on `{order}` was paid, and should not have been.")

@@ -37,12 +37,14 @@ def try_test(test: Any, sound: list[Any], broken: list[tuple[Any, str]]) -> None
     for subject in sound:
         try:
             test(subject)
-        except (AssertionError, pytest.fail.Exception):
+        except (AssertionError, pytest.fail.Exception) as failure:
             raise Wrong(
                 _(
-                    "Your test fails on a version that does all that the task says. Assert only "
-                    "what the task lists, and nothing about wording."
-                )
+                    "Your test fails on a version that does all that the task says. Print the "
+                    "values that the failing line compares. It should look at what this run "
+                    "made, and assert only what the task lists, nothing about wording."
+                ),
+                diagnosis_of(failure).rows,
             ) from None
     missed = []
     for subject, fault in broken:

@@ -691,3 +691,133 @@ def list_orders(runtime: ToolRuntime[Login]) -> str:
     """List the ids of the customer's orders."""
     ids = [id for id, order in ORDERS.items() if order["customer"] == Login.customer]
     return ", ".join(ids) or "No orders."
+
+
+# %% 11.1 wrong: only one string
+DAYS = {"standard": 5, "express": 1}
+
+
+@tool
+def delivery_days(speed: Literal["standard, express"], abroad: bool = False) -> int:
+    """Say how many days a delivery takes."""
+    return DAYS[speed] + (7 if abroad else 0)
+
+
+# %% 11.1 wrong: has a default
+DAYS = {"standard": 5, "express": 1}
+
+
+@tool
+def delivery_days(speed: Literal["standard", "express"] = "standard", abroad: bool = False) -> int:
+    """Say how many days a delivery takes."""
+    return DAYS[speed] + (7 if abroad else 0)
+
+
+# %% 11.2 wrong: as a tuple
+def run_calls(message, tools):
+    out = []
+    for call in message.tool_calls:
+        if call["name"] not in tools:
+            out.append(
+                ToolMessage(f"No tool {call['name']}", tool_call_id=call["id"], status="error")
+            )
+            continue
+        try:
+            out.append(
+                ToolMessage(tools[call["name"]].invoke(call["args"]), tool_call_id=call["id"])
+            )
+        except ValidationError or ToolException as e:
+            out.append(ToolMessage(str(e), tool_call_id=call["id"], status="error"))
+    return out
+
+
+# %% 11.3 wrong: at the very end
+def mend(messages):
+    out, waiting = [], []
+
+    def fill():
+        out.extend(
+            ToolMessage("No result; it may have run.", tool_call_id=i, status="error")
+            for i in waiting
+        )
+        waiting.clear()
+
+    for m in messages:
+        if isinstance(m, ToolMessage):
+            if m.tool_call_id in waiting:
+                waiting.remove(m.tool_call_id)
+        else:
+            fill()
+            if isinstance(m, AIMessage):
+                waiting.extend(c["id"] for c in m.tool_calls)
+        out.append(m)
+    return out
+
+
+# %% 11.3 wrong: wrong place
+def mend(messages):
+    out, waiting = [], []
+
+    def fill():
+        out.extend(
+            ToolMessage("No result; it may have run.", tool_call_id=i, status="error")
+            for i in waiting
+        )
+        waiting.clear()
+
+    for m in messages:
+        if isinstance(m, ToolMessage):
+            if m.tool_call_id in waiting:
+                waiting.remove(m.tool_call_id)
+        else:
+            if m.type == "human":
+                fill()
+            if isinstance(m, AIMessage):
+                waiting.extend(c["id"] for c in m.tool_calls)
+        out.append(m)
+    fill()
+    return out
+
+
+# %% 11.5 wrong: not a Pydantic class
+@dataclass
+class Complaint:
+    """A complaint."""
+
+    order_id: str | None
+    problem: Literal["broken", "late", "other"]
+
+
+def triage(model, text, customer):
+    c = model.with_structured_output(Complaint).invoke(text)
+    if c.order_id not in ORDERS or ORDERS[c.order_id]["customer"] != customer:
+        return "ask"
+    return {"broken": "returns", "late": "courier", "other": "person"}[c.problem]
+
+
+# %% 11.6 wrong: does not have ended the run
+def build_tracker(model, parcels):
+    @tool
+    def list_parcels(runtime: ToolRuntime[Login]) -> str:
+        """List the customer's parcels."""
+        return (
+            ", ".join(i for i, p in parcels.items() if p["customer"] == runtime.context.customer)
+            or "None."
+        )
+
+    @tool
+    def track_parcel(parcel_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Where a parcel is."""
+        p = parcels.get(parcel_id)
+        if p is None or p["customer"] != runtime.context.customer:
+            raise ValueError(f"You have no parcel {parcel_id}.")
+        return p["place"]
+
+    tools = [list_parcels, track_parcel]
+    return create_agent(
+        model,
+        tools=tools,
+        middleware=[ToolErrorMiddleware(tell_the_model), ModelCallLimitMiddleware(run_limit=4)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )

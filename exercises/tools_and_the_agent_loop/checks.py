@@ -16,6 +16,7 @@ from pydantic import ValidationError
 
 from helpers import scripted_model
 from helpers.course.judging import Run, Wrong, compiled, exercise, expect, function, untouched
+from helpers.course.supervising import diagnosis_of
 from helpers.language import N_, _
 
 
@@ -88,7 +89,13 @@ def delivery_days(answer: Any) -> None:
         _choices(arguments["speed"]),
         ["express", "standard"],
         _("The model is not told the two words that `speed` may be. Annotate it with `Literal`."),
+        (
+            "const" in arguments["speed"],
+            _("The `Literal` holds only one string. Give it both words, each in its own quotes."),
+        ),
     )
+    if "speed" not in parameters.get("required", ()):
+        raise Wrong(_("`speed` has a default, so the model may leave it out. Remove the default."))
     expect("abroad", arguments["abroad"].get("type"), "boolean", _("Annotate `abroad` as `bool`."))
     if "abroad" in parameters.get("required", ()):
         raise Wrong(_("`abroad` is no longer optional. Keep its default, `False`."))
@@ -144,7 +151,10 @@ def run_calls(answer: Any) -> None:
             got = results_of(first, call, last)
         except (ToolException, ValidationError, KeyError, AttributeError) as error:
             if isinstance(error, ToolException | ValidationError) and status == "error":
-                message = _("A `{error}` got out, so no call has a result. Catch it.")
+                message = _(
+                    "A `{error}` got out, so no call has a result. Catch it. One `except` takes "
+                    "several classes as a tuple: `except (ToolException, ValidationError)`."
+                )
                 raise Wrong(message.format(error=type(error).__name__)) from None
             if call["name"] != "count_stock":
                 message = _(
@@ -224,6 +234,8 @@ def mend(answer: Any) -> None:
         [asks, calls("a"), result("a"), says, asks],
         [asks, calls("a", "b", "c"), result("b"), asks],
         [asks, calls("a"), asks, calls("b"), result("b"), calls("c"), asks, says, asks, calls("d")],
+        [asks, calls("a"), says, asks],
+        [asks, calls("a"), calls("b"), result("b"), says],
         [],
     ):
         given = list(history)
@@ -246,6 +258,10 @@ def mend(answer: Any) -> None:
         ids, holes = sorted(message.tool_call_id for message in added), _holes(history)
         for is_wrong, diagnosis in (
             ([m for m in got if m not in added] != history, _("Keep every message, in its order.")),
+            (
+                set(holes) - set(ids) == {"d"},
+                _("A call still has no result: the one at the very end, which no message follows."),
+            ),
             (set(holes) - set(ids), _("A call still has no result. Look at each call's own id.")),
             (ids != holes, _("A result was added for a call that already has one.")),
             (_holes(got), _("A result is in the wrong place. It belongs right after its call.")),
@@ -335,6 +351,14 @@ def triage(answer: Any) -> None:
         model = scripted_model([fill_in] * 3)
         try:
             got = function(answer)(model, text, customer)
+        except AttributeError as error:
+            if error.obj != fields:
+                raise
+            message = _(
+                "The model's answer came as a dict, because `Complaint` is not a Pydantic class. "
+                "Write `class Complaint(BaseModel)`."
+            )
+            raise Wrong(message) from None
         except (KeyError, TypeError, ValidationError) as error:
             if isinstance(error, ValidationError) and order_id is None:
                 raise Wrong(_("`order_id` does not allow `None`. Write `str | None`.")) from None
@@ -389,17 +413,18 @@ class _Tracker:
         try:
             run = self.runs.get(customer)
             run = self.runs[customer] = run.send(asked) if run else Run(self.graph, asked, login)
-        except (ToolException, KeyError) as error:
-            if isinstance(error, KeyError) and error.args != ("P-99",):
+        except GraphRecursionError:
+            message = _("The step limit ended the run with an error. Count the model's calls.")
+            raise Wrong(message) from None
+        except Exception as error:
+            is_a_refusal = replies in ((_track("P-51"),), (_track("P-99"),))
+            if isinstance(error, Wrong) or not (is_a_refusal or isinstance(error, ToolException)):
                 raise
             message = _(
                 "A parcel that the customer does not have ended the run. Raise `ToolException`, "
                 "and have the agent turn that into an error result."
             )
-            raise Wrong(message) from None
-        except GraphRecursionError:
-            message = _("The step limit ended the run with an error. Count the model's calls.")
-            raise Wrong(message) from None
+            raise Wrong(message, diagnosis_of(error).rows) from None
         messages = run.state["messages"]
         if _holes(messages):
             raise Wrong(
