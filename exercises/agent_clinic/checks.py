@@ -53,8 +53,11 @@ def _outline(messages: Sequence[BaseMessage]) -> list[str]:
         if isinstance(message, ToolMessage):
             return f"tool {message.tool_call_id}"
         if isinstance(message, AIMessage):
-            good = [f"call {call['id']}" for call in message.tool_calls]
-            bad = [f"invalid call {call['id']}" for call in message.invalid_tool_calls]
+            good = [_("call {id}").format(id=call["id"]) for call in message.tool_calls]
+            bad = [
+                _("unreadable call {id}").format(id=call["id"])
+                for call in message.invalid_tool_calls
+            ]
             return "ai " + (" + ".join(good + bad) or repr(message.content))
         return message.type
 
@@ -130,7 +133,7 @@ def recent(answer: Any) -> None:
 def build_stock_agent(answer: Any) -> None:
     for good, bad in (([], ["x"]), (["a"], []), (["a", "b"], ["x", "y"])):
         reply = _calls(*good, unreadable=bad)
-        model = scripted_model([reply, _calls("again"), "!"])
+        model = scripted_model([reply, _calls("z"), "!"])
         try:
             state = Run(compiled(function(answer)(model)), _asking()).state
         except ValidationError as error:
@@ -158,9 +161,7 @@ def build_stock_agent(answer: Any) -> None:
         if not all("12" in result.text for result in results if result.status == "success"):
             raise Wrong(_("A good call must still get what the tool returns."))
         ending = _("The loop must go on until the model answers in words.")
-        expect(
-            _outline([reply]), _outline(state["messages"][-2:]), ["tool again", "ai '!'"], ending
-        )
+        expect(_outline([reply]), _outline(state["messages"][-2:]), ["tool z", "ai '!'"], ending)
 
 
 @exercise(
@@ -226,7 +227,8 @@ def build_refunder(answer: Any) -> None:
             raise Wrong(_("The agent stopped before the model could reply. Is a limit too low?"))
         expect(order, paid, [], _("Money moved before anyone had approved it."))
         untouched(run.paused and verdict is None)
-        expect(order, {"paused": run.paused}, {"paused": verdict is not None}, otherwise)
+        said = {True: _("The run pauses"), False: _("The run does not pause")}
+        expect(order, said[run.paused], said[verdict is not None], otherwise)
         if run.paused:
             _expect_shown(_pauses(graph, run), order, amount)
             run.resume(verdict)

@@ -226,7 +226,7 @@ def _refund(answer: Any, errors: Sequence[type[Exception]], calls: int, status: 
     graph = compiled(function(answer)(bank, told.append))
     state, error = _outcome(graph, {"ticket_id": "T-7", "amount": 25}, errors)
     untouched(not bank.calls)
-    given = {"bank.pay raises": [kind.__name__ for kind in errors]}
+    given = {_("bank.pay raises"): [kind.__name__ for kind in errors]}
     paid = list(bank.payments.values())
     if len(paid) > 1:
         message = _("One ticket was paid more than once: its attempts did not have the same key.")
