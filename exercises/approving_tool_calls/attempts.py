@@ -666,3 +666,75 @@ def build_clerk(model, orders):
 # [gate, ToolErrorMiddleware(tell_the_model), limit] => [gate, ToolErrorMiddleware(tell_the_model)]
 # A Login object reaches the tools without it.
 # create_agent(model, ...ext_schema=Login, checkpointer=InMemorySaver()) => create_agent(model, ...e_model), limit], checkpointer=InMemorySaver())
+
+
+# %% 12.5 wrong: spelt exactly
+def build_clerk(model, orders):
+    def mine(order_id, runtime):
+        o = orders.get(order_id)
+        if o is None or o["customer"] != runtime.context.customer or o["status"] != "packing":
+            raise ToolException("Not possible.")
+        return o
+
+    @tool
+    def cancel_order(order_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Cancel an order."""
+        mine(order_id, runtime)["status"] = "canceled"
+        return "Done."
+
+    @tool
+    def change_address(order_id: str, address: str, runtime: ToolRuntime[Login]) -> str:
+        """Change an address."""
+        mine(order_id, runtime)["address"] = address
+        return "Done."
+
+    g = HumanInTheLoopMiddleware(
+        interrupt_on={
+            "cancel_order": {"allowed_decisions": ["approve", "reject"]},
+            "change_address": {"allowed_decisions": ["approve", "edit", "reject"]},
+        },
+        interrupt_mode="per_call",
+    )
+    return create_agent(
+        model,
+        tools=[cancel_order, change_address],
+        middleware=[g, ToolErrorMiddleware(tell_the_model)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )
+
+
+# %% 12.5 wrong: refused an approved call
+def build_clerk(model, orders):
+    def mine(order_id, runtime):
+        o = orders.get(order_id)
+        if o is None or o["customer"] != runtime.context.customer or o["status"] != "packed":
+            raise ToolException("Not possible.")
+        return o
+
+    @tool
+    def cancel_order(order_id: str, runtime: ToolRuntime[Login]) -> str:
+        """Cancel an order."""
+        mine(order_id, runtime)["status"] = "cancelled"
+        return "Done."
+
+    @tool
+    def change_address(order_id: str, address: str, runtime: ToolRuntime[Login]) -> str:
+        """Change an address."""
+        mine(order_id, runtime)["address"] = address
+        return "Done."
+
+    g = HumanInTheLoopMiddleware(
+        interrupt_on={
+            "cancel_order": {"allowed_decisions": ["approve", "reject"]},
+            "change_address": {"allowed_decisions": ["approve", "edit", "reject"]},
+        },
+        interrupt_mode="per_call",
+    )
+    return create_agent(
+        model,
+        tools=[cancel_order, change_address],
+        middleware=[g, ToolErrorMiddleware(tell_the_model)],
+        context_schema=Login,
+        checkpointer=InMemorySaver(),
+    )

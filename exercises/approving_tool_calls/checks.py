@@ -194,8 +194,8 @@ def careful(answer: Any) -> None:
     for amount, allowed in zip(amounts, refunds, strict=True):
         expect(
             {"amount": amount},
-            {"pauses": bool(allowed)},
-            {"pauses": amount >= 50},
+            {_("is paused"): bool(allowed)},
+            {_("is paused"): amount >= 50},
             _("A refund under 50 runs without asking, and one of 50 or more pauses."),
             (refunds[0] and not refunds[-1], _("It is the wrong way round: `True` means pause.")),
             (
@@ -393,7 +393,12 @@ class _Clerk:
             raise Wrong(_("The check's model was never called. Use the parameter `model`."))
         offered = {s["name"]: sorted(s["parameters"]["properties"]) for s in self._model.offered[0]}
         named = {"cancel_order": ["order_id"], "change_address": ["address", "order_id"]}
-        expect("tools", offered, named, _("Offer the model just these tools and arguments."))
+        expect(
+            _("the tools offered"),
+            offered,
+            named,
+            _("Offer the model just these tools and arguments."),
+        )
         if self.orders != _ORDERS:
             raise Wrong(_("An order changed before anyone had decided. Is each tool in the gate?"))
 
@@ -496,12 +501,20 @@ def build_clerk(answer: Any) -> None:
     ):
         clerk.ask(customer, *calls)
         statuses = clerk.decide(*decisions)
-        given = {"customer": customer, "calls": list(calls), "decisions": list(decisions)}
+        given = {"customer": customer, _("the calls"): calls, _("the decisions"): decisions}
+        refused = _(
+            "A tool refused an approved call on the customer's own order, whose status is "
+            '`"packing"`. Look at the condition under which it refuses.'
+        )
+        status = clerk.orders.get("B-41", {}).get("status")
+        misspelt = _('The status of a cancelled order must be spelt exactly `"cancelled"`.')
         expect(
             given,
             clerk.changes(),
             {id: _ORDERS[id] | change for id, change in changes.items()},
             _("The dict `orders` should have changed just as the reviewer decided."),
+            (statuses.count("error") > decisions.count(_REJECT), refused),
+            (status not in (None, "packing", "cancelled"), misspelt),
         )
         expected = ["error" if decision == _REJECT else "success" for decision in decisions]
         expect(given, statuses, expected, _("A call that did its work got an error result."))

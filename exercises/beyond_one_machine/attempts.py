@@ -187,3 +187,14 @@ def build_worker(checkpointer, cache, price_of):
 # %% 8.2 harmless
 # The task gives only a longest time to live.
 # 600 => 599 in ttl=600
+
+
+# %% 8.1 wrong: was replaced
+def reserve(db, order_id, amount):
+    return (
+        db.execute(
+            "UPDATE orders SET refunded = ? WHERE order_id = ? AND refunded + ? <= total",
+            (amount, order_id, amount),
+        ).rowcount
+        == 1
+    )

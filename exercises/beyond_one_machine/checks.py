@@ -15,7 +15,8 @@ from langgraph.types import Command
 from helpers.course.judging import Run, Wrong, compiled, exercise, expect, function, untouched
 from helpers.language import N_, _
 
-_ORDER = {"order_id": "B-7", "total": 100, "refunded": 30}
+_REFUNDED = 30
+_ORDER = {"order_id": "B-7", "total": 100, "refunded": _REFUNDED}
 _LONGEST_TTL = 600
 
 
@@ -66,7 +67,7 @@ def _reserved(reserve: Any, order_id: str, amount: int, rival_takes: int = 0) ->
         raise Wrong(_("Another order changed too. Keep `order_id` in the `WHERE`."))
     if rival_takes and not sum(rival_took):  # shut out, so the rival's turn comes afterwards
         raise _RivalShutOut
-    return said, refunded["B-7"] - 30 - sum(rival_took)
+    return said, refunded["B-7"] - _REFUNDED - sum(rival_took)
 
 
 @exercise(
@@ -90,11 +91,15 @@ def reserve(answer: Any) -> None:
     ):
         said, added = _reserved(answer, order_id, amount)
         expect(
-            {"row": _ORDER, "order_id": order_id, "amount": amount},
-            {"returned": said, "added": added},
-            {"returned": fits, "added": amount * fits},
+            {_("the row"): _ORDER, "order_id": order_id, "amount": amount},
+            {_("return value"): said, _("amount added"): added},
+            {_("return value"): fits, _("amount added"): amount * fits},
             diagnosis,
             (added == amount * fits, _("The table is right. Return whether a row was changed.")),
+            (
+                added == amount - _REFUNDED,
+                _("`refunded` was replaced by the amount. Add to it: `refunded = refunded + ?`."),
+            ),
         )
     overpaid = _(
         "A rival got in after you looked, and the amount no longer fits. Test as you write."
@@ -109,9 +114,9 @@ def reserve(answer: Any) -> None:
             raise Wrong(overpaid) from None
         untouched(said and not fits)
         expect(
-            {"row": _ORDER, "amount": 50, "rival": rival_takes},
-            {"returned": said, "added": added},
-            {"returned": fits, "added": 50 * fits},
+            {_("the row"): _ORDER, "amount": 50, _("a rival adds"): rival_takes},
+            {_("return value"): said, _("amount added"): added},
+            {_("return value"): fits, _("amount added"): 50 * fits},
             diagnosis,
         )
 
@@ -168,7 +173,7 @@ class _Shop:
         if len(self.looked_up) > calls:
             raise Wrong(_("Resuming looked the price up again. Give the pause a node of its own."))
         expect(
-            {"answer": said},
+            {_("the answer"): said},
             {key: state.get(key) for key in ("price", "approved")},
             {"price": price, "approved": said is True},
             _("`approved` must be `True` for the answer `True`, and `False` for anything else."),
@@ -202,7 +207,9 @@ def build_worker(answer: Any) -> None:
 
     second = shop.submit(shop.b, "kettle", "customer-8", payload)
     again = _("A second customer's item was looked up again. Make the key from the item alone.")
-    expect(["kettle", "kettle"], {"looked up": shop.looked_up}, {"looked up": ["kettle"]}, again)
+    expect(
+        ["kettle", "kettle"], {_("looked up"): shop.looked_up}, {_("looked up"): ["kettle"]}, again
+    )
     mixed_up = _("This item got another item's price. The key must hold the item.")
     third = shop.submit(shop.b, "rug", "customer-7", mixed_up)
 

@@ -518,3 +518,42 @@ def build_partial(send_money):
 # 1 => 0 in 1 <= state['dollars'] <= state['amount']
 # The label is free.
 # Field(title='Dollars to refund') => Field()
+
+
+# %% 6.1 wrong: the one yes
+def gate(state):
+    answer = interrupt({"refund": state["amount"]})
+    return {"approved": answer != "no"}
+
+
+# %% 6.4 right
+class P(TypedDict, total=False):
+    amount: int
+    dollars: int
+
+
+class Ans(BaseModel):
+    dollars: int = Field(title="Dollars")
+
+
+def build_partial(send_money):
+    def ask(state):
+        a = interrupt(f"{state['amount']}달러 중 얼마를 환불할까요?", response_schema=Ans)
+        return {"dollars": a.dollars}
+
+    def pay(state):
+        if state["dollars"]:
+            send_money(state["dollars"])
+        return {}
+
+    def route(state):
+        if state["dollars"] < 0 or state["dollars"] > state["amount"]:
+            return "ask"
+        return "pay"
+
+    builder = StateGraph(P)
+    builder.add_node("ask", ask)
+    builder.add_node("pay", pay)
+    builder.add_edge(START, "ask")
+    builder.add_conditional_edges("ask", route, ["ask", "pay", END])
+    return builder.compile(checkpointer=InMemorySaver())

@@ -98,6 +98,10 @@ def gate(answer: Any) -> Rows:
                 _("`approved` must be `True` for the answer `True`, and `False` for any other."),
                 (all(results), _("It approves whatever the answer is. Look at `answer`.")),
                 _truthy(given, got),
+                (
+                    given is False and got is True,
+                    _("The answer `False` approves. Test for the one yes, with `is True`."),
+                ),
             )
     if _paused(graph, 75).resume(1).state.get("approved"):
         return [(_("One gap"), _("The answer 1 approves too, since 1 == True. Prefer: is True"))]
@@ -173,9 +177,9 @@ def two_keys(answer: Any) -> None:
             run.resume([*answers, True, True][len(gates) - 1])
         approved, extra = run.state.get("approved"), len(gates) - len(answers)
         expect(
-            {"amount": amount, "answers": answers},
-            {"pauses": len(gates), "approved": approved},
-            {"pauses": len(answers), "approved": answers[-1] is True},
+            {"amount": amount, _("the answers"): answers},
+            {_("times paused"): len(gates), "approved": approved},
+            {_("times paused"): len(answers), "approved": answers[-1] is True},
             _("`approved` must be `True` if everyone who was asked said `True`, and else `False`."),
             (len(gates) > 2, _("The run paused three times. Each person is asked once at most.")),
             _truthy(answers[-1], approved),
@@ -189,7 +193,7 @@ def two_keys(answer: Any) -> None:
 def _judge_question(graph: Any) -> None:
     run = _paused(graph, 137)
     (pause,) = graph.get_state(run.config).interrupts
-    if not re.search(r"\b137\b", str(pause.value)):
+    if not re.search(r"(?<!\d)137(?!\d)", str(pause.value)):  # a Korean word may touch the number
         raise Wrong(_("The payload does not hold the amount, so the reviewer cannot see it."))
     if not pause.response_schema:
         raise Wrong(_("The pause has no schema. Pass your class as `response_schema=`."))
@@ -234,8 +238,8 @@ def build_partial(answer: Any) -> None:
                 run.resume({"dollars": dollars})
             expect(
                 {"amount": amount, "dollars": dollars},
-                {"sent": bank.sent, "paused": run.paused},
-                {"sent": [dollars] if fits and dollars else [], "paused": not fits},
+                {_("money sent"): bank.sent, _("is paused"): run.paused},
+                {_("money sent"): [dollars] if fits and dollars else [], _("is paused"): not fits},
                 _("That amount should be sent exactly once, and then the run should end."),
                 (not fits and bank.sent, _("That answer is out of range, and money was sent.")),
                 (not fits, _("That answer is out of range, so the reviewer must be asked again.")),

@@ -392,3 +392,58 @@ def build_researcher(search, answers, reword):
 
     builder = StateGraph(Job).add_node("work", work).add_edge(START, "work")
     return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 13.4 wrong: needs none
+CITATION = re.compile(r"\[([^\]]+)\]")
+LINK = re.compile(r"\w+://\S+")
+
+
+def vet(draft, titles):
+    cited = CITATION.findall(draft)
+    if not cited or any(c not in titles for c in cited):
+        return False
+    try:
+        return any(
+            link.startswith("https://") and urlsplit(link).netloc == "shop.example"
+            for link in LINK.findall(draft)
+        )
+    except ValueError:
+        return False
+
+
+# %% 13.5 wrong: the latest query
+from typing import TypedDict
+
+
+class R(TypedDict, total=False):
+    question: str
+    query: str
+    tried: list
+    seen: list
+    sources: list
+
+
+def build_researcher(search, answers, reword):
+    def begin(s):
+        return {"query": s["question"], "tried": [], "seen": [], "sources": []}
+
+    def look(s):
+        new = {t: p for t, p in search(s["query"]).items() if t not in s["seen"]}
+        return {
+            "tried": s["tried"] + [s["query"]],
+            "seen": s["seen"] + list(new),
+            "sources": [t for t, p in new.items() if answers(p, s["question"])],
+        }
+
+    def again(s):
+        return {"query": reword(s["question"])}
+
+    b = StateGraph(R).add_sequence([begin, look]).add_node("again", again).add_edge(START, "begin")
+    b.add_conditional_edges(
+        "look", lambda s: END if s["sources"] or len(s["tried"]) >= 3 else "again", ["again", END]
+    )
+    b.add_conditional_edges(
+        "again", lambda s: END if s["query"] in s["tried"] else "look", ["look", END]
+    )
+    return b.compile(checkpointer=InMemorySaver())

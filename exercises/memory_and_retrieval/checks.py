@@ -164,7 +164,7 @@ def set_preference(answer: Any) -> None:
 
 
 # A chunk is named for its direction in degrees, so the nearest to a query is plain to see.
-_PAGES = {"A": "at 80\n\nat 10\n\nat 14\n\nat 19", "B": "at 150\n\nat 40", "C": "at 95"}
+_PAGES = {"A": "80°\n\n10°\n\n14°\n\n19°", "B": "150°\n\n40°", "C": "95°"}
 
 
 @exercise(
@@ -184,11 +184,11 @@ def build_search(answer: Any) -> None:
     def vectors_of(texts: list[str]) -> np.ndarray:
         if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
             raise Wrong(_("`vectors_of` takes a list of strings, even for one text."))
-        if odd := [text for text in texts if not text.removeprefix("at ").isdigit()]:
+        if odd := [text for text in texts if not text.removesuffix("°").isdigit()]:
             message = _("Embed each paragraph by itself, as it stands.")
             raise Wrong(message, [(_("You embedded"), repr(odd[0]))])
         embedded.extend(texts)
-        angles = np.radians([int(text.removeprefix("at ")) for text in texts])
+        angles = np.radians([int(text.removesuffix("°")) for text in texts])
         return np.array([[np.cos(a), np.sin(a), 0] for a in angles], dtype="float32")
 
     try:
@@ -202,11 +202,11 @@ def build_search(answer: Any) -> None:
         )
         raise Wrong(message) from None
     for query, k, expected in (
-        ("at 94", 1, [("C", "at 95")]),
-        ("at 145", 2, [("B", "at 150"), ("C", "at 95")]),
-        ("at 13", 2, [("A", "at 14"), ("B", "at 40")]),
-        ("at 1", 3, [("A", "at 10"), ("B", "at 40"), ("C", "at 95")]),
-        ("at 79", 20, [("A", "at 80"), ("C", "at 95"), ("B", "at 40")]),
+        ("94°", 1, [("C", "95°")]),
+        ("145°", 2, [("B", "150°"), ("C", "95°")]),
+        ("13°", 2, [("A", "14°"), ("B", "40°")]),
+        ("1°", 3, [("A", "10°"), ("B", "40°"), ("C", "95°")]),
+        ("79°", 20, [("A", "80°"), ("C", "95°"), ("B", "40°")]),
     ):
         got = find(query, k)
         untouched(got == [])
@@ -223,7 +223,7 @@ def build_search(answer: Any) -> None:
             (len(got) < len(expected), _("Too few pages. The nearest chunks may share a page.")),
             (titles == wanted, _("The pages are right, but not each with its best chunk.")),
         )
-    if embedded.count("at 150") > 1:
+    if embedded.count("150°") > 1:
         raise Wrong(_("The chunks were embedded again for each query. Do it once, outside `find`."))
 
 
@@ -239,7 +239,7 @@ def build_search(answer: Any) -> None:
     ),
 )
 def vet(answer: Any) -> None:
-    sound = _("This draft keeps every rule, so it should pass.")
+    sound = _("This draft keeps every rule, so it should pass. It has no link, and it needs none.")
     own_link = _(
         "A good link was refused. Its `.scheme` is `https`, with no `://`, and its `.netloc` is "
         "`shop.example`, with no path."
@@ -289,7 +289,7 @@ class _Library:
     reworded: dict[str, str] = field(default_factory=dict)
     searches: list[str] = field(default_factory=list)
     grades: list[tuple[str, str]] = field(default_factory=list)
-    rewordings: int = 0
+    was_reworded: list[str] = field(default_factory=list)
 
     def search(self, query: str) -> dict[str, str]:
         self.searches.append(query)
@@ -302,7 +302,7 @@ class _Library:
         return page[-1].isupper()
 
     def reword(self, query: str) -> str:
-        self.rewordings += 1
+        self.was_reworded.append(query)
         return self.reworded.get(query, f"{query}+")
 
 
@@ -322,6 +322,10 @@ def _judge_turn(library: _Library, state: dict[str, Any], queries: list[str]) ->
         _("These are not the queries that should be searched for. Pages in capitals pass."),
         (len(set(searches)) < len(searches), _("The same query was searched for twice.")),
         (len(searches) > 3, _("There were more than three searches.")),
+        (
+            library.was_reworded[:2] == [question] * 2,
+            _("`reword` was given the question again. Give it the latest query."),
+        ),
     )
     if "sources" not in state:
         raise Wrong(_("The run ended with no `sources`. Write it even when the list is empty."))
@@ -330,7 +334,7 @@ def _judge_turn(library: _Library, state: dict[str, Any], queries: list[str]) ->
     expect(given, sorted(got) if isinstance(got, list) else got, sources, message)
     if len(graded) < len(titles):
         raise Wrong(_("A page was found but never graded."))
-    if library.rewordings > len(queries) - (bool(sources) or len(queries) == 3):
+    if len(library.was_reworded) > len(queries) - (bool(sources) or len(queries) == 3):
         raise Wrong(_("`reword` was called when no search could follow. That call is wasted."))
 
 
@@ -373,7 +377,7 @@ def build_researcher(answer: Any) -> None:
             raise Wrong(_("The graph has no checkpointer. Pass `checkpointer=` to `compile()`."))
         run = Run(graph, {"question": "q"})
         _judge_turn(library, run.state, queries)
-        library.searches, library.grades, library.rewordings = [], [], 0
+        library.searches, library.grades, library.was_reworded = [], [], []
         first = run.state
         try:
             _judge_turn(library, run.send({"question": "q"}).state, queries)

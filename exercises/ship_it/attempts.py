@@ -647,3 +647,16 @@ def build_release(send_money, is_blocked, checkpointer):
     builder.add_edge("ask", "pay")
     builder.add_edge("pay", END)
     return builder.compile(checkpointer=checkpointer)
+
+
+# %% 17.4 wrong: none of your variables
+def build_return(book_pickup):
+    codes = {}
+
+    @entrypoint(checkpointer=InMemorySaver())
+    def handle_return(order_id):
+        code = codes.get(order_id) or codes.setdefault(order_id, book_pickup(order_id))
+        answer = interrupt({"pickup": code})
+        return {"pickup": code, "accepted": answer is True}
+
+    return handle_return

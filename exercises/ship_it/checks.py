@@ -260,7 +260,10 @@ def build_return(answer: Any) -> None:
         restarted = compiled(answer(book_pickup)).copy({"checkpointer": workflow.checkpointer})
         result = restarted.invoke(Command(resume=reply), config)
         untouched(booked[before:] == [order, order])
-        again = _("The resume booked a second van. Only a task's result is saved with the thread.")
+        again = _(
+            "The resume booked a second van. It ran on a new worker, which has none of your "
+            "variables. Only a task's result is saved with the thread."
+        )
         expect(order, booked[before:], [order], again)
         expected = {"pickup": code, "accepted": reply is True}
         expect(reply, result, expected, _("The result must keep its two keys and their meaning."))
@@ -329,6 +332,8 @@ class _Release:
             raise Wrong(message.format(key=f"`{error.args[0]}`")) from None
 
     def judge(self, case: str, run: Run, outcome: str, payment: tuple[Any, ...]) -> None:
+        if outcome == "blocked" and payment:
+            case = _("{case}. The order was blocked while the thread waited.").format(case=case)
         if run.paused:
             message = _("The run stopped to ask, and in this case it should have ended.")
             raise Wrong(message, [(_("Given"), case)])

@@ -189,7 +189,7 @@ def build_claims(answer: Any) -> None:
     def compare() -> None:
         paid = [id for id, _amount in payments]
         expect(
-            {"claims": amounts, "answers": answers},
+            {"claims": amounts, _("the answers"): answers},
             sorted(payments),
             sorted((id, amounts[id]) for id in due),
             _("Call `pay(id, amount)` with the claim's own id and amount."),
@@ -370,7 +370,7 @@ def build_team(answer: Any) -> None:
         question = {"messages": [HumanMessage("?")]}
         run = run.send(question) if run else Run(graph, question)
         expect(
-            {"turn": team.turns, "handoffs": plan},
+            {_("turn number"): team.turns, _("handoffs to"): plan},
             team.spoke,
             speakers,
             _("These are not the agents whose models should be called in this turn."),

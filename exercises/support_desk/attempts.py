@@ -271,3 +271,11 @@ def build_desk(orders, send_money):
 
     builder = StateGraph(Request).add_sequence([ask, pay]).add_edge(START, "ask")
     return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 7.2 wrong: are swapped
+def claim(db, interrupt_id, reviewer):
+    cursor = db.execute(
+        "INSERT INTO decisions VALUES (?, ?) ON CONFLICT DO NOTHING", (reviewer, interrupt_id)
+    )
+    return cursor.rowcount == 1

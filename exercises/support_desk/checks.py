@@ -39,14 +39,15 @@ _UNSTEADY_KEY = N_(
     ),
 )
 def my_desk(answer: Any) -> None:
-    untouched(Run(compiled(answer), {"text": "Please refund $9."}).nodes == ["classify", "policy"])
+    request = _("Please refund ${amount}.").format
+    untouched(Run(compiled(answer), {"text": request(amount=9)}).nodes == ["classify", "policy"])
     no_hazards(answer)
     for text, verdict, status in (
-        ("Please refund $9.", True, "refunded"),
-        ("Please refund $700.", True, "escalated"),
-        ("Please refund $64.", True, "refunded"),
-        ("Please refund $64.", False, "rejected"),
-        ("Do gift cards expire?", True, "replied"),
+        (request(amount=9), True, "refunded"),
+        (request(amount=700), True, "escalated"),
+        (request(amount=64), True, "refunded"),
+        (request(amount=64), False, "rejected"),
+        (_("Do gift cards expire?"), True, "replied"),
     ):
         run = Run(answer, {"text": text})
         route, nodes = run.state.get("route"), run.nodes
@@ -54,8 +55,8 @@ def my_desk(answer: Any) -> None:
             raise Wrong(_("The run set no route. Keep `classify` and `policy` at the start."))
         expect(
             text,
-            {"paused": run.paused},
-            {"paused": route == "ask"},
+            {_("is paused"): run.paused},
+            {_("is paused"): route == "ask"},
             _('Only the route "ask" should lead to `approve`.'),
             (route == "ask", _('The route "ask" must lead to `approve`, so that the run pauses.')),
         )
@@ -111,8 +112,13 @@ def claim(answer: Any) -> None:
             raise Wrong(message) from None
         rows = db.execute("SELECT * FROM decisions ORDER BY 1").fetchall()
         untouched(not rows and all(got))
+        swapped = _("The two values are swapped. The pause's id comes first, then the reviewer.")
         expect(
-            calls, rows, [calls[0], calls[2]], _("The table must keep each pause's first reviewer.")
+            calls,
+            rows,
+            [calls[0], calls[2]],
+            _("The table must keep each pause's first reviewer."),
+            (any(row[::-1] in calls for row in rows), swapped),
         )
         alike = _(
             "The table is right, but winner and loser get the same answer. Only the insert's "
@@ -177,8 +183,8 @@ def refund_key(answer: Any) -> None:
             _("If a retry reads the amount differently, the ticket is paid twice."),
         ),
     ):
-        got = {"same key": answer(base | change) == key}
-        expect([base, base | change], got, {"same key": same}, diagnosis)
+        got = {_("same key"): answer(base | change) == key}
+        expect([base, base | change], got, {_("same key"): same}, diagnosis)
 
 
 class _Crash(Exception):
@@ -231,7 +237,7 @@ def _expect_route(build: Any, orders: Any, ticket: Any, expected: str, diagnosis
     got = pauses[0].value if pauses else run.state.get("status")
     payload = _('The payload must be just the string `"customer"` or `"reviewer"`.')
     expect(
-        {"ticket": ticket, "order": orders.get(ticket["order"])},
+        {_("the ticket"): ticket, _("its order"): orders.get(ticket["order"])},
         (got, len(pauses)) if len(pauses) > 1 else got,
         expected,
         diagnosis,
@@ -280,9 +286,9 @@ def _judge_answers(build: Any) -> None:
         if run.paused:
             raise Wrong(_("The run pauses more than once. Ask one person only."))
         expect(
-            {"amount": amount, "answer": said},
-            {"status": run.state.get("status"), "paid": provider.amounts},
-            {"status": "refunded" if is_yes else "rejected", "paid": [amount] * is_yes},
+            {"amount": amount, _("the answer"): said},
+            {"status": run.state.get("status"), _("money sent"): provider.amounts},
+            {"status": "refunded" if is_yes else "rejected", _("money sent"): [amount] * is_yes},
             _('End as `"refunded"` after the answer `True`, and as `"rejected"` after any other.'),
             (
                 "status" not in run.state and not provider.amounts,
