@@ -21,6 +21,8 @@ def _be_strict_in_cells():
         # The faiss that Macs get warns on import, about NumPy and about its own types.
         warnings.filterwarnings("ignore", module="faiss")
         warnings.filterwarnings("ignore", "builtin type (?i:swig)")
+        # On Python 3.14, LangGraph's store calls this itself.
+        warnings.filterwarnings("ignore", "'asyncio.iscoroutinefunction'", module="langgraph")
 
     get_ipython().events.register("pre_run_cell", lambda info: act("error"))
     get_ipython().events.register("post_run_cell", lambda result: act("ignore"))

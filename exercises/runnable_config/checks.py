@@ -95,7 +95,7 @@ def estimate(answer: Any) -> None:
         except InvalidUpdateError:
             raise Wrong(_("The node returns its complaint. Only `raise` stops the run.")) from None
         except ValueError as error:
-            if re.search(rf"\b{unknown}\b", str(error)):
+            if re.search(rf"\b{unknown}\b", str(error), re.ASCII):  # a Korean particle may follow
                 continue
             raise Wrong(_("Good, it raises. Now put the unknown value in the message.")) from None
         untouched(got == 5)
