@@ -36,6 +36,17 @@ def estimate(state, config: RunnableConfig):
     return {"days": DAYS[speed]}
 
 
+# %% 2.2 right, with a Korean particle after the value
+DAYS = {"standard": 5, "express": 1}
+
+
+def estimate(state, config: RunnableConfig):
+    speed = config["configurable"].get("speed", "standard")
+    if speed not in DAYS:
+        raise ValueError(f"{speed}은 없는 속도입니다. {list(DAYS)}")
+    return {"days": DAYS[speed]}
+
+
 # %% 2.2 wrong: returned instead
 DAYS = {"standard": 5, "express": 1}
 
