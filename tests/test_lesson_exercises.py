@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import nbformat
+import pytest
 from nbformat.v4 import new_code_cell
 
 from helpers import check
@@ -104,6 +105,7 @@ def test_starters_attempts_and_mutants(lesson, code):
 
 @each_with_exercises
 def test_the_solutions_use_only_names_that_the_lesson_defines(lesson, code):
+    pytest.importorskip("ruff", reason="needs the dev extra")
     command = [sys.executable, "-m", "ruff", "check", "--select=F821", "--stdin-filename=a.ipynb"]
     notebook = nbformat.writes(solved(lesson))
     ruff = subprocess.run(command, input=notebook, capture_output=True, encoding="utf-8")

@@ -3,7 +3,7 @@
 import errno
 import ssl
 
-import huggingface_hub
+import huggingface_hub.constants
 import pytest
 
 from helpers import ModelError, embeddings
