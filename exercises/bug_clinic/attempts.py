@@ -957,3 +957,16 @@ def build_claims(read, pay):
     builder.add_edge(START, "read")
     builder.add_edge("read", "decide")
     return builder.compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
+
+
+# %% 9.5 wrong: is a whole policy
+def reply(state):
+    return {"reply": f"About {state['text']}: ...", "log": ["replied"]}
+
+
+case5 = (
+    StateGraph(Shop)
+    .add_node("reply", reply, cache_policy=CachePolicy(key_func=by_text))
+    .add_edge(START, "reply")
+    .compile(checkpointer=InMemorySaver(), cache=InMemoryCache())
+)

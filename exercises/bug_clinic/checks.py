@@ -191,6 +191,14 @@ def blocked_order(answer: Any) -> None:
     ),
 )
 def cold_cache(answer: Any) -> None:
+    for node in compiled(answer).nodes.values():
+        if node.cache_policy and not callable(node.cache_policy.key_func):
+            raise Wrong(
+                _(
+                    "`key_func=` takes a function of the state. `by_text` is a whole policy, "
+                    "which goes in `cache_policy=`."
+                )
+            )
     long = "a question whose opening is the same every time, " * 3 + "{}, and so is its ending"
     run = Run(_with_checkpointer(answer), {"text": long.format("rugs for cats")})
     for topic, hit in (

@@ -433,3 +433,38 @@ def build(fetch_price, cache):
 # %% 3.3 wrong: two different users
 def safe_key(state):
     return repr((state.get("user"), state.get("model"), state.get("question", ""))).lower()
+
+
+# %% 3.2 wrong: Keep punctuation
+def forgiving_key(state):
+    return " ".join(state.get("question", "").lower().replace("?", "").split())
+
+
+# %% 3.5 wrong: which value is which
+class P(TypedDict, total=False):
+    customer: str
+    product: str
+    quantity: int
+    price: float
+    total: float
+
+
+def build(fetch_price, cache):
+    def price(s):
+        return {"price": fetch_price(s["customer"], s["product"])}
+
+    def total(s):
+        return {"total": s["price"] * s["quantity"]}
+
+    b = StateGraph(P)
+    b.add_node(
+        "price",
+        price,
+        cache_policy=CachePolicy(
+            key_func=lambda s: repr(sorted([s.get("customer", ""), s.get("product", "")])), ttl=300
+        ),
+    )
+    b.add_node("total", total)
+    b.add_edge(START, "price")
+    b.add_edge("price", "total")
+    return b.compile(cache=cache)

@@ -71,6 +71,13 @@ def _keeps_apart(key: Any, state: dict[str, str]) -> None:
     if not isinstance(text := key(state), str):
         return
     for left, right in permutations(state, 2):
+        swapped = state | {left: state[right], right: state[left]}
+        if swapped != state and key(swapped) == text:
+            message = _(
+                "These two inputs share a key, because it forgets which value is which. "
+                "Use a tuple: a set or `sorted()` loses the order."
+            )
+            raise Wrong(message, [(_("Given"), repr([state, swapped])), (_("Yours"), text)])
         between, found, _rest = text.partition(state[left])[2].partition(state[right])
         first = state | {left: f"{state[left]}{between}x"}
         second = state | {right: f"x{between}{state[right]}"}
@@ -106,6 +113,7 @@ def forgiving_key(answer: Any) -> None:
         ("Is it no no ?", "Is it no ?", False, _("Two different questions share a key.")),
         (f"{'very ' * 60}red?", f"{'very ' * 60}big?", False, _("The key drops a question's end.")),
         ("Is it red?", "Is it red!", False, marks),
+        *((f"It is red{mark}", "It is red", False, marks) for mark in "?!.,"),
         ("Is 1.5 m enough?", "Is 15 m enough?", False, marks),
     ]
     untouched(not any(shared(a, b) for a, b, *_rest in cases))

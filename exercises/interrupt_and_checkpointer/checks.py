@@ -10,7 +10,6 @@ from langgraph.graph import START, StateGraph
 from pydantic import ValidationError
 
 from helpers.course.judging import (
-    Rows,
     Run,
     Wrong,
     compiled,
@@ -84,7 +83,7 @@ def _waiting_in(graph: Any, run: Run) -> set[str]:
         'Any text but an empty one is truthy, "no" included. With money, only `True` means yes.'
     ),
 )
-def gate(answer: Any) -> Rows:
+def gate(answer: Any) -> None:
     builder = StateGraph(_Refund).add_node("gate", function(answer), input_schema=_Refund)
     graph = builder.add_edge(START, "gate").compile(InMemorySaver())
     for amount in (75, 3):
@@ -104,8 +103,7 @@ def gate(answer: Any) -> Rows:
                 ),
             )
     if _paused(graph, 75).resume(1).state.get("approved"):
-        return [(_("One gap"), _("The answer 1 approves too, since 1 == True. Prefer: is True"))]
-    return []
+        raise Wrong(_("The answer `1` approves too, since `1 == True`. Compare with `is True`."))
 
 
 @exercise(

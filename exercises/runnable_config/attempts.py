@@ -226,3 +226,26 @@ builder = StateGraph(Sale, context_schema=Payer)
 builder.add_node("ring_up", ring_up)
 builder.add_edge(START, "ring_up")
 till = builder.compile()
+
+
+# %% 2.3 wrong: more than four digits
+@dataclass
+class Payer:
+    name: str
+    card: str = field(repr=False)
+
+
+class T(TypedDict, total=False):
+    price: int
+    receipt: str
+
+
+def rec(state, runtime):
+    c = runtime.context
+    return {"receipt": f"{c.name} paid {state['price']} with card {c.card[4:]}"}
+
+
+builder = StateGraph(T, context_schema=Payer)
+builder.add_node("rec", rec)
+builder.add_edge(START, "rec")
+till = builder.compile()

@@ -152,4 +152,8 @@ def till(answer: Any) -> None:
                 card[-4:] not in str(state.get("receipt")),
                 _("The receipt lacks the card's last four digits, which are `card[-4:]`."),
             ),
+            (
+                card[-5:] in str(state.get("receipt")),
+                _("The receipt shows more than four digits. The last four are `card[-4:]`."),
+            ),
         )

@@ -483,3 +483,27 @@ def customer_chat(model):
     builder.add_edge("resolve", "write")
     builder.add_edge("write", "say")
     return builder.compile(cache=InMemoryCache())
+
+
+# %% 4.6 wrong: calls `seller`
+class UC(ChatState, total=False):
+    user: str
+
+
+def customer_chat(model):
+    ix = SemanticIndex()
+
+    def res(s):
+        return {"key": ix.resolve(s["messages"], scope=s["user"]).key}
+
+    def wr(s):
+        return {"text": model.invoke(s["messages"]).text}
+
+    b = StateGraph(UC)
+    b.add_node("res", res)
+    b.add_node("wr", write, cache_policy=by_key)
+    b.add_node("say", say)
+    b.add_edge(START, "res")
+    b.add_edge("res", "wr")
+    b.add_edge("wr", "say")
+    return b.compile(cache=InMemoryCache())

@@ -316,8 +316,12 @@ def customer_chat(answer: Any) -> None:
     graph, ids = compiled(_factory(answer)(model)), set()
     first, reworded = "Can I return it?", "Could I return it?"
     missed = _("The same conversation called the model again. Cache on the index's key.")
+    unused = _(
+        "The model that you were given was not called. Call `model` in a node that you define "
+        "inside `customer_chat`: the lesson's `write` calls `seller`."
+    )
     for user, product, last, is_new, diagnosis in (
-        ("u1", "scarf", first, True, _("The model that you were given was not called.")),
+        ("u1", "scarf", first, True, unused),
         ("u1", "scarf", first, False, missed),
         ("u1", "scarf", reworded, False, _("A paraphrase missed. Take the key from an index.")),
         ("u1", "scarf", "Can I wash it?", True, _("Two different questions share a key.")),

@@ -337,3 +337,26 @@ builder.add_node("pay", lambda state: {})
 builder.add_node("ask", lambda state: {})
 builder.add_edge(START, "decide")
 gate = builder.compile()
+
+
+# %% 5.5 wrong: goes on after the chosen node
+class G(TypedDict, total=False):
+    amount: int
+    verdict: str
+
+
+def decide(s) -> Command[Literal["pay", "ask", "__end__"]]:
+    if s["amount"] < 50:
+        return Command(update={"verdict": "small"}, goto="pay")
+    if s["amount"] <= 200:
+        return Command(update={"verdict": "medium"}, goto="ask")
+    return Command(update={"verdict": "large"}, goto=END)
+
+
+b = StateGraph(G)
+b.add_node("decide", decide)
+b.add_node("pay", lambda s: {})
+b.add_node("ask", lambda s: {})
+b.add_edge(START, "decide")
+b.add_edge("ask", "pay")
+gate = b.compile()

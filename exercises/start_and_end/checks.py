@@ -205,6 +205,12 @@ def gate(answer: Any) -> None:
                 len(run.nodes) > 2 and len(run.steps) == 2,
                 _("Two routes were taken at once. Remove any static edge that leaves `decide`."),
             ),
+            (
+                run.nodes[:2] == routes[verdict] and len(run.steps) > 2,
+                _(
+                    "The run goes on after the chosen node. No edge may lead on from `pay` or `ask`."
+                ),
+            ),
         )
     if slips := ATTEMPT.get().slips:  # `goto="END"` ends the run too, as any unknown name does
         raise Wrong(slips[0])
