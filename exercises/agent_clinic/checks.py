@@ -152,6 +152,10 @@ def build_stock_agent(answer: Any) -> None:
             sorted((result.tool_call_id, result.status) for result in results),
             [(id, "success") for id in good] + [(id, "error") for id in bad],
             _('Each call needs one result with its id, and an unreadable one `status="error"`.'),
+            (
+                sum(result.tool_call_id in bad for result in results) == 1 < len(bad),
+                _("Only one unreadable call got a result. A message can hold several."),
+            ),
             (len(results) < len(good + bad), _("A call has no result. Go through both lists.")),
         )
         if not all(result.text for result in results):

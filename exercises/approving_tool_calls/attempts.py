@@ -738,3 +738,18 @@ def build_clerk(model, orders):
         context_schema=Login,
         checkpointer=InMemorySaver(),
     )
+
+
+# %% 12.1 wrong: unknown type got no result
+def sort_calls(calls, decisions):
+    run, no = [], []
+    for c, d in zip(calls, decisions, strict=True):
+        if d["type"] == "approve":
+            run.append(c)
+        elif d["type"] == "edit":
+            run.append({**c, **d["edited_action"]})
+        elif d["type"] == "reject":
+            no.append(
+                ToolMessage(d.get("message", "Rejected."), tool_call_id=c["id"], status="error")
+            )
+    return run, no

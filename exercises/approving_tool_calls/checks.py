@@ -109,6 +109,10 @@ def sort_calls(answer: Any) -> None:
             [result.tool_call_id for result in refusals],
             [id for id in kinds if id not in ids],
             _("Each call that does not run needs one result with its id, and no other call does."),
+            (
+                "aprove" in kinds.values() and not refusals,
+                _("A decision of an unknown type got no result. It counts as a rejection."),
+            ),
         )
         outcomes = {call["id"]: call for call in to_run} | {r.tool_call_id: r for r in refusals}
         for call, decision in zip(given, decisions, strict=True):

@@ -1301,3 +1301,26 @@ def build_locator(place_of):
         return {"places": await asyncio.gather(*[one(o) for o in state["order_ids"]])}
 
     return one_node(Where, find)
+
+
+# %% 15.6 wrong: from an earlier run
+class Places(TypedDict):
+    order_ids: list
+    places: list
+
+
+def build_locator(place_of):
+    done = []
+
+    async def n(s, runtime: Runtime):
+
+        async def one(i):
+            p = await place_of(i)
+            done.append(p)
+            runtime.stream_writer({"progress": f"{len(done)}/{len(s['order_ids'])}"})
+            return p
+
+        r = await asyncio.gather(*[one(i) for i in s["order_ids"]])
+        return {"places": r}
+
+    return one_node(Places, n)

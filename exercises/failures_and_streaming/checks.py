@@ -652,6 +652,13 @@ def _judge_events(order_ids: list[str], events: list[Any], times: list[int]) -> 
         ),
         (len(events) != len(expected), _("Send one event for each answer, and no others.")),
         (
+            events[:1] == [{"progress": f"{len(_SECONDS) + 1}/{len(order_ids)}"}],
+            _(
+                "The count went on from an earlier run. Start it inside the node, so that each "
+                "run has its own."
+            ),
+        ),
+        (
             sorted(events, key=str) == expected,
             _("The orders were numbered by their place in the list. Count answers as they come."),
         ),

@@ -447,3 +447,18 @@ def build_researcher(search, answers, reword):
         "again", lambda s: END if s["query"] in s["tried"] else "look", ["look", END]
     )
     return b.compile(checkpointer=InMemorySaver())
+
+
+# %% 13.2 wrong: the item's `.value`
+CHOICES = {"contact": ["email", "phone"], "wrapping": ["plain", "gift"]}
+
+
+@tool
+def set_preference(topic: str, choice: str, runtime: ToolRuntime[Login]) -> str:
+    """Save."""
+    if choice not in CHOICES.get(topic, []):
+        raise ToolException(f"Allowed: {CHOICES}")
+    ns = ("preferences", runtime.context.customer)
+    old = runtime.store.get(ns, topic)
+    runtime.store.put(ns, topic, {"choice": choice})
+    return f"Now {choice}." + (f" Was {old['choice']}." if old else "")

@@ -127,7 +127,14 @@ def set_preference(answer: Any) -> None:
     ):
         place = f"preferences/{customer}/{topic}"
         old, expected[place] = expected.get(place), {"choice": choice}
-        result, saved = _use(answer, store, customer, topic=topic, choice=choice), _contents(store)
+        try:
+            result = _use(answer, store, customer, topic=topic, choice=choice)
+        except (TypeError, AttributeError) as error:
+            if "'Item' object" not in str(error):
+                raise
+            message = _("`get` gives an item. The dict that you saved is the item's `.value`.")
+            raise Wrong(message) from None
+        saved = _contents(store)
         untouched(not saved)
         expect(
             {"customer": customer, "topic": topic, "choice": choice},

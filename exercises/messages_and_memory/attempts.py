@@ -833,3 +833,28 @@ def build_concierge(model, summariser):
     b.add_conditional_edges(START, route, ["fold", "reply"])
     b.add_edge("fold", "reply")
     return b.compile(checkpointer=InMemorySaver())
+
+
+# %% 10.5 wrong: the new question included
+def build_concierge(model, summariser):
+    def fold(state):
+        old = state["messages"][:-1]
+        if not old or count_tokens_approximately(old) <= 200:
+            return {}
+        try:
+            s = summariser.invoke([*notes(state), *old, SUM_UP]).text
+        except ConnectionError:
+            return {}
+        return {"summary": s, "messages": [RemoveMessage(id=m.id) for m in old]}
+
+    def reply(state):
+        return {"messages": [model.invoke([RULES, *notes(state), *state["messages"]])]}
+
+    return (
+        StateGraph(Notes)
+        .add_node("f", fold)
+        .add_node("r", reply)
+        .add_edge(START, "f")
+        .add_edge("f", "r")
+        .compile(checkpointer=InMemorySaver())
+    )

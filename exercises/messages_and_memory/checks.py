@@ -382,6 +382,13 @@ class _Concierge:
                 "`summariser` should be called once if the history is over 200 tokens, and else not."
             ),
             (not self.history, _("`summariser` was called with no earlier messages to sum up.")),
+            (
+                is_due and len(self.summariser.prompts) == calls,
+                _(
+                    "The history is over 200 tokens, and `summariser` was not called. Measure all of "
+                    "it before the reply, the new question included."
+                ),
+            ),
         )
         if is_due:
             self._fold(self.summariser.replies[calls], self.run.state)

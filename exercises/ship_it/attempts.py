@@ -660,3 +660,27 @@ def build_return(book_pickup):
         return {"pickup": code, "accepted": answer is True}
 
     return handle_return
+
+
+# %% 17.2 wrong: login as `customer=`
+def guard(courier_tool, desk):
+    @tool
+    async def track(order_id: str, runtime: ToolRuntime[Login]):
+        """Track."""
+        o = desk.order(order_id)
+        return await courier_tool.ainvoke({"order_id": o.order_id})
+
+    return track
+
+
+# %% 17.3 wrong: A `float` stays
+def redact(data):
+    if isinstance(data, dict):
+        return {k: redact(v) for k, v in data.items()}
+    if isinstance(data, list):
+        return [redact(v) for v in data]
+    if isinstance(data, str):
+        return CARD.sub("[card]", EMAIL.sub("[email]", data))
+    if isinstance(data, (int, float)) and CARD.search(str(data)):
+        return "[card]"
+    return data

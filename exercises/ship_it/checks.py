@@ -148,7 +148,13 @@ def guard(answer: Any) -> None:
                 asked,
                 [own] if own else [],
                 _("The courier should be asked once about the customer's own order."),
-                (not own, _("The courier was asked about an order that is not this customer's.")),
+                (
+                    not own,
+                    _(
+                        "The courier was asked about an order that is not this customer's. Ask the "
+                        "desk first, and give it the login as `customer=`."
+                    ),
+                ),
                 ("coroutine" in text, _("`ainvoke` does nothing until you `await` it.")),
                 (asked == [typed], _("The courier got the model's spelling. Send `.order_id`.")),
             )
@@ -185,6 +191,7 @@ def redact(answer: Any) -> None:
         ),
         (plain, plain, _("A value with nothing to hide must stay as it is, and keep its type.")),
         ({mail: 1}, {mail: 1}, _("Keys stay as they are.")),
+        ({"a": 1 / 3}, {"a": 1 / 3}, _("A `float` stays as it is, however many digits it has.")),
         (
             {"a": {"b": {"c": mail}}},
             {"a": {"b": {"c": "[email]"}}},

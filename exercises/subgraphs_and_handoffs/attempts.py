@@ -543,3 +543,81 @@ def build_team(models):
         tools = [handoff_to(other, other) for other in models if other != name]
         builder.add_node(name, create_agent(model, tools))
     return builder.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.4 wrong: looked up as a specialist
+class Counted(MessagesState):
+    n: int
+
+
+def build_supervisor(choose, specialists):
+    def boss(s):
+        if s["n"] >= 3:
+            return Command(goto=END)
+        name = choose(s["messages"])
+        if name == "FINISH":
+            return Command(goto=END)
+        r = specialists[name].invoke({"messages": s["messages"]})
+        return Command(goto="boss", update={"n": s["n"] + 1, "messages": r["messages"][-1:]})
+
+    return in_line(StateGraph(Counted), begin=lambda s: {"n": 0}, boss=boss).compile(
+        checkpointer=InMemorySaver()
+    )
+
+
+# %% 14.5 wrong: after the apology
+class Counted(Team):
+    hops: int
+
+
+def build_team(models):
+    def node(name, targets):
+        agent = create_agent(models[name], tools=[handoff_to(t, t) for t in targets], name=name)
+
+        def run(s):
+            return {"messages": agent.invoke({"messages": s["messages"]})["messages"]}
+
+        def gate(s):
+            if s["hops"] >= 3:
+                return Command(goto=END, update={"messages": [AIMessage("Sorry.")]})
+            return Command(goto=name + "_run", update={"hops": s["hops"] + 1})
+
+        b.add_node(name, gate).add_node(name + "_run", run)
+
+    b = StateGraph(Counted)
+    node("front", ["orders", "billing"])
+    node("orders", ["front"])
+    node("billing", ["front"])
+    b.add_node("begin", lambda s: {"hops": 0}).add_edge(START, "begin")
+    b.add_conditional_edges("begin", lambda s: s.get("active", "front"))
+    return b.compile(checkpointer=InMemorySaver())
+
+
+# %% 14.5 wrong: router's default
+class Counted(Team):
+    hops: int
+
+
+def build_team(models):
+    def node(name, targets):
+        agent = create_agent(models[name], tools=[handoff_to(t, t) for t in targets], name=name)
+
+        def run(s):
+            return {"messages": agent.invoke({"messages": s["messages"]})["messages"]}
+
+        def gate(s):
+            if s["hops"] >= 3:
+                return Command(
+                    goto=END, update={"messages": [AIMessage("Sorry.")], "active": "front"}
+                )
+            return Command(goto=name + "_run", update={"hops": s["hops"] + 1})
+
+        b.add_node(name, gate).add_node(name + "_run", run)
+
+    b = StateGraph(Counted)
+    node("front", ["orders", "billing"])
+    node("orders", ["front"])
+    node("billing", ["front"])
+    b.add_node("begin", lambda s: {"hops": 0}).add_edge(START, "begin")
+    b.add_conditional_edges("begin", whoever_is_active)
+    return b.compile(checkpointer=InMemorySaver())

@@ -268,7 +268,17 @@ def build_supervisor(answer: Any) -> None:
     ):
         choices[:], seen[:], shown[:] = script, [], []
         question = {"messages": [HumanMessage("?")]}
-        is_later, run = run is not None, run.send(question) if run else Run(graph, question)
+        is_later = run is not None
+        try:
+            run = run.send(question) if run else Run(graph, question)
+        except KeyError as error:
+            if workers or error.args != (script[0],):
+                raise
+            message = _(
+                "`choose` answered `{name!r}`, and that was looked up as a specialist. End the "
+                "turn on any name that is not in `specialists`."
+            )
+            raise Wrong(message.format(name=script[0])) from None
         start, history = len(history) + 1, [*history, "?", *workers]
         got = [message.text for message in run.state["messages"]]
         expect(
@@ -300,6 +310,7 @@ def build_supervisor(answer: Any) -> None:
 
 
 _MAY_CALL = {"front": ["billing", "orders"], "orders": ["front"], "billing": ["front"]}
+_AFTER_THE_APOLOGY = 7  # the turn before this one has a third handoff
 _CROWDED_TURN = 8  # in this turn, each handoff has another call beside it
 
 
@@ -350,7 +361,7 @@ def _no_holes(messages: list[BaseMessage]) -> None:
     ),
     why=N_(
         "An agent's tools decide where it can transfer, and `active` decides where a turn starts. "
-        "The count comes from the history, so there is no counter to reset."
+        "The limit is in code, so no two models can pass a customer to and fro for ever."
     ),
 )
 def build_team(answer: Any) -> None:
@@ -379,7 +390,7 @@ def build_team(answer: Any) -> None:
                 _("A call beside a handoff was counted as a handoff too, so the turn ended early."),
             ),
             (
-                team.turns == 1 and team.spoke[:1] not in ([], ["front"]),
+                team.turns == 1 and team.spoke[:1] != ["front"],
                 _(
                     "A new conversation did not reach `front`'s model. Check the router's default. "
                     "If you define the nodes in a loop, they all see the loop's last agent."
@@ -395,6 +406,12 @@ def build_team(answer: Any) -> None:
             (
                 team.spoke == speakers[: len(team.spoke)],
                 _("The turn stopped early. Allow two handoffs, counted afresh on each turn."),
+            ),
+            (
+                team.turns == _AFTER_THE_APOLOGY and team.spoke[:1] != ["front"],
+                _(
+                    "The turn after the apology must start with `front`. Set `active` as you apologise."
+                ),
             ),
             (
                 team.spoke[:1] != speakers[:1],

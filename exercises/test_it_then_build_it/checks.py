@@ -251,6 +251,10 @@ def summary_of_trials(answer: Any) -> None:
             got["always"],
             always,
             _("`always` is not the share of trials that never failed."),
+            (
+                got["always"] == 1 - len(failed) / len(failing),
+                _("`always` counts functions: one that fails with several seeds counts only once."),
+            ),
         )
 
 

@@ -821,3 +821,13 @@ def build_tracker(model, parcels):
         context_schema=Login,
         checkpointer=InMemorySaver(),
     )
+
+
+# %% 11.4 wrong: Compare whole ids
+@tool
+def list_orders(runtime: ToolRuntime[Login]) -> str:
+    """List the ids of the customer's orders."""
+    return (
+        ", ".join(i for i, o in ORDERS.items() if o["customer"] in runtime.context.customer)
+        or "No orders."
+    )

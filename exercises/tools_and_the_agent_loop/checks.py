@@ -301,7 +301,13 @@ def list_orders(answer: Any) -> None:
     _expect_arguments(answer.name, _parameters(answer), [])
     builder = StateGraph(MessagesState, context_schema=_Login).add_node("tools", ToolNode([answer]))
     graph = builder.add_edge(START, "tools").compile()
-    for customer, ids in (("1", ["A-1001", "A-1002"]), ("2", ["A-2001"]), ("3", [])):
+    lookalikes: dict[str, list[str]] = {"12": [], "": []}  # longer and shorter than a real id
+    for customer, ids in {
+        "1": ["A-1001", "A-1002"],
+        "2": ["A-2001"],
+        "3": [],
+        **lookalikes,
+    }.items():
         login = _Login(f"customer-{customer}")
         asked = {"messages": [AIMessage("", tool_calls=[_call("a", answer.name)])]}
         text = Run(graph, asked, login).state["messages"][-1].text
@@ -310,6 +316,10 @@ def list_orders(answer: Any) -> None:
             sorted(re.findall(r"A-\d+", text)),
             ids,
             _("These are not the orders of the login. Compare with `runtime.context.customer`."),
+            (
+                customer in lookalikes,
+                _("A customer with a similar id got these orders. Compare whole ids, with `==`."),
+            ),
             (text == "null", _("The tool gave back `None`. Is its `return` missing?")),
         )
 
