@@ -143,7 +143,7 @@ def build_stock_agent(model):
     return builder.compile()
 
 
-# %% 18.2 wrong: has no result
+# %% 18.2 wrong: Only one unreadable call
 def build_stock_agent(model):
     def call_model(state):
         return {"messages": [model.bind_tools([count_stock]).invoke(state["messages"])]}
@@ -1192,34 +1192,3 @@ def audit(messages):
     if messages and (messages[-1].type != "ai" or waiting):
         faults.add("unfinished")
     return faults
-
-
-# %% 18.2 wrong: Only one unreadable call
-def build_stock_agent(model):
-    def run(s):
-        m = s["messages"][-1]
-        return {
-            "messages": [
-                ToolMessage(count_stock.invoke(c["args"]), tool_call_id=c["id"])
-                for c in m.tool_calls
-            ]
-            + [
-                ToolMessage("Bad JSON.", tool_call_id=c["id"], status="error")
-                for c in m.invalid_tool_calls[:1]
-            ]
-        }
-
-    b = (
-        StateGraph(MessagesState)
-        .add_node(
-            "model", lambda s: {"messages": [model.bind_tools([count_stock]).invoke(s["messages"])]}
-        )
-        .add_node("tools", run)
-    )
-    b.add_conditional_edges(
-        "model",
-        lambda s: (
-            "tools" if s["messages"][-1].tool_calls or s["messages"][-1].invalid_tool_calls else END
-        ),
-    )
-    return b.add_edge(START, "model").add_edge("tools", "model").compile()

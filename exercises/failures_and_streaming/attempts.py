@@ -1135,7 +1135,7 @@ def build_locator(place_of):
     return one_node(Parcels, locate_all)
 
 
-# %% 15.6 wrong: in this run
+# %% 15.6 wrong: from an earlier run
 class Parcels(TypedDict, total=False):
     order_ids: list[str]
     places: list[str]
@@ -1301,26 +1301,3 @@ def build_locator(place_of):
         return {"places": await asyncio.gather(*[one(o) for o in state["order_ids"]])}
 
     return one_node(Where, find)
-
-
-# %% 15.6 wrong: from an earlier run
-class Places(TypedDict):
-    order_ids: list
-    places: list
-
-
-def build_locator(place_of):
-    done = []
-
-    async def n(s, runtime: Runtime):
-
-        async def one(i):
-            p = await place_of(i)
-            done.append(p)
-            runtime.stream_writer({"progress": f"{len(done)}/{len(s['order_ids'])}"})
-            return p
-
-        r = await asyncio.gather(*[one(i) for i in s["order_ids"]])
-        return {"places": r}
-
-    return one_node(Places, n)

@@ -178,7 +178,7 @@ def measure(trials, times):
     }
 
 
-# %% 16.3 wrong: `always` is not
+# %% 16.3 wrong: counts only once
 def measure(trials, times):
     failed = []
     for name, trial in trials.items():
@@ -800,21 +800,3 @@ def build_agent(model, desk, checkpointer):
         context_schema=Login,
         checkpointer=checkpointer,
     )
-
-
-# %% 16.3 wrong: counts only once
-def measure(trials, times):
-    failed = []
-    for n, f in trials.items():
-        for s in range(times):
-            try:
-                ok = f(s)
-            except Exception:
-                ok = False
-            if not ok:
-                failed.append((n, s))
-    return {
-        "failed": failed,
-        "rate": 1 - len(failed) / (times * len(trials)),
-        "always": 1 - len(failed) / len(trials),
-    }

@@ -677,7 +677,7 @@ def run_calls(message, tools):
     return results
 
 
-# %% 11.4 wrong: A `Login` was read with brackets
+# %% 11.4 wrong: `Login` was read with brackets
 @tool
 def list_orders(runtime: ToolRuntime[Login]) -> str:
     """List the ids of the customer's orders."""
