@@ -43,6 +43,7 @@ def isolated(home: Path) -> dict[str, str]:
     return dict.fromkeys(unset.split(), "") | {
         "COURSE_HOME": str(home),
         "IPYTHONDIR": str(home / "ipython"),
+        "PYTEST_ADDOPTS": "",  # lesson 16 runs pytest itself
         "LANGSMITH_TRACING": "false",
         "LANGCHAIN_TRACING_V2": "false",
     }

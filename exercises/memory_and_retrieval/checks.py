@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from langchain_core.messages import AIMessage, ToolCall
 from langchain_core.tools import BaseTool, ToolException
-from langgraph.channels import BinaryOperatorAggregate
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.store.memory import InMemoryStore
 
 from helpers.course.judging import Run, Wrong, compiled, exercise, expect, function, untouched
+from helpers.graphs.shape import shape_of
 from helpers.language import N_, _
 
 
@@ -348,7 +348,7 @@ def _judge_turn(library: _Library, state: dict[str, Any], queries: list[str]) ->
 def _piled_up(graph: Any, first: dict[str, Any], second: dict[str, Any]) -> str | None:
     """A list with a reducer, which still starts with what the first question left in it."""
     for key, old in first.items():
-        has_reducer = isinstance(graph.channels.get(key), BinaryOperatorAggregate)
+        has_reducer = shape_of(graph).reducers.get(key) is not None
         if has_reducer and isinstance(old, list) and old and second[key][: len(old)] == old:
             return key
     return None

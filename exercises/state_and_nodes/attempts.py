@@ -322,3 +322,27 @@ builder = StateGraph(Parcel)
 builder.add_sequence([pick, pack])
 builder.add_edge(START, "pick")
 parcel = builder.compile()
+
+
+# %% 1.1 wrong: Put a colon
+def tidy(state):
+    return {"question", " ".join(state["question"].split())}
+
+
+# %% 1.3 wrong: A value was `None`
+class Parcel(TypedDict):
+    log: Annotated[list, operator.add]
+
+
+def pick(state):
+    return {"log": ["picked"]}
+
+
+def pack(state):
+    return {"log": state["log"].append("packed")}
+
+
+builder = StateGraph(Parcel)
+builder.add_sequence([pick, pack])
+builder.add_edge(START, "pick")
+parcel = builder.compile()

@@ -129,6 +129,8 @@ def update(answer: Any, state: dict[str, Any]) -> dict[str, Any]:
         raise Wrong(
             _("The node returned `None`. Editing `state` changes nothing: return the update.")
         )
+    if isinstance(result, set):
+        raise Wrong(_("That is a set, not a dict. Put a colon between a key and its value."))
     if not isinstance(result, dict):
         raise Wrong(_("A node returns a dict from state keys to new values, not the bare value."))
     if not result and copy != state:

@@ -25,7 +25,7 @@ _MEANINGS = {
     r"^InvalidUpdateError: Expected dict": N_(
         "A node returns a dict from state keys to new values, not the bare value."
     ),
-    r'^TypeError: can only concatenate list \(not "(\w+)"\)': N_(
+    r'^TypeError: can only concatenate list \(not "(?!NoneType)(\w+)"\)': N_(
         "A `{}` was added to a list. Put it in brackets: even one entry must be in a list, also in "
         "an update that a reducer adds."
     ),
@@ -94,7 +94,7 @@ _MEANINGS = {
     r"^NameError: name '(\w+)'": N_(
         "Python does not know the name `{}`. Check its spelling, and run the cells above this one."
     ),
-    r"^(?:Type|Attribute)Error: .*'NoneType'": N_(
+    r"^(?:Type|Attribute)Error: .*\bNoneType\b": N_(
         "A value was `None` where something else was needed. A function with no `return` gives "
         "`None`, and so does `.get` for a key that is not there."
     ),
@@ -117,7 +117,10 @@ def meaning_of(error: BaseException) -> str | None:
         if _is_from_routing(error):
             message = _("A router returned `{key!r}`, which is not in its list of destinations.")
         else:
-            message = _("The key `{key!r}` was read before anything had written it.")
+            message = _(
+                "The key `{key!r}` was read before anything had written it, or it was looked up in "
+                "the wrong dict."
+            )
         return message.format(key=error.args[0])
     return None
 
