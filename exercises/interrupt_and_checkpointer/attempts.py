@@ -4,7 +4,7 @@
 # %% 6.1 right
 def gate(state):
     answer = interrupt({"refund": state["amount"]})
-    return {"approved": True if answer is True else False}
+    return {"approved": True if answer == True else False}
 
 
 # %% 6.1 wrong: is truthy
@@ -557,9 +557,3 @@ def build_partial(send_money):
     builder.add_edge(START, "ask")
     builder.add_conditional_edges("ask", route, ["ask", "pay", END])
     return builder.compile(checkpointer=InMemorySaver())
-
-
-# %% 6.1 wrong: `1` approves too
-def gate(state):
-    answer = interrupt({"refund": state["amount"]})
-    return {"approved": answer == True}

@@ -10,6 +10,7 @@ from langgraph.graph import START, StateGraph
 from pydantic import ValidationError
 
 from helpers.course.judging import (
+    Rows,
     Run,
     Wrong,
     compiled,
@@ -83,7 +84,7 @@ def _waiting_in(graph: Any, run: Run) -> set[str]:
         'Any text but an empty one is truthy, "no" included. With money, only `True` means yes.'
     ),
 )
-def gate(answer: Any) -> None:
+def gate(answer: Any) -> Rows:
     builder = StateGraph(_Refund).add_node("gate", function(answer), input_schema=_Refund)
     graph = builder.add_edge(START, "gate").compile(InMemorySaver())
     for amount in (75, 3):
@@ -103,7 +104,8 @@ def gate(answer: Any) -> None:
                 ),
             )
     if _paused(graph, 75).resume(1).state.get("approved"):
-        raise Wrong(_("The answer `1` approves too, since `1 == True`. Compare with `is True`."))
+        return [(_("One gap"), _("The answer 1 approves too, since 1 == True. Prefer: is True"))]
+    return []
 
 
 @exercise(
