@@ -488,7 +488,7 @@ def build_inbox(answer: Any) -> None:
     except TimeoutError:
         raise Wrong(_("A message waits for ever. Is the lock let go after an error?")) from None
     for reply in replies:
-        if re.search("'Lock' object does not support the context manager|__enter__", str(reply)):
+        if re.search("Lock' object does not support the context manager|__enter__", str(reply)):
             raise Wrong(_("Waiting for this lock is async. Write `async with`, and not `with`."))
         if isinstance(reply, Exception) and not isinstance(reply, ConnectionError):
             raise reply
