@@ -18,10 +18,11 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.graph.message import add_messages
+from langgraph.prebuilt import ToolNode
 from langgraph.types import interrupt
 from pydantic import BaseModel
 
-from helpers import Chat, NotWaiting, scripted_model
+from helpers import AmbiguousPause, Chat, NotWaiting, scripted_model
 from helpers.graphs.conversation import Drafts
 from helpers.views.chat import PAGE
 
@@ -270,3 +271,18 @@ def test_contract_a_model_streams_under_invoke_for_a_handler_that_can_tap_it():
     drafts = Drafts(lambda: seen.append(drafts.messages()[0].text))
     scripted_model(["one two"]).invoke("?", {"callbacks": [drafts]})
     assert len(set(seen)) > 1, "LangChain no longer streams for a handler with tap_output_iter"
+
+
+def test_a_refused_decision_is_explained_once():
+    @tool
+    def pay(amount: int) -> str:
+        """Pay, if a person agrees."""
+        return str(interrupt(amount))
+
+    model = scripted_model([[("pay", {"amount": 5}), ("pay", {"amount": 9000})]])
+    builder = StateGraph(MessagesState).add_node("tools", ToolNode([pay]))
+    builder.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
+    graph = builder.add_edge(START, "model").add_edge("model", "tools").compile(InMemorySaver())
+    chat = Chat(graph).send("Pay both.").decide(True)
+    assert isinstance(chat.error, AmbiguousPause)
+    assert shown(chat).count(str(chat.error)[:30]) == 1

@@ -16,7 +16,7 @@ from langchain_core.runnables.config import merge_configs
 from langgraph.types import Interrupt
 from markupsafe import Markup
 
-from helpers.approvals import Approvals, NotWaiting
+from helpers.approvals import AmbiguousPause, Approvals, NotWaiting
 from helpers.graphs.conversation import Conversation, Drafts
 from helpers.graphs.running import Graph
 from helpers.language import _
@@ -167,7 +167,7 @@ class Chat(Panel):
             if id in asked and (last := thread.messages[-1:]):
                 self._decisions[id] = (last[0], note(decision))
         self._settle(error)
-        if card and card is self.card:  # which shows the error itself
+        if self.card and (card is self.card or isinstance(error, AmbiguousPause)):  # it says so too
             self._status.value = ""
         self.save_still()
 
