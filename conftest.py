@@ -41,6 +41,6 @@ def pytest_runtest_setup(item):
     if "servers" in needs and not has_servers:
         pytest.skip("needs PostgreSQL and Redis: set COURSE_POSTGRES_URL and COURSE_REDIS_URL")
     if "ship" in needs and not find_spec("langgraph_api"):
-        pytest.skip('needs an extra: pip install -e ".[ship]"')
+        pytest.skip("needs an extra: python start.py add ship")
     # nbval starts a notebook's kernel just after this, so each gets a folder of its own.
     os.environ.update(isolated(Path(tempfile.mkdtemp(dir=item.config.stash[HOMES]))))

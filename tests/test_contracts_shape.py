@@ -15,7 +15,7 @@ from langchain_core.tools import BaseTool, tool
 from langgraph.errors import GraphInterrupt, NodeInterrupt
 from langgraph.graph import END, START, MessagesState, StateGraph, add_messages
 from langgraph.prebuilt import ToolNode
-from langgraph.types import CachePolicy, RetryPolicy, Send
+from langgraph.types import CachePolicy, Send
 
 from helpers.graphs.shape import Edge, shape_of
 from helpers.graphs.source import chains_of, functions_of, parts_of, unwrapped
@@ -56,7 +56,6 @@ def test_edges_are_on_the_builder():
     ("option", "field"),
     [
         ({"cache_policy": CachePolicy()}, "is_cached"),
-        ({"retry_policy": RetryPolicy()}, "retries"),
         ({"defer": True}, "is_deferred"),
     ],
 )
@@ -151,7 +150,6 @@ def test_a_decorated_hook_is_a_node_whose_closure_holds_it():
 def test_create_agent_sends_each_tool_call_alone():
     shape = shape_of(create_agent(MODEL, [look_up]))
     assert [edge.fan_out for edge in shape.edges if edge.target == "tools"] == [True]
-    assert shape.nodes["tools"].tools == ["look_up"]
 
 
 def test_inner_graphs_are_found_and_named():

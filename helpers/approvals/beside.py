@@ -11,7 +11,7 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
-from helpers.approvals.database import Database, DatabaseError, _connect_postgres, connect
+from helpers.approvals.database import Database, DatabaseError, connect, connect_postgres
 from helpers.graphs.running import wait_for
 from helpers.language import _
 
@@ -40,7 +40,7 @@ def _open_beside(saver: BaseCheckpointSaver[Any]) -> Database:
     psycopg = sys.modules.get("psycopg")  # an extra, which a PostgreSQL saver has loaded already
     if psycopg and isinstance(conn := getattr(saver, "conn", None), psycopg.BaseConnection):
         details = psycopg.conninfo.make_conninfo(conn.info.dsn, password=conn.info.password)
-        return _connect_postgres(details, JsonPlusSerializer())
+        return connect_postgres(details, JsonPlusSerializer())
     message = _("Pass db=, a SQLite path or PostgreSQL URL, to say where decisions are kept.")
     raise DatabaseError(message)
 

@@ -74,7 +74,7 @@ def connect(location: str | Path) -> Database:
     """Open a SQLite file or a PostgreSQL URL, with a checkpointer that loads only plain data."""
     strict = JsonPlusSerializer(allowed_msgpack_modules=None)
     if is_url(location):
-        database = _connect_postgres(str(location).strip(), strict)
+        database = connect_postgres(str(location).strip(), strict)
         with database.failures(), database.lock(None):
             database.checkpointer.setup()
         return database
@@ -92,12 +92,12 @@ def connect(location: str | Path) -> Database:
     return database
 
 
-def _connect_postgres(url: str, serde: JsonPlusSerializer) -> Database:
+def connect_postgres(url: str, serde: JsonPlusSerializer) -> Database:
     try:
         from helpers.approvals.postgres import Postgres
     except ImportError as error:
         message = _(
-            'PostgreSQL needs the extra: run pip install -e ".[servers]" in the course folder.'
+            "PostgreSQL needs an extra. In the course folder, run: python start.py add servers"
         )
         raise DatabaseError(message) from error
     return Postgres(url, serde)

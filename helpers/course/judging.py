@@ -14,8 +14,9 @@ from langgraph.pregel import Pregel
 from langgraph.types import Command
 
 from helpers.graphs.hazards import review
-from helpers.graphs.recording import Recording, as_text
+from helpers.graphs.recording import Recording
 from helpers.graphs.slips import SilentSlips
+from helpers.graphs.snapshots import as_text
 from helpers.language import _
 
 SECONDS = 6

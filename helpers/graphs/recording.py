@@ -25,8 +25,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, Send, StateSnapshot
 
 from helpers.graphs.running import caller, stream
-from helpers.graphs.snapshots import Conversation, StateReader, shortened
-from helpers.graphs.snapshots import as_text as as_text
+from helpers.graphs.snapshots import Conversation, StateReader, as_text, shortened
 
 Badge = Literal["cached", "miss", "paused", "again", "kept", "handoff", "task", "handler", "error"]
 Namespace = tuple[str, ...]

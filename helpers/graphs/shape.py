@@ -31,11 +31,9 @@ class Node:
     behaviour: Behaviour
     subgraph: "Shape | None"  # if the node is itself a graph
     called: dict[str, "Shape"]  # the graphs that its code or tools run, by tool or variable
-    tools: list[str]
     is_cached: bool
     is_deferred: bool
     is_error_handler: bool
-    retries: bool
     stops_before: bool
     stops_after: bool
     shares_task: bool = False  # several tool calls run in its one task, and one can pause
@@ -112,11 +110,9 @@ def _node(
         behaviour,
         subgraph=called.pop("", None),
         called=called,
-        tools=list(getattr(spec.runnable, "tools_by_name", ())),
         is_cached=spec.cache_policy is not None,
         is_deferred=spec.defer,
         is_error_handler=spec.is_error_handler,
-        retries=bool(spec.retry_policy),
         stops_before=stops("interrupt_before_nodes"),
         stops_after=stops("interrupt_after_nodes"),
     )
