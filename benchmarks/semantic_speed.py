@@ -8,18 +8,18 @@ timed lookups are other questions from the file, really embedded. The index has 
 """
 
 import argparse
-import statistics
 import tempfile
 import time
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
 
 from benchmarks.semantic_quality import read_rows
-from benchmarks.timing import report
+from benchmarks.timing import medians, report
 from helpers import SemanticIndex
 from helpers.models.local_embeddings import LocalEmbeddings
 from helpers.semantic.wording import digest
@@ -27,17 +27,8 @@ from helpers.semantic.wording import digest
 TIMED = 400
 Lookup = Callable[[str], object]
 EMBEDDER = LocalEmbeddings()
-
-
-def cpu_medians(rivals: dict[str, Lookup], questions: list[str]) -> dict[str, float]:
-    """Milliseconds of CPU time, as a busy machine interrupts a longer lookup more often."""
-    times: dict[str, list[float]] = {name: [] for name in rivals}
-    for question in questions:
-        for name, lookup in rivals.items():
-            start = time.process_time()
-            lookup(question)
-            times[name].append(time.process_time() - start)
-    return {name: statistics.median(taken) * 1000 for name, taken in times.items()}
+# CPU time, as a busy machine interrupts a longer lookup more often.
+cpu_medians = partial(medians, clock=time.process_time)
 
 
 def ours(texts: list[str], answers: list[str], vectors: np.ndarray) -> Lookup:

@@ -5,19 +5,25 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
+Clock = Callable[[], float]
 
-def seconds(action: Callable[..., object], *args: Any) -> float:
-    start = time.perf_counter()
+
+def seconds(action: Callable[..., object], *args: Any, clock: Clock = time.perf_counter) -> float:
+    start = clock()
     action(*args)
-    return time.perf_counter() - start
+    return clock() - start
 
 
-def medians(rivals: dict[str, Callable[[Any], object]], inputs: Iterable[Any]) -> dict[str, float]:
+def medians(
+    rivals: dict[str, Callable[[Any], object]],
+    inputs: Iterable[Any],
+    clock: Clock = time.perf_counter,
+) -> dict[str, float]:
     """Each rival's median time in milliseconds, over the same inputs."""
     times: dict[str, list[float]] = {name: [] for name in rivals}
     for value in inputs:
         for name, action in rivals.items():
-            times[name].append(seconds(action, value))
+            times[name].append(seconds(action, value, clock=clock))
     return {name: statistics.median(taken) * 1000 for name, taken in times.items()}
 
 

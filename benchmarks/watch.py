@@ -2,16 +2,14 @@
 
 import operator
 from collections.abc import Callable
-from statistics import median
 from time import process_time
-from timeit import timeit
 from typing import Annotated, Any, TypedDict
 
 from langchain_core.messages import AIMessage
 from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.types import Send
 
-from benchmarks.timing import report
+from benchmarks.timing import medians, report
 from helpers import draw, watch
 
 
@@ -39,17 +37,13 @@ def branches(count: int) -> Any:
 
 def compare(title: str, graph: Any, rounds: int) -> None:
     """By CPU time, which also counts the threads that a run starts."""
-    rivals: dict[str, Callable[[], Any]] = {
-        "invoke": lambda: graph.invoke({"messages": []}),
-        "watch": lambda: watch(graph, {"messages": []}).still(),
-        "draw": lambda: draw(graph),
+    rivals: dict[str, Callable[[int], Any]] = {
+        "invoke": lambda _round: graph.invoke({"messages": []}),
+        "watch": lambda _round: watch(graph, {"messages": []}).still(),
+        "draw": lambda _round: draw(graph),
     }
-    turns = [
-        {name: timeit(run, "gc.enable()", process_time, 1) for name, run in rivals.items()}
-        for _round in range(rounds)
-    ]
-    times = {name: median(turn[name] for turn in turns) * 1000 for name in rivals}
-    report(f"{title} ({len(rivals['watch']()) / 1000:.0f} kB)", times)
+    times = medians(rivals, range(rounds), process_time)
+    report(f"{title} ({len(rivals['watch'](0)) / 1000:.0f} kB)", times)
 
 
 if __name__ == "__main__":
