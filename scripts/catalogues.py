@@ -12,7 +12,6 @@ from babel.messages.pofile import read_po, write_po
 from helpers.course.lessons import Lesson, sections
 from helpers.language.code import texts_in
 from helpers.shipped import NOTEBOOKS, PACKAGE, TRANSLATIONS
-from scripts.contents import teaches
 from scripts.refresh import read
 
 Texts = dict[str, str]  # each English text, and the kind of place where it stands
@@ -53,7 +52,7 @@ def _code_texts(source: str) -> Iterable[tuple[str, str]]:
 
 def lesson_texts(lesson: Lesson) -> Texts:
     notebook = read(lesson.path)
-    found = [(teaches(lesson), "table of lessons")]
+    found = [(lesson.teaches, "table of lessons")]
     for cell in notebook.cells:
         if cell.cell_type == "code":
             found += _code_texts(cell.source)

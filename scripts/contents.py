@@ -20,22 +20,18 @@ def minutes(lesson: Lesson) -> int:
     return int(stated[1])
 
 
-def teaches(lesson: Lesson) -> str:
-    if not (topics := read(lesson.path).metadata.get("course", {}).get("teaches")):
-        raise ValueError(
-            f'The metadata of {lesson.path.name} needs "course": {{"teaches": "..."}}.'
-        )
-    return topics
-
-
 def lesson_table(code: str, folder: str) -> str:
     rows = [translations(code, "helpers").get(_HEADER, _HEADER), "|---|---|---|---|"]
     for lesson in lessons():
         words = translations(code, lesson.path.stem)
         title = words.get(lesson.opening, lesson.opening).partition("\n")[0].lstrip("# ")
-        topics = teaches(lesson)
         link = f"[{title}]({folder}{lesson.path.name})"
-        cells = [link, words.get(topics, topics), minutes(lesson), len(lesson.starters)]
+        cells = [
+            link,
+            words.get(lesson.teaches, lesson.teaches),
+            minutes(lesson),
+            len(lesson.starters),
+        ]
         rows.append(f"| {' | '.join(map(str, cells))} |")
     return "\n".join(rows)
 

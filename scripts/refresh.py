@@ -13,7 +13,7 @@ from scripts.execution import execute
 
 def chosen(prefixes: list[str]) -> list[Lesson]:
     starts = tuple(prefix.zfill(2) for prefix in prefixes)
-    for start in set(starts) - {"helpers"}:
+    for start in starts:
         if not any(lesson.path.name.startswith(start) for lesson in lessons()):
             sys.exit(f"No lesson's name starts with {start}.")
     return [lesson for lesson in lessons() if lesson.path.name.startswith(starts or "")]

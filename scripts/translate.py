@@ -44,7 +44,9 @@ def translated_pictures(lesson: Lesson, code: str) -> dict[str, str]:
 
 
 def main(prefixes: list[str]) -> None:
-    wanted = {lesson.path.stem: catalogues.lesson_texts(lesson) for lesson in chosen(prefixes)}
+    numbers = [prefix for prefix in prefixes if prefix != "helpers"]
+    lessons = chosen(numbers) if numbers or not prefixes else []
+    wanted = {lesson.path.stem: catalogues.lesson_texts(lesson) for lesson in lessons}
     if not prefixes or "helpers" in prefixes:
         wanted["helpers"] = catalogues.helpers_texts()
     for code in TRANSLATED:
@@ -58,7 +60,7 @@ def main(prefixes: list[str]) -> None:
                 "Fill in the empty msgstr of these, and run this again:\n" + "\n".join(missing)
             )
         (NOTEBOOKS / code / "images").mkdir(parents=True, exist_ok=True)
-        for lesson in chosen(prefixes):
+        for lesson in lessons:
             for name, svg in translated_pictures(lesson, code).items():
                 (NOTEBOOKS / code / name).write_text(svg, "utf-8", newline="\n")
             notebook, path = edition(lesson, code), NOTEBOOKS / code / lesson.path.name

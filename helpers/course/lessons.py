@@ -48,6 +48,13 @@ class Lesson:
         return self.opening.partition("\n")[0].lstrip("# ")
 
     @property
+    def teaches(self) -> str:
+        """Its few words for the table of lessons."""
+        if topics := self._notebook["metadata"].get("course", {}).get("teaches"):
+            return topics
+        raise ValueError(f'The metadata of {self.path.name} needs "course": {{"teaches": "..."}}.')
+
+    @property
     def needs(self) -> list[str]:
         """The package's extras that it cannot run without."""
         return self._notebook["metadata"].get("course", {}).get("needs", [])
