@@ -26,8 +26,6 @@ REMEMBER = (
 RESTORE = (
     "for _name in [k for k in globals() if not k.startswith('_')]: del globals()[_name]\n"
     "globals().update(_lesson)\n"
-    "from helpers.course.judging import Attempt as _Attempt\n"
-    "_Attempt.verdict_only = False\n"
 )
 
 
@@ -83,7 +81,7 @@ def test_starters_attempts_and_mutants(lesson, code):
         yield from ((("not yet", t), source) for t, source in attempts(lesson, id, "wrong"))
         for name, source in mutants(solution_code(lesson, id, code)):
             if not ALWAYS_HARMLESS.search(name):
-                yield ("mutant", name), f"_Attempt.verdict_only = True\n{source}"
+                yield ("mutant", name), source
 
     faults, survivors = [], set()
     for id, (verdict, words), text in try_in_lesson(lesson, tries):

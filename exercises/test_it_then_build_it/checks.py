@@ -14,7 +14,6 @@ from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
 from helpers.course.judging import (
-    Attempt,
     Rows,
     Wrong,
     exercise,
@@ -293,7 +292,7 @@ def capstone(answer: Any) -> Rows:
                 except Exception as error:
                     wrong = error if isinstance(error, Wrong) else diagnosis_of(error)
                     # If this one did not reach the model, the rest would not either.
-                    if not visit.model.shown or Attempt.verdict_only:
+                    if not visit.model.shown:
                         raise wrong from None
                     failures.append((customer.name, wrong, visit.transcript()))
                     rows.append((customer.name, _("✗ failed")))

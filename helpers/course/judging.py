@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.cache.base import BaseCache
@@ -31,8 +31,6 @@ class Attempt:
 
     is_edited: bool
     slips: list[str] = field(default_factory=list)
-    # Set by the mutation tests, which read no feedback: a long check may stop at its first failure.
-    verdict_only: ClassVar[bool] = False
 
 
 ATTEMPT: ContextVar[Attempt] = ContextVar("attempt")
