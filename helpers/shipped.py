@@ -5,5 +5,6 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 _ROOT = PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent
 NOTEBOOKS = _ROOT / "notebooks"
+DOCS = _ROOT / "docs"
 EXERCISES = _ROOT / "exercises"
 TRANSLATIONS = _ROOT / "translations"

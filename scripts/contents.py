@@ -3,25 +3,18 @@
 import re
 from pathlib import Path
 
-from helpers.course.lessons import Lesson, lessons, subfolder
+from helpers.course.lessons import lessons, subfolder
 from helpers.language import LANGUAGES, N_, translations
 from helpers.shipped import NOTEBOOKS
+from scripts.minutes import minutes
 from scripts.refresh import read, refresh
 
-_HEADER = N_("| Lesson | You learn | Minutes | Exercises |")
+_HEADER = N_("| Lesson | You learn | Core (minutes) | Going further (minutes) | Exercises |")
 _BETWEEN_MARKS = re.compile(r"(?<=<!-- lessons -->\n).*?(?=<!-- end of lessons -->)", re.S)
 
 
-def minutes(lesson: Lesson) -> int:
-    if not (stated := re.search(r"\((\d+) minutes", lesson.opening)):
-        raise ValueError(
-            f'The first cell of {lesson.path.name} must give its length, as in "(45 minutes)".'
-        )
-    return int(stated[1])
-
-
 def lesson_table(code: str, folder: str) -> str:
-    rows = [translations(code, "helpers").get(_HEADER, _HEADER), "|---|---|---|---|"]
+    rows = [translations(code, "helpers").get(_HEADER, _HEADER), "|---" * 5 + "|"]
     for lesson in lessons():
         words = translations(code, lesson.path.stem)
         title = words.get(lesson.opening, lesson.opening).partition("\n")[0].lstrip("# ")
@@ -29,7 +22,7 @@ def lesson_table(code: str, folder: str) -> str:
         cells = [
             link,
             words.get(lesson.teaches, lesson.teaches),
-            minutes(lesson),
+            *minutes(lesson),
             len(lesson.starters),
         ]
         rows.append(f"| {' | '.join(map(str, cells))} |")

@@ -4,6 +4,7 @@ A new or edited English text gets an empty entry, and the command stops and list
 """
 
 import html
+import re
 import sys
 
 import nbformat
@@ -11,7 +12,7 @@ import nbformat
 from helpers.course.lessons import Lesson
 from helpers.language import TRANSLATED, translations
 from helpers.language.code import translate_code
-from helpers.shipped import NOTEBOOKS
+from helpers.shipped import DOCS, NOTEBOOKS
 from scripts import catalogues
 from scripts.contents import lesson_table
 from scripts.refresh import chosen, read, refresh
@@ -26,10 +27,20 @@ def edition(lesson: Lesson, code: str) -> nbformat.NotebookNode:
         elif "contents" in cell.metadata.get("tags", ()):
             cell.source = lesson_table(code, "")
         else:
-            cell.source = words[cell.source]
+            cell.source = _with_own_docs(words[cell.source], code)
     first = next(cell for cell in notebook.cells if cell.cell_type == "code")
     first.source = f"%env COURSE_LANGUAGE={code}\n{first.source}"
     return notebook
+
+
+def _with_own_docs(prose: str, code: str) -> str:
+    """An edition is one folder deeper, and links to a page's translation where there is one."""
+
+    def link(match: re.Match[str]) -> str:
+        translated = f"{match[1]}.{code}.md"
+        return f"](../../docs/{translated if (DOCS / translated).exists() else match[1] + '.md'})"
+
+    return re.sub(r"\]\(\.\./docs/([\w-]+)\.md\)", link, prose)
 
 
 def translated_pictures(lesson: Lesson, code: str) -> dict[str, str]:

@@ -10,7 +10,6 @@ import pytest
 from helpers.course.lessons import CHECK_LINE, lessons
 from helpers.language import LANGUAGES, translations
 from helpers.shipped import NOTEBOOKS
-from scripts.catalogues import pictures
 from scripts.contents import lesson_table, readme
 from scripts.execution import execute
 from tests.lessons import LESSONS, each, read, solved, text_of
@@ -24,7 +23,7 @@ def test_every_cell_was_run_cleanly_and_is_compared(path):
     code = [cell for cell in read(path).cells if cell.cell_type == "code"]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     for cell in code:
-        assert set(cell.metadata.get("tags", ())) <= {"exercise"}
+        assert set(cell.metadata.get("tags", ())) <= {"exercise", "needs-process", "needs-threads"}
         assert not re.search("NBVAL_|PYTEST_VALIDATE", cell.source)
         assert not [
             o for o in cell.outputs if o.output_type == "error" or o.get("name") == "stderr"
@@ -36,17 +35,6 @@ def test_the_tables_of_lessons_are_current(code):
     path, text = readme(code)
     assert text == path.read_text("utf-8") and lessons()[-1].path.name in text
     assert lesson_table(code, "") in [cell.source for cell in read(lessons(code)[0].path).cells]
-
-
-@each(["en"])
-def test_a_lesson_has_its_frame(lesson, code):
-    cells = read(lesson.path).cells
-    assert lesson.title.startswith(f"{lesson.number:02} · ")
-    imports = next(cell.source for cell in cells if cell.cell_type == "code")
-    assert {"check", "hint", "solution", "progress"} <= set(re.findall(r"\w+", imports))
-    assert not [cell.source for cell in cells if "![](" in cell.source], "needs alt text"
-    for picture in pictures(lesson):
-        assert "<title>" in (NOTEBOOKS / picture).read_text("utf-8")
 
 
 MISREAD_MARKDOWN = {

@@ -90,6 +90,12 @@ def test_code_is_translated_in_place_and_still_means_the_same():
     assert translate_code(CELL, {}) == CELL
 
 
+def test_an_amount_changes_only_where_it_is_a_whole_literal():
+    source = 'pay(5_000, 50, 150, True, "A-50")[1]'
+    words = {"5000": "5_000_000", "50": "50_000"}
+    assert translate_code(source, words) == 'pay(5_000_000, 50_000, 150, True, "A-50")[1]'
+
+
 def test_diagnoses_and_findings_follow_the_language(monkeypatch):
     monkeypatch.setenv("COURSE_LANGUAGE", "ko")
     assert "반환" in check("1.1", lambda state: "text").paragraphs[0]

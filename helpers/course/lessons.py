@@ -60,6 +60,11 @@ class Lesson:
         return self._notebook["metadata"].get("course", {}).get("needs", [])
 
     @property
+    def builds_on(self) -> list[int]:
+        """The lessons that its first cell links to. Its core needs their cores."""
+        return [int(number) for number in re.findall(r"\]\((\d+)_\w+\.ipynb", self.opening)]
+
+    @property
     def starters(self) -> dict[str, str]:
         """Each exercise's id, and its cell as the learner finds it."""
         cells = (c for c in self._notebook["cells"] if "exercise" in c["metadata"].get("tags", ()))

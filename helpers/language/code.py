@@ -1,4 +1,4 @@
-"""The comments and strings of a code cell, which a translated edition replaces."""
+"""The comments, strings and amounts of a code cell, which a translated edition replaces."""
 
 import ast
 import io
@@ -14,9 +14,11 @@ class Text(NamedTuple):
     english: str
     start: int  # in bytes, as `ast` counts
     end: int
-    opening: str  # "#", or the quotes with their prefix
+    opening: str  # "#", the quotes with their prefix, or "" for a number
 
     def written(self, words: str) -> str:
+        if not self.opening:
+            return words
         if self.opening == "#":
             return f"# {words}"
         if self.opening.endswith('"""'):
@@ -45,21 +47,28 @@ def texts_in(source: str) -> Iterator[Text]:
         if token.type == tokenize.COMMENT and not token.string.startswith("# noqa"):
             start = line_starts[token.start[0]] + len(token.line[: token.start[1]].encode())
             yield Text(token.string.lstrip("# "), start, start + len(token.string.encode()), "#")
-    for node, english in _strings(tree):
+    for node, english in _literals(tree):
         start = line_starts[node.lineno] + node.col_offset
         end = line_starts[node.end_lineno or 0] + (node.end_col_offset or 0)
         quotes = '"""' if code.endswith(b'"""', start, end) else '"'
-        yield Text(english, start, end, "f" * isinstance(node, ast.JoinedStr) + quotes)
+        opening = "f" * isinstance(node, ast.JoinedStr) + quotes
+        yield Text(english, start, end, "" if _is_number(node) else opening)
 
 
-def _strings(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
+def _is_number(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and type(node.value) in (int, float)
+
+
+def _literals(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
     if isinstance(node, ast.JoinedStr):
         yield node, _template(node)
     elif isinstance(node, ast.Constant) and isinstance(node.value, str):
         yield node, node.value
+    elif isinstance(node, ast.Constant) and _is_number(node):
+        yield node, repr(node.value)  # an amount, which an edition may give in its own currency
     else:
         for child in ast.iter_child_nodes(node):
-            yield from _strings(child)
+            yield from _literals(child)
 
 
 def _template(node: ast.expr) -> str:
