@@ -1,9 +1,9 @@
 """A learner's copy takes corrections, and never loses their work."""
 
 import errno
-import json
 import os
 import random
+import re
 from pathlib import Path
 
 import nbformat
@@ -11,6 +11,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from helpers.course import copies, lessons
+from helpers.course.progress_log import record
+from helpers.course.start import where_to_continue
 
 LESSON = "01_first.ipynb"
 
@@ -18,6 +20,16 @@ LESSON = "01_first.ipynb"
 def notebook(source):
     cell = new_code_cell(source, id="one")
     return (nbformat.writes(new_notebook(cells=[cell])) + "\n").encode()
+
+
+def source(path):
+    return nbformat.read(path, 4).cells[0].source
+
+
+def edit(path, text):
+    saved = nbformat.read(path, 4)
+    saved.cells[0].source = text
+    nbformat.write(saved, path)
 
 
 def run(path, output="a paid answer"):
@@ -30,9 +42,9 @@ def run(path, output="a paid answer"):
     return path.read_bytes()
 
 
-def files(folder):
+def files(folder, read=source):
     found = (path for path in folder.rglob("*") if path.is_file() and path.name != copies.RECORD)
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+    return {path.relative_to(folder).as_posix(): read(path) for path in found}
 
 
 @pytest.fixture
@@ -46,6 +58,7 @@ def publish(tmp_path, monkeypatch, mine):
     shipped = tmp_path / "shipped"
     monkeypatch.setattr(copies, "NOTEBOOKS", shipped)
     monkeypatch.setattr(lessons, "NOTEBOOKS", shipped)
+    monkeypatch.setattr(copies, "DOCS", tmp_path / "no docs")
 
     def publish(content, name=LESSON):
         (shipped / name).parent.mkdir(parents=True, exist_ok=True)
@@ -58,7 +71,7 @@ def publish(tmp_path, monkeypatch, mine):
 def test_an_untouched_copy_is_replaced(publish, mine):
     publish(notebook("v1"))
     publish(notebook("v2"))
-    assert files(mine) == {LESSON: notebook("v2")}
+    assert files(mine) == {LESSON: "v2"}
     assert copies.copy(mine) == []
 
 
@@ -67,19 +80,20 @@ def test_a_copy_that_was_only_run_is_replaced_and_its_outputs_are_kept(publish, 
     ran = run(mine / LESSON)
     assert copies.copy(mine) == []
     publish(notebook("v2"))
-    assert files(mine) == {LESSON: notebook("v2"), f"earlier/{LESSON}": ran}
+    assert files(mine) == {LESSON: "v2", f"earlier/{LESSON}": "v1"}
+    assert (mine / "earlier" / LESSON).read_bytes() == ran
     assert str(mine / "earlier" / LESSON) in capsys.readouterr().out
 
 
 def test_an_edited_copy_gets_each_new_version_beside_it_once(publish, mine, capsys):
     publish(notebook("v1"))
-    (mine / LESSON).write_bytes(notebook("mine"))
+    edit(mine / LESSON, "mine")
     assert copies.copy(mine) == []
     publish(notebook("v2"))
     assert "beside it: 01_first.new.ipynb" in capsys.readouterr().out
     publish(notebook("v3"))
-    assert files(mine) == {LESSON: notebook("mine"), "01_first.new.ipynb": notebook("v3")}
-    (mine / "01_first.new.ipynb").write_bytes(notebook("also mine"))
+    assert files(mine) == {LESSON: "mine", "01_first.new.ipynb": "v3"}
+    edit(mine / "01_first.new.ipynb", "also mine")
     assert publish(notebook("v4")) == [mine / "01_first.new2.ipynb"]
     (mine / "01_first.new2.ipynb").unlink()
     assert copies.copy(mine) == []
@@ -91,7 +105,7 @@ def test_pictures_are_copied_and_refreshed(publish, mine, monkeypatch, edition):
     publish(notebook("v1"), edition + LESSON)
     for picture in (b"<svg>1</svg>", b"<svg>2</svg>"):
         publish(picture, f"{edition}images/a.svg")
-        assert files(mine)[f"{edition}images/a.svg"] == picture
+        assert (mine / edition / "images/a.svg").read_bytes() == picture
 
 
 def test_a_copy_from_before_the_record_is_known(publish, mine):
@@ -99,7 +113,7 @@ def test_a_copy_from_before_the_record_is_known(publish, mine):
     mine.mkdir()
     (mine / name).write_bytes((Path(__file__).parent / "stored" / "lesson-00.json").read_bytes())
     publish(notebook("v2"), name)
-    assert files(mine) == {name: notebook("v2")}
+    assert files(mine) == {name: "v2"}
 
 
 @pytest.mark.parametrize("size", [0, 5, 60, 140])
@@ -107,7 +121,7 @@ def test_a_copy_that_was_cut_short_is_made_whole(publish, mine, size):
     mine.mkdir()
     (mine / LESSON).write_bytes(notebook("v1")[:size])
     publish(notebook("v2"))
-    assert files(mine)[LESSON] == notebook("v2")
+    assert source(mine / LESSON) == "v2"
 
 
 def test_a_full_disk_leaves_whole_files_or_none(publish, mine, monkeypatch):
@@ -118,27 +132,68 @@ def test_a_full_disk_leaves_whole_files_or_none(publish, mine, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(os, "fsync", full)
         publish(notebook("v2"))
-    assert files(mine) == {LESSON: notebook("v1")}
+    assert files(mine) == {LESSON: "v1"}
     copies.copy(mine)
-    assert files(mine) == {LESSON: notebook("v2")}
+    assert files(mine) == {LESSON: "v2"}
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(20))
 def test_no_order_of_events_loses_work_or_the_newest_version(publish, mine, seed):
     chance, work = random.Random(seed), {}
     publish(notebook("v0"))
     for step in range(1, 25):
         path = chance.choice(sorted(mine.glob("*.ipynb")))
-        event = chance.choice(["edit", "run", "publish", "publish", "lose the record"])
+        event = chance.choice(["edit", "run", "publish", "publish", "open tab", "lose the record"])
         if event in ("edit", "run"):
             work = {text: name for text, name in work.items() if path.read_bytes() != text}
             if event == "edit":
-                path.write_bytes(notebook(f"mine {step}"))
+                edit(path, f"mine {step}")
             work[run(path, f"output {step}")] = path.name
-        elif event == "publish":
+        elif event in ("publish", "open tab"):
+            in_the_tab = path.read_bytes()
             publish(notebook(f"v{step}"))
-            assert notebook(f"v{step}") in files(mine).values()
-            assert json.loads((mine / copies.RECORD).read_bytes())[LESSON]
+            if event == "open tab":
+                path.write_bytes(in_the_tab)
+                copies.copy(mine)
+            assert f"v{step}" in files(mine).values()
         else:
             (mine / copies.RECORD).write_text("{")
-        assert set(work) <= set(files(mine).values())
+        assert set(work) <= set(files(mine, Path.read_bytes).values())
+
+
+def test_an_answer_typed_into_a_tab_that_was_open_does_not_hide_the_update(publish, mine):
+    publish(notebook("v1"))
+    in_the_tab = (mine / LESSON).read_bytes()
+    publish(notebook("v2"))
+    (mine / LESSON).write_bytes(in_the_tab)
+    edit(mine / LESSON, "mine")
+    copies.copy(mine)
+    assert files(mine) == {LESSON: "mine", "01_first.new.ipynb": "v2"}
+
+
+@pytest.mark.parametrize("code", ["en", "ko"])
+def test_every_link_of_a_copied_lesson_stays_inside_the_copy(mine, monkeypatch, code):
+    monkeypatch.setenv("COURSE_LANGUAGE", code)
+    targets = {
+        (path.parent / link).resolve()
+        for path in copies.copy(mine)
+        if path.suffix == ".ipynb"
+        for cell in nbformat.read(path, 4).cells
+        for link in re.findall(r"\]\((?!http)([^)#]+)", cell.source * (cell.cell_type != "code"))
+    }
+    assert {target.suffix for target in targets} == {".ipynb", ".svg", ".md"}
+    assert [t for t in targets if not (t.exists() and t.is_relative_to(mine.resolve()))] == []
+
+
+def test_start_opens_the_lesson_last_used_and_names_the_next_exercise(mine, monkeypatch, capsys):
+    monkeypatch.setenv("COURSE_HOME", str(mine / ".course"))
+    copies.copy(mine)
+    assert where_to_continue(mine) == "00_start_here.ipynb"
+    first, second = list(lessons.lessons()[3].starters)[:2]
+    record(first, "solved")
+    assert where_to_continue(mine) == "03_exact_caching.ipynb"
+    assert f"next exercise is {second}." in capsys.readouterr().out
+    edit(later := mine / "06_interrupt_and_checkpointer.ipynb", "my notes")
+    os.utime(later, (later.stat().st_mtime + 5,) * 2)
+    assert where_to_continue(mine) == later.name
+    assert "next exercise is 6." in capsys.readouterr().out

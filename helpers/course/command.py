@@ -22,11 +22,11 @@ def _parser() -> argparse.ArgumentParser:
     copy = commands.add_parser("copy", help="copy or update the lessons; keeps your changes")
     copy.add_argument("dir")
     doctor = commands.add_parser("doctor", help="check the set-up")
-    room = commands.add_parser("progress", help="show who has solved what, across many folders")
-    room.add_argument("folders", nargs="+", metavar="folder", help="one for each learner")
-    room.add_argument("--only", nargs="+", default=[], help="lessons or exercises, as in 3 5.1")
-    room.add_argument("--csv", action="store_true", help="print CSV for a spreadsheet")
-    for command in (start, copy, doctor, room):
+    report = commands.add_parser("progress", help="show who has solved what, and who is stuck")
+    report.add_argument("paths", nargs="+", metavar="path", help="a learner's folder or file")
+    report.add_argument("--only", nargs="+", default=[], help="lessons or exercises, as in 3 5.1")
+    report.add_argument("--csv", action="store_true", help="print CSV for a spreadsheet")
+    for command in (start, copy, doctor, report):
         command.add_argument("--lang", choices=LANGUAGES, type=str.lower)
     commands.add_parser("export", help="write the course as static HTML").add_argument("dir")
     add_desk_options(commands.add_parser("desk", help="work a support desk"))
@@ -60,16 +60,14 @@ def _run(arguments: argparse.Namespace, others: list[str]) -> int:
 
         return 0 if doctor().passed else 1
     if arguments.command == "progress":
-        from helpers.course.room import progress
+        from helpers.course.class_report import report
 
         try:
-            return progress(arguments.folders, arguments.only, arguments.csv)
+            return report(arguments.paths, arguments.only, arguments.csv)
         except ValueError as error:
             print(f"course: {error}", file=sys.stderr)
             return 2
     from pathlib import Path
-
-    from helpers.course import copies
 
     folder = Path(arguments.dir).expanduser().resolve()
     if arguments.command == "export":
@@ -77,7 +75,11 @@ def _run(arguments: argparse.Namespace, others: list[str]) -> int:
 
         print(export(folder))
     elif arguments.command == "copy":
-        copies.copy(folder)
+        from helpers.course.copies import copy
+
+        copy(folder)
     else:
-        copies.start(folder, others)
+        from helpers.course.start import start
+
+        start(folder, others)
     return 0

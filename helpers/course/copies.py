@@ -1,9 +1,9 @@
-"""`course copy` and `course start`: a learner's own copy of the lessons, kept up to date."""
+"""`course copy`: a learner's own copy of the lessons, kept up to date."""
 
 import hashlib
 import json
 import os
-import sys
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
@@ -12,10 +12,12 @@ from typing import NamedTuple
 
 from helpers.course.lessons import notebooks, subfolder
 from helpers.language import _, language
-from helpers.shipped import NOTEBOOKS
+from helpers.shipped import DOCS, NOTEBOOKS
 
 RECORD = ".copied-v1.json"  # each file's Fingerprint, as it was last handed out
-_UNRECORDED = Path(__file__).with_name("unrecorded_copies.json")  # what 0.1.0 handed out
+_UNRECORDED = Path(__file__).with_name("unrecorded_copies.json")  # copies made before the record
+# In a copied notebook's metadata: the version that it began as. Edits and saves keep it.
+_ORIGIN = "course_origin_v1"
 
 
 class Fingerprint(NamedTuple):
@@ -32,54 +34,97 @@ def fingerprint(content: bytes) -> Fingerprint:
     return Fingerprint(whole, sources)
 
 
-def copy(folder: Path) -> list[Path]:
-    """Bring `folder` up to date without losing any work, and return the files written."""
-    lessons = notebooks(language())
+def shipped_files(code: str) -> dict[str, bytes]:
+    """What a copy of one edition holds. JupyterLab opens nothing above it, so `docs` is inside."""
+    lessons = notebooks(code)
+    files = {path.relative_to(NOTEBOOKS).as_posix(): _for_a_copy(path) for path in lessons}
+    for picture in sorted(lessons[0].parent.glob("images/*.*")):
+        files[picture.relative_to(NOTEBOOKS).as_posix()] = picture.read_bytes()
+    for page in sorted([*DOCS.glob("*.md"), *DOCS.glob("images/*.*")]):
+        content = page.read_bytes().replace(b"](../notebooks/", b"](../")
+        files[f"docs/{page.relative_to(DOCS).as_posix()}"] = content
+    return files
+
+
+def _for_a_copy(lesson: Path) -> bytes:
+    content = re.sub(rb"\]\(\.\./((\.\./)?docs/)", rb"](\1", lesson.read_bytes())
+    notebook = json.loads(content)
+    notebook["metadata"][_ORIGIN] = fingerprint(content).sources
+    return (json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
+
+
+def _origin(content: bytes) -> str | None:
+    with suppress(ValueError, LookupError, TypeError):
+        return json.loads(content)["metadata"][_ORIGIN]
+    return None
+
+
+def _record(folder: Path) -> dict[str, Fingerprint]:
     record = json.loads(_UNRECORDED.read_bytes())
     with suppress(FileNotFoundError, ValueError):  # with no record, a copy counts as changed
         record |= json.loads((folder / RECORD).read_bytes())
+    return {name: Fingerprint(*pair) for name, pair in record.items()}
+
+
+def saved_by_the_learner(folder: Path) -> list[Path]:
+    """The lessons of this edition that were run or edited, with the last one saved at the end."""
+    untouched = {handed_out.whole for handed_out in _record(folder).values()}
+    found = (folder / subfolder(language())).glob("[0-9][0-9]_*.ipynb")
+    saved = [path for path in found if fingerprint(path.read_bytes()).whole not in untouched]
+    return sorted(saved, key=lambda path: path.stat().st_mtime)
+
+
+def copy(folder: Path) -> list[Path]:
+    """Bring `folder` up to date without losing any work, and return the files written."""
+    record = _record(folder)
     before, written = dict(record), []
-    for source in [*lessons, *sorted(lessons[0].parent.glob("images/*.*"))]:
-        name, content = source.relative_to(NOTEBOOKS).as_posix(), source.read_bytes()
-        new, old = fingerprint(content), Fingerprint(*record.get(name, ("", "")))
-        if path := _make_room(folder / name, content, new, old):
+    for name, content in shipped_files(language()).items():
+        stem = name.rpartition(".")[0]
+        handed_out = {folder / n: f for n, f in record.items() if n.startswith(f"{stem}.")}
+        if path := _place_for(folder / name, content, handed_out):
             _write_whole(path, content)
             written.append(path)
-        record[name] = list(new)
+            record[path.relative_to(folder).as_posix()] = fingerprint(content)
     if record != before:
         _write_whole(folder / RECORD, json.dumps(record, indent=1).encode())
     copied = sum(path.suffix == ".ipynb" for path in written)
     message = _("{folder}: {copied} lessons copied, {kept} already there and left as they are.")
-    target = folder / subfolder(language())
-    print(message.format(folder=target, copied=copied, kept=len(lessons) - copied))
+    target, kept = folder / subfolder(language()), len(notebooks(language())) - copied
+    print(message.format(folder=target, copied=copied, kept=kept))
     return written
 
 
-def _make_room(copy: Path, content: bytes, new: Fingerprint, old: Fingerprint) -> Path | None:
-    """Where the new version should go, or None if the learner has had it."""
+def _place_for(copy: Path, content: bytes, handed_out: dict[Path, Fingerprint]) -> Path | None:
+    """Where the new version should go, or None if the learner has it or has deleted it."""
+    new = fingerprint(content)
     for path in _names(copy, "new"):
         if not path.exists():
+            if path != copy and handed_out.get(path, ("", ""))[1] == new.sources:
+                return None
             break
         theirs = path.read_bytes()
-        mine = fingerprint(theirs)
+        mine, origin = fingerprint(theirs), _origin(theirs)
         if mine.whole == new.whole:
             return None
-        if mine.whole == old.whole or content.startswith(theirs):  # untouched, or cut short
+        is_untouched = any(mine.whole == old.whole for old in handed_out.values())
+        if is_untouched or content.startswith(theirs):  # or cut short while it was copied
             break
+        if new.sources in (mine.sources, origin):
+            return None
         is_cut_short = theirs.startswith(b'{\n "cells"') and mine.sources == mine.whole
-        if is_cut_short or mine.sources == old.sources != new.sources:
+        if is_cut_short or mine.sources in (origin, *(old.sources for old in handed_out.values())):
             # Its outputs may have cost money, and half a file may hold half an answer.
             earlier = _names(copy.parent / "earlier" / copy.name, "old")
             kept = next(name for name in earlier if not name.exists())
             _write_whole(kept, theirs)
             print(_("Your copy of {name} is kept as {kept}.").format(name=path.name, kept=kept))
             break
-        if new.sources in (mine.sources, old.sources):
-            return None
+        if copy.suffix != ".ipynb" and handed_out.get(path) == new:
+            return None  # an edited picture or page, of which there is no newer version
     if path != copy:
         message = _("You changed {name}, so its new version is beside it: {new}")
         print(message.format(name=copy.name, new=path.name))
-    elif path.exists():
+    elif path.exists() and path.suffix == ".ipynb":
         print(_("Updating {name}.").format(name=path.name))
     return path
 
@@ -103,33 +148,3 @@ def _write_whole(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def start(folder: Path, jupyter_options: list[str]) -> None:
-    """Update the copy in `folder`, and open JupyterLab on its first lesson."""
-    if not folder.exists():
-        _write_whole(folder / ".gitignore", b"*\n")
-    if fresh := [path for path in copy(folder) if path.suffix == ".ipynb"]:
-        _trust(fresh)
-    first = Path(subfolder(language()), notebooks(language())[0].name).as_posix()
-    os.environ.pop("COURSE_LANGUAGE", None)  # each notebook selects its own
-    # So that `course` works in JupyterLab's terminal.
-    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"
-    options = [f"--LabApp.default_url=/lab/tree/{first}"]
-    if os.name == "posix" and not sys.stdout.isatty():  # else a login shell, which resets PATH
-        shell = {"shell_command": [os.environ.get("SHELL", "sh")]}
-        options.append(f"--ServerApp.terminado_settings={shell}")
-    os.chdir(folder)
-    from jupyterlab.labapp import LabApp
-
-    LabApp.launch_instance([*options, *jupyter_options])
-
-
-def _trust(paths: list[Path]) -> None:
-    """Sign our own fresh copies: JupyterLab hides the drawings of a notebook it does not trust."""
-    import nbformat
-    from nbformat.sign import NotebookNotary
-
-    with NotebookNotary() as notary:
-        for path in paths:
-            notary.sign(nbformat.read(path, as_version=4))

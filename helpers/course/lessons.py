@@ -76,6 +76,11 @@ def lessons(code: str = "en") -> list[Lesson]:
     return [Lesson(path) for path in notebooks(code)]
 
 
+def exercise_ids() -> list[str]:
+    """Every exercise, in the order in which a learner meets them."""
+    return [id for lesson in lessons() for id in lesson.starters]
+
+
 def sections(path: Path) -> list[tuple[str, str]]:
     """A file of solutions or attempts, as the text of each `# %%` line and the code below it."""
     parts = re.split(r"(?m)^# %% (.*)\n", path.read_text("utf-8"))
