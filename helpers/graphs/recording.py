@@ -25,7 +25,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, Send, StateSnapshot
 
 from helpers.graphs.running import caller, stream
-from helpers.graphs.snapshots import Conversation, StateReader, as_text, shortened
+from helpers.graphs.snapshots import Conversation, StateReader, as_text, message_of, shortened
 
 Badge = Literal["cached", "miss", "paused", "again", "kept", "handoff", "task", "handler", "error"]
 Namespace = tuple[str, ...]
@@ -56,7 +56,7 @@ class Step:
 def error_text(error: BaseException) -> str:
     """The error, whole, and those that a group holds."""
     inside = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
-    return "\n".join([f"{type(error).__name__}: {error}", *map(error_text, inside)])
+    return "\n".join([f"{type(error).__name__}: {message_of(error)}", *map(error_text, inside)])
 
 
 class _Tries(BaseCallbackHandler):

@@ -21,11 +21,18 @@ def as_text(value: object) -> str:
         return f"<{type(value).__name__}>"
 
 
-def shortened(text: str) -> str:
-    half = LONGEST_VALUE // 2
-    if len(text) <= LONGEST_VALUE:
+def message_of(error: BaseException) -> str:
+    """Like `str`, but sure not to raise."""
+    try:
+        return str(error)
+    except Exception as failure:
+        return f"<str() raised {type(failure).__name__}>"
+
+
+def shortened(text: str, longest: int = LONGEST_VALUE) -> str:
+    if len(text) <= longest:
         return text
-    return f"{text[:half]} … [{len(text) - LONGEST_VALUE:,}] … {text[-half:]}"
+    return f"{text[: longest // 2]} … [{len(text) - longest:,}] … {text[-longest // 2 :]}"
 
 
 def _text(value: Any) -> str:
