@@ -12,6 +12,7 @@ from helpers.course.command import main
 from helpers.course.exercises import solution_code
 from helpers.course.lessons import Lesson, lessons
 from helpers.language import LANGUAGES
+from tests.lab import CHROMIUM, chromium
 
 EVERY = [(code, lesson) for code in LANGUAGES for lesson in lessons(code)]
 
@@ -35,10 +36,40 @@ def dangling(site):
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     assert main(["export", str(folder)]) == 0
+    return folder
+
+
+@pytest.fixture(scope="module")
+def site(folder):
     return read(folder)
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+def test_on_a_phone_and_from_disk_a_topic_can_be_found_and_its_pictures_read(folder):
+    from playwright.sync_api import expect
+
+    topics = [("en", "ToolNode", "11_"), ("en", "time travel", "12_"), ("ko", "체크포인터", "06_")]
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 360, "height": 740})
+        for code, topic, lesson in topics:
+            page.goto((folder / "index.html").as_uri())
+            page.locator(f"#{code} input").fill(topic)
+            page.keyboard.press("Enter")
+            page.locator(f"main p a[href*='{code}/{lesson}']").first.click()
+            expect(page.locator(".sections a").first).to_be_attached()
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360
+            assert page.locator("main img").first.bounding_box()["width"] > 400
+        page.goto((folder / "en/search.html").as_uri() + "?q=<img src=x>zzzqqq")
+        expect(page.locator("main")).to_have_text("Nothing was found.")
+
+
+def test_the_contents_say_what_each_lesson_teaches_and_link_the_reference_pages(site):
+    assert all(one.teaches.replace("`", "") in site["index.html"].text for one in lessons())
+    linked = {link["href"] for link in site["index.html"].select("a")}
+    assert {"docs/glossary.html", "docs/glossary.ko.html", "docs/cheat-sheet.html"} <= linked
 
 
 def test_no_link_dangles(site):
@@ -84,7 +115,9 @@ def course(tmp_path, monkeypatch):
         {"cell_type": "code", "metadata": {}, "source": ["1 < 2"], "outputs": [output]},
     ]
     files = {
-        "notebooks/00_one.ipynb": json.dumps({"cells": cells, "metadata": {}}),
+        "notebooks/00_one.ipynb": json.dumps(
+            {"cells": cells, "metadata": {"course": {"teaches": "one"}}}
+        ),
         "docs/a.md": "## One, `two`\n[back](../notebooks/00_one.ipynb)",
         ".env": "KEY=secret",
         "../x.md": "secret",

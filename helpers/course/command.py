@@ -28,7 +28,9 @@ def _parser() -> argparse.ArgumentParser:
     report.add_argument("--csv", action="store_true", help="print CSV for a spreadsheet")
     for command in (start, copy, doctor, report):
         command.add_argument("--lang", choices=LANGUAGES, type=str.lower)
-    commands.add_parser("export", help="write the course as static HTML").add_argument("dir")
+    export = commands.add_parser("export", help="write the course as a static website")
+    export.add_argument("dir")
+    export.add_argument("--live", action="store_true", help="let the lessons run in the browser")
     add_desk_options(commands.add_parser("desk", help="work a support desk"))
     return parser
 
@@ -45,9 +47,9 @@ def main(argv: list[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         return _run(arguments, others)
-    except OSError as error:
+    except (OSError, ValueError) as error:
         print(f"course: {error}", file=sys.stderr)
-        return 1
+        return 1 if isinstance(error, OSError) else 2
 
 
 def _run(arguments: argparse.Namespace, others: list[str]) -> int:
@@ -62,18 +64,14 @@ def _run(arguments: argparse.Namespace, others: list[str]) -> int:
     if arguments.command == "progress":
         from helpers.course.class_report import report
 
-        try:
-            return report(arguments.paths, arguments.only, arguments.csv)
-        except ValueError as error:
-            print(f"course: {error}", file=sys.stderr)
-            return 2
+        return report(arguments.paths, arguments.only, arguments.csv)
     from pathlib import Path
 
     folder = Path(arguments.dir).expanduser().resolve()
     if arguments.command == "export":
         from helpers.course.export import export
 
-        print(export(folder))
+        print(export(folder, arguments.live))
     elif arguments.command == "copy":
         from helpers.course.copies import copy
 

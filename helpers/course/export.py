@@ -5,12 +5,13 @@ import mimetypes
 import os
 import re
 from base64 import b64encode
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import mistune
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, SoupStrainer, Tag
 from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 from pygments import highlight
@@ -19,6 +20,7 @@ from pygments.lexers import PythonLexer
 
 from helpers.course.exercises import exercises_in, solution_code
 from helpers.course.lessons import Lesson, lessons
+from helpers.course.site_search import search_files
 from helpers.language import LANGUAGES, N_, _, translations
 from helpers.shipped import NOTEBOOKS
 from helpers.views.markup import prose
@@ -37,16 +39,26 @@ _WORDS = {
         "run `python start.py` in its folder. It needs no API key."
     ),
     "get": N_("Get the course"),
+    "live": N_("Run this lesson"),
+    "first": N_("Run the first lesson in your browser"),
+    "sections": N_("Sections of this page"),
+    "search": N_("Search"),
+    "nothing": N_("Nothing was found."),
 }
+_REFERENCE_PAGES = ("glossary", "cheat-sheet", "troubleshooting", "models")
 
 
-def export(folder: Path) -> Path:
-    """Write the site, and return its first page."""
-    pages = {folder / name: page for name, page in _Site().pages().items()}
+def export(folder: Path, live: bool = False) -> Path:
+    """Write the site, and return its first page. With `live`, the lessons also run in it."""
+    pages = {folder / name: page for name, page in _Site(live).pages().items()}
     for path in pages:
         if path.exists() and _MARK.encode() not in path.read_bytes():
             message = _("{path} is not from an earlier export, so it stays. Choose another folder.")
             raise FileExistsError(message.format(path=path))
+    if live:
+        from browser.build import add_live
+
+        add_live(folder)
     for path, page in pages.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(page, encoding="utf-8")
@@ -54,7 +66,7 @@ def export(folder: Path) -> Path:
 
 
 class _Site:
-    def __init__(self) -> None:
+    def __init__(self, live: bool) -> None:
         self._editions = {code: lessons(code) for code in LANGUAGES}
         self._names = {
             lesson.path.resolve(): f"{code}/{lesson.path.stem}.html"
@@ -69,10 +81,15 @@ class _Site:
             "prose": prose,
             "markdown": self._markdown,
             "python": _python,
+            "sections": _sections,
         }
         self._templates.globals |= {
             "mark": Markup(_MARK),
+            "live": live,
             "editions": self._editions,
+            "teaches": lambda lesson, code: _say(lesson.teaches, code, lesson.path.stem),
+            "notebook_name": lambda lesson: lesson.path.relative_to(NOTEBOOKS).as_posix(),
+            "reference_pages": self._reference_pages,
             "languages": {code: _LANGUAGE_NAMES[code] for code in LANGUAGES},
             "words": {
                 code: {key: _say(text, code) for key, text in _WORDS.items()} for code in LANGUAGES
@@ -95,7 +112,21 @@ class _Site:
             text = source.read_text("utf-8")
             code = next((code for code in LANGUAGES if f".{code}" in source.suffixes), "en")
             pages[self._names[source]] = self._page("document.html", code, source, text=text)
+        for code in LANGUAGES:
+            self._names[source := ROOT / code / "search"] = f"{code}/search.html"
+            own = {name: page for name, page in pages.items() if f'<html lang="{code}">' in page}
+            own.pop("index.html", None)
+            files = search_files(own)
+            pages[self._names[source]] = self._page("search.html", code, source, files=files)
         return pages
+
+    def _reference_pages(self, code: str) -> Iterator[tuple[str, str | None]]:
+        """The title and address of each, in the language `code` if it has been translated."""
+        for name in _REFERENCE_PAGES:
+            versions = (ROOT / "docs" / f"{name}{suffix}.md" for suffix in (f".{code}", ""))
+            if path := next(filter(Path.exists, versions), None):
+                title = path.read_text("utf-8").partition("\n")[0].lstrip("# ")
+                yield title, self._address(path, is_picture=False)
 
     def _page(self, template: str, code: str, source: Path | None = None, **details: Any) -> str:
         self._source = source or ROOT / "index"
@@ -147,6 +178,11 @@ def _helps(lesson: Lesson, cell: dict[str, Any], code: str) -> list[dict[str, An
         }
         for exercise in (exercises_in(lesson.folder)[id] for id in ids)
     ]
+
+
+def _sections(content: str) -> list[Tag]:
+    headings = BeautifulSoup(content, "html.parser", parse_only=SoupStrainer(["h2", "h3"]))
+    return headings.select("[id]")
 
 
 def _python(source: str) -> Markup:
