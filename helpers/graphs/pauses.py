@@ -9,13 +9,20 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from langchain_core.runnables import RunnableConfig
-from langgraph._internal._constants import CONFIG_KEY_CHECKPOINTER, ERROR, PUSH, RESUME, TASKS
 from langgraph.checkpoint.base import CheckpointTuple
 from langgraph.graph import END
-from langgraph.pregel._task_status import CONTROL_WRITES, read_task_statuses
-from langgraph.pregel.main import _coerce_context
 from langgraph.types import Command, Interrupt, PregelTask, StateSnapshot
 
+from helpers.graphs.internals import (
+    CONFIG_KEY_CHECKPOINTER,
+    CONTROL_WRITES,
+    ERROR,
+    PUSH,
+    RESUME,
+    TASKS,
+    coerce_context,
+    read_task_statuses,
+)
 from helpers.graphs.running import Graph, for_a_new_loop, is_async, wait_for
 from helpers.graphs.sharing import NodeFacts, tool_calls_in
 from helpers.language import N_, _
@@ -100,7 +107,7 @@ class Pauses:
 
     def check(self, options: dict[str, Any]) -> None:
         """Raise now what `invoke` would raise only after a decision had been recorded."""
-        _coerce_context(self._compiled.context_schema, options.get("context"))
+        coerce_context(self._compiled.context_schema, options.get("context"))
 
     def resume(
         self,
