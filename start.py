@@ -1,7 +1,7 @@
 """Set up .venv if need be, then open the course.
 
 python start.py [--lang ko]     open JupyterLab; other options go to JupyterLab
-python start.py add EXTRA...    add `servers`, `ship` or `dev`, at the locked versions
+python start.py add EXTRA...    add `servers`, `ship`, `live` or `dev`, at the locked versions
 python start.py test            run the tests; other options go to pytest
 python start.py pack [EXTRA...] fill offline/ for a room with no internet
 python start.py doctor          or any other `course` command
@@ -23,7 +23,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
-EXTRAS = ("servers", "ship", "dev")
+EXTRAS = ("servers", "ship", "live", "dev")
 # What a failed step printed, and the cure. The first that matches is given.
 CURES = {
     "No space left|not enough space|quota exceeded": "The disk is full. Free 1.5 GB and try again.",

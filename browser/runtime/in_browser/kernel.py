@@ -1,0 +1,98 @@
+"""Prepare JupyterLite's kernel for the lessons."""
+
+import importlib
+import json
+import os
+import platform
+import site
+import sys
+from importlib import metadata
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NoReturn
+
+import javascript  # registered by web/python.js
+
+from in_browser import message, one_thread
+
+
+class _PackLoader:
+    """The last place where `import` looks: it downloads the pack that holds the module."""
+
+    def find_spec(self, name: str, *_details: Any) -> Any:
+        if getattr(javascript, "load_pack_of", None) and javascript.load_pack_of(name):
+            importlib.invalidate_caches()
+            return importlib.util.find_spec(name)
+        return None
+
+
+def start() -> None:
+    os.environ.update(
+        COURSE_HOME=str(Path.home() / ".course"),  # web/work-files.js keeps this folder
+        COURSE_EMBEDDINGS_DIR=f"{site.getsitepackages()[0]}/onnxruntime",
+        COURSE_MODEL="",  # so that no .env file selects a real model
+        COURSE_EMBEDDINGS="",
+    )
+    sys.meta_path.append(_PackLoader())
+    one_thread.install()
+    # JupyterLite configures its package installer as it starts, and calls it for %pip.
+    installer = SimpleNamespace(get_transformed_code=_refuse_pip)
+    piplite: Any = SimpleNamespace(piplite=installer, cli=installer)
+    sys.modules.update(dict.fromkeys(["piplite", "piplite.piplite", "piplite.cli"], piplite))
+
+    import pyodide_kernel
+
+    import helpers
+
+    _wrap_cells(pyodide_kernel.kernel_instance)
+    vars(helpers).update(check=_check, doctor=_doctor)
+    # Each look into the lessons' folder is a slow request to the page, so look there last.
+    sys.path.sort(key=lambda folder: folder == "")
+
+
+def _wrap_cells(kernel: Any) -> None:
+    run_cell = kernel.run
+
+    async def run(code: str) -> Any:
+        if instead := kernel.get_parent()["metadata"].get("browser"):
+            _show_note(instead["note"])
+            _show_saved(instead["outputs"])
+            code = ""
+        result = await run_cell(code)
+        await javascript.save_work_files()
+        return result
+
+    kernel.run = run
+
+
+def _show_note(text: str) -> None:
+    from IPython.display import display
+
+    display({"text/markdown": f"> **{text}**", "text/plain": text}, raw=True)
+
+
+def _show_saved(outputs: list[dict[str, Any]]) -> None:
+    from IPython.display import display
+
+    for output in outputs:
+        display(output.get("data") or {"text/plain": output["text"]}, raw=True)
+
+
+def _check(id: str, answer: Any = ...) -> Any:
+    """Check `answer`, unless the verdict could differ from that of the installed course."""
+    import helpers
+
+    reasons = json.loads(Path(__file__).with_name("not_checked.json").read_bytes())
+    if reason := reasons.get(str(id).strip().lstrip("0")):
+        return _show_note(f"{message(reason)} {message('not-checked')}")
+    return helpers.__getattr__("check")(id, answer)
+
+
+def _doctor() -> None:
+    """There is no installation to examine."""
+    versions = {"python": platform.python_version(), "langgraph": metadata.version("langgraph")}
+    print(message("ready").format(**versions))
+
+
+def _refuse_pip(_arguments: list[str]) -> NoReturn:
+    raise RuntimeError(message("no-pip"))
