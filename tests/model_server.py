@@ -25,6 +25,10 @@ def events(*bodies, missing=0):
     return Raw(text, kind="text/event-stream", missing=missing)
 
 
+def refusal(status, message=KEY, **fields):
+    return Raw(json.dumps({"error": {"message": message, **fields}}), status=status)
+
+
 def delta(finish_reason=None, **message):
     choice = {"index": 0, "delta": {"role": "assistant", **message}, "finish_reason": finish_reason}
     return {"id": "1", "object": "chat.completion.chunk", "model": "mock", "choices": [choice]}
@@ -32,7 +36,7 @@ def delta(finish_reason=None, **message):
 
 def _response(reply, request):
     if isinstance(reply, int):
-        return Raw(json.dumps({"error": {"message": f"bad key {KEY}"}}), status=reply)
+        return refusal(reply)
     message = {"content": reply} if isinstance(reply, str) else dict(reply)
     ending = message.pop("finish_reason", "stop")
     usage = {"prompt_tokens": 3, "completion_tokens": 4, "total_tokens": 7}
@@ -74,5 +78,6 @@ def model_server(monkeypatch):
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{mock.server_port}/v1")
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         monkeypatch.setenv("COURSE_MODEL", "mock")
+        monkeypatch.setenv("COURSE_PROVIDER", "")
         yield mock
         mock.shutdown()

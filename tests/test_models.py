@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from helpers import ModelError, chat_model, doctor, embeddings, scripted_model
 from helpers.models.openai import ping
 from helpers.models.pages import help_page
-from tests.model_server import KEY, Raw, delta, events, model_server
+from tests.model_server import KEY, Raw, delta, events, model_server, refusal
 
 __all__ = ["model_server"]
 
@@ -80,7 +80,13 @@ def test_embeddings_are_sent_as_text(model_server, monkeypatch):
     [
         (400, "rejected the request"),
         (401, "refused the key"),
+        (403, "denied access"),
+        (refusal(403, code="unsupported_country_region_territory"), "country"),
         (429, "rate limit"),
+        (refusal(429, type="insufficient_quota"), "billing"),
+        (refusal(400, code="content_filter"), "filter"),
+        (refusal(400, "9000 tokens are over the context size"), "too long"),
+        (refusal(400, "Send max_completion_tokens"), "token limit"),
         (500, "error 500"),
         ({"content": "Shipping ta", "finish_reason": "length"}, "cut off"),
         ({"content": "", "finish_reason": "content_filter"}, "filter"),
@@ -101,22 +107,32 @@ def test_only_a_whole_answer_is_returned(model_server, reply, cause):
         assert cause in failure(way, model), name
 
 
+@pytest.mark.parametrize("ending", ["error", "abort", "a_new_reason", None])
+def test_an_ending_that_is_not_known_to_be_complete_is_refused(model_server, ending):
+    model_server.reply = {"content": '{"kind": 1}', "finish_reason": ending}
+    model = chat_model()
+    for name, way in WAYS.items():
+        assert "was complete" in failure(way, model), name
+
+
+def test_a_stream_may_repeat_its_ending(model_server):
+    model_server.reply = events(delta("eos", content="Hello."), delta("eos"))
+    assert next(iter(WAYS["stream"](chat_model()))).text == "Hello."
+
+
 @pytest.mark.parametrize("way", ["stream", "astream"])
 @pytest.mark.parametrize(
     ("reply", "cause"),
     [
         (events(delta(content="Ship"), {"error": {"message": KEY}}), "sent an error"),
-        (
-            events(delta(content="Ship"), {"error": {"message": KEY, "type": "server_error"}}),
-            "broke",
-        ),
-        (events(delta(content="Ship")), "broke off"),
-        (events(delta(content="Ship"), missing=50), "onnect|broke off"),
+        (events({"error": {"message": KEY, "code": "server_is_overloaded"}}), "overloaded"),
+        (events(delta(content="Ship")), "was complete"),
+        (events(delta(content="Ship"), missing=50), "was complete"),
     ],
 )
 def test_a_stream_that_fails_midway(model_server, way, reply, cause):
     model_server.reply = reply
-    assert re.search(cause, failure(WAYS[way], chat_model()))
+    assert cause in failure(WAYS[way], chat_model())
 
 
 @pytest.mark.parametrize("schema", [Kind, Kind.model_json_schema()])
@@ -133,8 +149,9 @@ def test_a_tool_call_needs_no_text_but_needs_whole_arguments(model_server):
     model = chat_model().bind_tools([Kind])
     assert model.invoke("Hi").tool_calls[0]["args"] == {"kind": 1}
     assert list(model.stream("Hi"))[0].tool_calls[0]["args"] == {"kind": 1}
-    function["arguments"] = "kind is 1"
-    assert "malformed" in failure(model.invoke, "Hi")
+    for function["arguments"] in ("kind is 1", '{"kind": 1', '{"kind": "a', "{"):
+        for way in ("invoke", "stream", "astream"):
+            assert "malformed" in failure(WAYS[way], model)
 
 
 def test_no_answer_in_time_and_no_server(model_server, monkeypatch):
@@ -150,14 +167,14 @@ def test_no_answer_in_time_and_no_server(model_server, monkeypatch):
         assert "not connect" in failure(chat_model().invoke, "Hi")
 
 
-UNPAID = Raw(json.dumps({"error": {"message": "", "code": "insufficient_quota"}}), status=429)
+UNPAID = refusal(429, code="credit_balance_exhausted")
 
 
 @pytest.mark.parametrize("by", ["RetryPolicy", "middleware"])
 @pytest.mark.parametrize(
-    ("reply", "passes"), [(429, True), (503, True), (401, False), (UNPAID, False)]
+    ("reply", "is_temporary"), [(429, True), (503, True), (401, False), (UNPAID, False)]
 )
-def test_default_retries_ride_out_only_what_may_pass(model_server, by, reply, passes):
+def test_default_retries_repeat_only_temporary_failures(model_server, by, reply, is_temporary):
     model_server.reply = lambda request: reply if len(model_server.requests) <= 3 else "Hello."
     model = chat_model()
     if by == "middleware":
@@ -170,7 +187,7 @@ def test_default_retries_ride_out_only_what_may_pass(model_server, by, reply, pa
             retry_policy=RetryPolicy(initial_interval=0, jitter=False),
         )
         graph = builder.add_edge(START, "ask").compile()
-    if passes:
+    if is_temporary:
         assert graph.invoke({"messages": "Hi"})["messages"][-1].text == "Hello."
     else:
         failure(graph.invoke, {"messages": "Hi"})
@@ -178,13 +195,48 @@ def test_default_retries_ride_out_only_what_may_pass(model_server, by, reply, pa
 
 
 @pytest.mark.parametrize(
-    ("name", "field"), [("llama3.2", "max_tokens"), ("gpt-5.4", "max_completion_tokens")]
+    ("address", "name", "field"),
+    [
+        ("http://localhost:11434/v1", "llama3.2", "max_tokens"),
+        ("http://localhost:4000/v1", "gpt-5.4", "max_completion_tokens"),
+        ("https://us.api.openai.com/v1/", "a-new-model", "max_completion_tokens"),
+        ("https://shop.openai.azure.com/openai/v1", "ours", "max_completion_tokens"),
+    ],
 )
-def test_the_token_cap_has_the_name_that_the_server_reads(model_server, monkeypatch, name, field):
-    monkeypatch.setenv("COURSE_MODEL", name)
-    monkeypatch.setenv("COURSE_MAX_TOKENS", "33")
-    chat_model().invoke("Hi")
-    assert {k: v for k, v in model_server.requests[0].items() if "max_" in k} == {field: 33}
+def test_the_token_limit_has_the_name_that_the_server_reads(monkeypatch, address, name, field):
+    settings = {"OPENAI_BASE_URL": address, "COURSE_MODEL": name, "COURSE_MAX_TOKENS": "33"}
+    for setting, value in (settings | {"COURSE_PROVIDER": ""}).items():
+        monkeypatch.setenv(setting, value)
+    payload = chat_model()._get_request_payload("Hi")  # built, and not sent
+    assert {key: value for key, value in payload.items() if "max_" in key} == {field: 33}
+
+
+def newer_openai_model(request):
+    if "max_tokens" in request:
+        return refusal(400, "Replace max_tokens with max_completion_tokens.")
+    if "messages" in request:
+        return refusal(400, "Tools need /v1/responses.")
+    text = {"type": "output_text", "text": "Hello.", "annotations": []}
+    output = [{"type": "message", "id": "m", "role": "assistant", "content": [text]}]
+    response = {"id": "r", "model": "mock", "status": "completed", "output": output}
+    if not request.get("stream"):
+        return Raw(json.dumps(response))
+    place = {"output_index": 0, "content_index": 0, "item_id": "m"}
+    return events(
+        {"type": "response.output_text.delta", "delta": "Hello.", **place},
+        {"type": "response.completed", "response": response},
+    )
+
+
+@pytest.mark.parametrize("way", ["invoke", "ainvoke", "stream", "astream"])
+def test_a_request_is_sent_again_in_the_form_that_the_server_asks_for(model_server, way):
+    model_server.reply = newer_openai_model
+    model = chat_model()
+    for requests in (3, 4):  # the second call starts in the right form
+        assert "Hello." in repr(WAYS[way](model.bind_tools([Kind])))
+        assert len(model_server.requests) == requests
+    assert model_server.requests[-1]["max_output_tokens"] == 2000
+    assert model.calls == 2
 
 
 @pytest.mark.parametrize("value", ["many", "0", "-1", "inf", "nan"])
@@ -199,11 +251,11 @@ def test_the_doctor_says_when_the_model_is_not_listed(model_server, monkeypatch)
     monkeypatch.setenv("COURSE_MODEL", "lama3.2")
     assert "nearest there: llama3.2:latest" in repr(doctor())
     monkeypatch.setenv("COURSE_MODEL", "llama3.2")
-    ping()
+    ping("COURSE_MODEL")
     monkeypatch.setenv("COURSE_EMBEDDINGS", "nomic")
-    assert "COURSE_EMBEDDINGS is nomic" in failure(ping)
+    assert "COURSE_EMBEDDINGS is nomic" in failure(ping, "COURSE_EMBEDDINGS")
     listing["data"][0]["owned_by"] = "llamacpp"
-    ping()
+    ping("COURSE_EMBEDDINGS")
     model_server.reply = 401
     assert "OPENAI_API_KEY" in failure(ping)
 

@@ -80,8 +80,8 @@ def test_the_token_cap_reaches_the_server(monkeypatch):
 
 
 def test_the_doctor_knows_the_servers_models(monkeypatch):
-    ping()
+    ping("COURSE_MODEL")
     if "COURSE_TEST_MODEL" in os.environ:  # llama.cpp needs no name, and takes any
         monkeypatch.setenv("COURSE_MODEL", "no-such-model")
         with pytest.raises(ModelError, match="not on the server's list"):
-            ping()
+            ping("COURSE_MODEL")

@@ -1,4 +1,4 @@
-"""doctor(): is this machine ready for the course? Each check returns a cure, or None."""
+"""doctor(): is this machine ready for the course? Each check returns how to fix a problem, or None."""
 
 import json
 import shutil
@@ -12,11 +12,14 @@ from importlib import metadata
 from pathlib import Path
 
 from helpers.language import N_, _
+from helpers.models import chat_model, embeddings, other_provider
 from helpers.settings import setting, work_file
 from helpers.views.feedback import Feedback
 
 _LOCK = Path(__file__).parents[2] / "requirements.txt"
 _PROJECT = _LOCK.with_name("pyproject.toml")
+_JUPYTER_SECONDS = 60  # its first start on a slow laptop
+_PACKAGES_NAMED = 5  # one command fixes them all, so a longer list would not help
 
 
 def _python() -> str | None:
@@ -38,7 +41,8 @@ def _commands() -> str | None:
     if not program or sys.prefix == sys.base_prefix:
         return None
     with suppress(OSError, ValueError):
-        answer = subprocess.run([program, "--paths", "--json"], capture_output=True, timeout=60)
+        command = [program, "--paths", "--json"]
+        answer = subprocess.run(command, capture_output=True, timeout=_JUPYTER_SECONDS)
         ours = Path(sys.prefix, "share", "jupyter").resolve()
         if any(Path(path).resolve() == ours for path in json.loads(answer.stdout)["data"]):
             return None
@@ -60,8 +64,8 @@ def _versions() -> str | None:
             installed = next((d.version for d in metadata.distributions(name=wanted.name)), None)
             if installed is None or installed not in wanted.specifier:
                 wrong.append(f"{wanted.name}{wanted.specifier}")
-    cure = _("Expected {packages}. Run: pip install -r requirements.txt")
-    return cure.format(packages=", ".join(wrong[:5])) if wrong else None
+    fix = _("Expected {packages}. Run: pip install -r requirements.txt")
+    return fix.format(packages=", ".join(wrong[:_PACKAGES_NAMED])) if wrong else None
 
 
 def _kernel() -> str | None:
@@ -72,21 +76,19 @@ def _kernel() -> str | None:
     is_ours = (
         program in ("python", "python3") or Path(program).parent == Path(sys.executable).parent
     )
-    cure = _("The python3 kernel is another Python. Run: python -m ipykernel install --sys-prefix")
-    return None if is_ours else cure
+    fix = _("The python3 kernel is another Python. Run: python -m ipykernel install --sys-prefix")
+    return None if is_ours else fix
 
 
 def _widgets() -> str | None:
     from jupyter_core.paths import jupyter_path
 
     folders = jupyter_path("labextensions", "@jupyter-widgets", "jupyterlab-manager")
-    cure = _("Run: pip install --force-reinstall jupyterlab_widgets, then restart JupyterLab.")
-    return None if any(Path(folder).is_dir() for folder in folders) else cure
+    fix = _("Run: pip install --force-reinstall jupyterlab_widgets, then restart JupyterLab.")
+    return None if any(Path(folder).is_dir() for folder in folders) else fix
 
 
 def _embedding_model() -> None:
-    from helpers.models import embeddings
-
     embeddings(local=True).embed_query("ready")
 
 
@@ -98,11 +100,18 @@ def _folder() -> str | None:
         return _("This folder is read-only. Make your own copy with: course copy ~/my-lessons")
 
 
-def _endpoint() -> None:
-    if setting("COURSE_MODEL") or setting("COURSE_EMBEDDINGS"):
+def _model_settings() -> str | None:
+    on_openai = [name for name in ("COURSE_MODEL", "COURSE_EMBEDDINGS") if setting(name)]
+    if setting("COURSE_PROVIDER") and not setting("COURSE_MODEL"):
+        return _("COURSE_PROVIDER is set, but COURSE_MODEL is not. Set it to the model's name.")
+    if other_provider():
+        chat_model()  # sends nothing: providers have no common request that is free
+        on_openai.remove("COURSE_MODEL")
+    if on_openai:
         from helpers.models.openai import ping
 
-        ping()
+        ping(*on_openai)
+    return None
 
 
 _CHECKS = {
@@ -112,19 +121,19 @@ _CHECKS = {
     N_("Widgets"): _widgets,
     N_("Embedding model"): _embedding_model,
     N_("Writable folder"): _folder,
-    N_("Model settings"): _endpoint,
+    N_("Model settings"): _model_settings,
 }
 
 
 def doctor() -> Feedback:
-    """Check the set-up, and give the cure for each failure. Fetches the embedding model once."""
-    cures = {}
+    """Check the set-up, and give the fix for each failure. Fetches the embedding model once."""
+    fixes = {}
     for name, check in _CHECKS.items():
         try:
-            cures[_(name)] = check()
+            fixes[_(name)] = check()
         except Exception as error:
-            cures[_(name)] = str(error)
-    rows = [(name, cure or "ok") for name, cure in cures.items()]
-    if any(cures.values()):
+            fixes[_(name)] = str(error)
+    rows = [(name, fix or "ok") for name, fix in fixes.items()]
+    if any(fixes.values()):
         return Feedback(_("Something needs attention."), "bad", rows=rows).show()
     return Feedback(_("All is ready."), "good", rows=rows).show()

@@ -15,11 +15,18 @@ if TYPE_CHECKING:
 __all__ = ["ModelError", "chat_model", "embeddings", "scripted_model"]
 
 
+def other_provider() -> str:
+    """`COURSE_PROVIDER`, or "" for OpenAI and the servers that are compatible with it."""
+    provider = setting("COURSE_PROVIDER").lower()
+    return "" if provider == "openai" else provider
+
+
 def chat_model(*, delay: float = 0.05, offline: bool = False) -> "CountingModel":
     """A LangChain chat model that counts its `.calls` and `.tokens`.
 
     It is an offline stand-in that takes `delay` seconds an answer, unless `COURSE_MODEL` names a
-    real model. A key alone never selects one. With `offline=True` it is always the stand-in.
+    real model, of OpenAI or of `COURSE_PROVIDER`. A key alone never selects one. With
+    `offline=True` it is always the stand-in.
 
         >>> model = chat_model()
         >>> model.invoke("How long does shipping take?").text
@@ -28,6 +35,10 @@ def chat_model(*, delay: float = 0.05, offline: bool = False) -> "CountingModel"
         1
     """
     if not offline and (name := setting("COURSE_MODEL")):
+        if provider := other_provider():
+            from helpers.models.providers import provider_chat
+
+            return provider_chat(provider, name)
         from helpers.models.openai import openai_chat
 
         return openai_chat(name)

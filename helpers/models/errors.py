@@ -6,8 +6,8 @@ MALFORMED = N_("The model's answer was malformed: it does not fit the structure 
 
 
 class ModelError(RuntimeError):
-    """A model could not answer. The message names the cause and the cure, and never a key."""
+    """A model could not answer. The message names the cause and the fix, and never a key."""
 
 
-class PassingModelError(ModelError, ConnectionError):
-    """A failure that may pass. A default `RetryPolicy` retries it, as any `ConnectionError`."""
+class TemporaryModelError(ModelError, ConnectionError):
+    """A retry may succeed. A default `RetryPolicy` retries it, because it is a `ConnectionError`."""

@@ -1,118 +1,248 @@
-"""Turning all that can go wrong with a real server into a `ModelError` that names the cure."""
+"""Turns each failure of a real model into a `ModelError` that names the cause and the fix."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator, Sized
 from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
 
-import openai
 from langchain_core import exceptions
-from langchain_core.outputs import ChatGeneration
-from pydantic import ValidationError
+from langchain_core.outputs.chat_generation import merge_chat_generation_chunks
 
 from helpers.language import N_, _
-from helpers.models.errors import MALFORMED, ModelError, PassingModelError
+from helpers.models.errors import MALFORMED, ModelError, TemporaryModelError
 
 
-class LastingModelError(ModelError, exceptions.ModelError):
-    """A failure that would come again. LangChain's retry middleware knows it by the second base."""
+class PermanentModelError(ModelError, exceptions.ModelError):
+    """A retry would fail too. The second base tells that to LangChain's retry middleware."""
 
 
-_CUT_OFF = N_("The model's answer was cut off at the token limit. Raise COURSE_MAX_TOKENS.")
-_FILTERED = N_("The model server's content filter withheld the answer. Reword the request.")
-REFUSED = N_("The model refused to answer. Reword the request.")
-_BROKEN_OFF = N_("The model server broke off in the middle of its answer. Try again.")
-_TIMED_OUT = N_("The model server timed out. Try again, or raise COURSE_TIMEOUT.")
-_STATUS = N_("The model server answered with error {status}. See its log.")
-_RUBBISH = N_(
-    "The model server sent an error or something else in place of an answer. "
-    "Check OPENAI_BASE_URL, any proxy or wifi sign-in page, and the server's log."
+@dataclass(frozen=True)
+class Cause:
+    """Advice for an error with one of these HTTP statuses, class names or words in its text.
+
+    Classes go by name because each provider has its own, in a package that may not be installed.
+    """
+
+    advice: str
+    statuses: Container[int] = ()
+    classes: str = ""
+    words: str = ""
+    is_temporary: bool = False
+
+    def matches(self, error: Exception) -> bool:
+        names = {kind.__name__ for kind in type(error).__mro__}
+        text = f"{error} {getattr(error, 'body', '')}"
+        return (
+            _status(error) in self.statuses
+            or not names.isdisjoint(self.classes.split())
+            or bool(self.words and re.search(self.words, text, re.IGNORECASE))
+        )
+
+    def error(self, status: int = 0) -> ModelError:
+        kind = TemporaryModelError if self.is_temporary else PermanentModelError
+        return kind(_(self.advice).format(status=status))
+
+
+REFUSED = Cause(N_("The model refused to answer. Reword the request."), classes="ModelRefusalError")
+_CUT_OFF = Cause(
+    N_("The model's answer was cut off at the token limit. Raise COURSE_MAX_TOKENS."),
+    classes="LengthFinishReasonError",
 )
-# Each with whether it may pass. The first match wins: a time-out is also a connection error.
-_CAUSES: dict[type[Exception] | tuple[type[Exception], ...], tuple[str, bool]] = {
-    (openai.AuthenticationError, openai.PermissionDeniedError): (
-        N_("The model server refused the key. Check OPENAI_API_KEY."),
-        False,
+_FILTERED = Cause(
+    N_("The model server's content filter blocked the request or the answer. Reword the request."),
+    classes="ContentFilterFinishReasonError",
+    words="content_filter|content_policy",
+)
+_TOO_LONG = Cause(
+    N_("The conversation is too long for this model. Trim or summarise it."),
+    statuses=[413],
+    classes="ContextOverflowError",
+    words="context[ _](size|length|window)",
+)
+_BAD_JSON = Cause(
+    N_(
+        "The model's answer was malformed: its JSON is invalid or cut off. "
+        "Raise COURSE_MAX_TOKENS, or try another model."
     ),
-    openai.RateLimitError: (
+    words="type=json_invalid",
+)
+_INCOMPLETE = Cause(
+    N_("The model server stopped before its answer was complete. Try again."),
+    classes="IncompleteStreamError RemoteProtocolError",
+    is_temporary=True,
+)
+_NO_CONNECTION = Cause(
+    N_(
+        "Could not connect to the model server. Check that it runs, and check its address "
+        "(OPENAI_BASE_URL, or your provider's setting)."
+    ),
+    classes="APIConnectionError ModelConnectionError ConnectionError TransportError",
+    is_temporary=True,
+)
+_NOT_AN_ANSWER = Cause(
+    N_(
+        "The model server sent an error or something else in place of an answer. Check its "
+        "address, any proxy or wifi sign-in page, and the server's log."
+    ),
+    # A client parses whatever comes with status 200, so almost any error is possible.
+    classes="OpenAIError APIError ValueError LookupError TypeError AttributeError AssertionError",
+)
+# The first match wins: a spent quota also has status 429, and a timeout is a connection error.
+_CAUSES = (
+    _BAD_JSON,
+    Cause(MALFORMED, classes="ValidationError"),
+    Cause(
         N_(
-            "The model server says that a rate limit or quota is used up (429). "
-            "Wait a minute, or check the account's billing."
+            "The account has no credit or quota left. Check its billing page. Waiting will not help."
         ),
-        True,
+        statuses=[402],
+        words="insufficient_quota|credit[ _]balance",
     ),
-    (openai.APITimeoutError, TimeoutError): (_TIMED_OUT, True),
-    openai.APIConnectionError: (
-        N_("Could not connect to the model server. Check that it runs, and OPENAI_BASE_URL."),
-        True,
+    Cause(
+        N_(
+            "The model server says that a rate limit was reached (429). "
+            "Wait a minute and try again."
+        ),
+        statuses=[429],
+        classes="ModelRateLimitError",
+        words="rate_limit",
+        is_temporary=True,
     ),
-    openai.NotFoundError: (
+    Cause(
+        N_("The provider does not serve your country or region. Use another provider or Ollama."),
+        words="unsupported_country|location is not supported",
+    ),
+    Cause(
+        N_(
+            "The model server denied access (403). Check that your account and its key may use "
+            "this model, or choose another COURSE_MODEL."
+        ),
+        statuses=[403],
+        classes="ModelPermissionDeniedError",
+    ),
+    Cause(
+        N_(
+            "The model server refused the key, or no key is set. "
+            "Check OPENAI_API_KEY, or your provider's key."
+        ),
+        statuses=[401],
+        classes="ModelAuthenticationError NoCredentialsError",
+        words="authentication failed",
+    ),
+    Cause(
         N_(
             "The model server does not know that model or address (404). "
-            "Check the model's name, and that OPENAI_BASE_URL ends in /v1."
+            "Check the model's name. If OPENAI_BASE_URL is set, it must end in /v1."
         ),
-        False,
+        statuses=[404],
+        classes="ModelNotFoundError",
     ),
-    exceptions.ContextOverflowError: (
-        N_("The conversation is too long for this model. Trim or summarise it."),
-        False,
+    REFUSED,
+    _CUT_OFF,
+    _FILTERED,
+    _TOO_LONG,
+    Cause(
+        N_(
+            "The model server rejected the token limit. Lower COURSE_MAX_TOKENS, "
+            "or set COURSE_PROVIDER to this server's provider."
+        ),
+        words="max_(completion_|output_)?tokens",
     ),
-    openai.BadRequestError: (
+    Cause(
         N_(
             "The model server rejected the request (400). Check that the model can call tools, "
             "and that each tool call in the history has its ToolMessage."
         ),
-        False,
+        statuses=[400],
+        classes="ModelInvalidRequestError",
     ),
-    openai.InternalServerError: (_STATUS, True),
-    openai.APIStatusError: (_STATUS, False),
-    exceptions.ModelAPIError: (_BROKEN_OFF, True),
-    openai.LengthFinishReasonError: (_CUT_OFF, False),
-    openai.ContentFilterFinishReasonError: (_FILTERED, False),
-    ValidationError: (MALFORMED, False),
-    # The client parses whatever comes with status 200, and fails as it happens to.
-    (openai.OpenAIError, ValueError, LookupError, TypeError, AttributeError, AssertionError): (
-        _RUBBISH,
-        False,
+    Cause(
+        N_("The model server timed out. Try again, or raise COURSE_TIMEOUT."),
+        statuses=[408],
+        classes="APITimeoutError ModelTimeoutError TimeoutError TimeoutException",
+        is_temporary=True,
     ),
+    Cause(
+        N_("The model server failed with error {status}. Try again later, or see its log."),
+        statuses=range(500, 600),
+        is_temporary=True,
+    ),
+    Cause(N_("The model server answered with error {status}. See its log."), range(400, 500)),
+    Cause(  # an error inside a stream has no status of its own
+        N_("The model server is overloaded or has failed. Try again later."),
+        classes="ModelAPIError",
+        words="overloaded|unavailable|server_error|api_error",
+        is_temporary=True,
+    ),
+    _INCOMPLETE,
+    _NO_CONNECTION,
+    _NOT_AN_ANSWER,
+)
+
+# Where providers put the reason why a reply ended, most standard first.
+_ENDING_KEYS = ("normalized_finish_reason", "finish_reason", "done_reason", "stop_reason")
+_COMPLETE = "stop tool_call tool_calls end_turn tool_use stop_sequence complete eos".split()
+_INCOMPLETE_BECAUSE = {
+    **dict.fromkeys(["length", "max_tokens"], _CUT_OFF),
+    **dict.fromkeys(["content_filter", "content_filtered", "safety"], _FILTERED),
+    **dict.fromkeys(["model_length", "context_exceeded"], _TOO_LONG),
+    "refusal": REFUSED,
 }
-_ENDINGS = {"length": _CUT_OFF, "content_filter": _FILTERED, "refusal": REFUSED}
+
+
+def _status(error: Exception) -> int:
+    found = (getattr(error, name, None) for name in ("status_code", "code"))
+    return next((status for status in found if isinstance(status, int)), 0)
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def explained(received: Sized = ()) -> Iterator[None]:
+    """Replace a provider's error with advice. `received` holds the chunks of a stream so far."""
     try:
         yield
     except Exception as error:
-        known = next((cause for kind, cause in _CAUSES.items() if isinstance(error, kind)), None)
-        if known is None:
+        cause = next((cause for cause in _CAUSES if cause.matches(error)), None)
+        if cause is None or isinstance(error, ModelError):
             raise
-        status = getattr(error, "status_code", "")
-        is_unpaid = getattr(error, "code", "") == "insufficient_quota"
-        may_pass = (known[1] or status == 408) and not is_unpaid
-        kind = PassingModelError if may_pass else LastingModelError
+        if cause is _NO_CONNECTION and received:
+            cause = _INCOMPLETE
         # The server's own words are dropped: some servers quote the key back.
-        raise kind(_(known[0]).format(status=status)) from None
+        raise cause.error(_status(error)) from None
 
 
-def require_whole(reply: ChatGeneration | None, *, streamed: bool, is_json: bool) -> None:
-    """Raise unless the reply is a whole answer, so that nothing else is served or cached."""
-    if reply is None:
-        raise LastingModelError(_(_RUBBISH))
-    message = reply.message
-    facts = message.response_metadata | (reply.generation_info or {})
-    ending = facts.get("normalized_finish_reason", "")
-    if ending in _ENDINGS:
-        raise LastingModelError(_(_ENDINGS[ending]))
-    if ending == "error" or (streamed and not ending):
-        raise PassingModelError(_(_BROKEN_OFF))
+def _require_complete_ending(metadata: list[dict[str, Any]]) -> None:
+    # Chunk by chunk: merging would turn an ending that a server repeats into "eoseos".
+    given = ([str(each[key]).lower() for key in _ENDING_KEYS if each.get(key)] for each in metadata)
+    endings = [next((name for name in names if name != "other"), "") for names in given if names]
+    for ending in endings or [""]:
+        if ending not in _COMPLETE:
+            raise _INCOMPLETE_BECAUSE.get(ending, _INCOMPLETE).error()
+
+
+def require_complete(parts: list[Any], options: dict[str, Any], output: Any = None) -> None:
+    """Raise unless a reply is known to be complete, so that no other is used or cached.
+
+    `parts` is the reply's one generation or its chunks, `options` are those of the request, and
+    `output` is the result's `llm_output`, where some providers put the ending.
+    """
+    if not parts:
+        raise _NOT_AN_ANSWER.error()
+    own = (part.message.response_metadata | (part.generation_info or {}) for part in parts)
+    _require_complete_ending([*own, output or {}])
+    message = (merge_chat_generation_chunks(parts) or parts[0]).message
     if getattr(message, "invalid_tool_calls", None):
-        raise LastingModelError(_(MALFORMED))
-    if getattr(message, "tool_calls", None):
-        return
-    if not message.text.strip():
-        raise LastingModelError(_("The model's answer was empty. Try again, or try another model."))
-    if is_json:
-        try:
-            json.loads(message.text)
-        except ValueError:
-            raise LastingModelError(_(MALFORMED)) from None
+        raise _BAD_JSON.error()
+    # LangChain completes the JSON of a streamed call, so `"amount": 12` of 120 would run as 12.
+    texts = [call["args"] or "{}" for call in getattr(message, "tool_call_chunks", ())]
+    if not getattr(message, "tool_calls", None):
+        if not message.text.strip():
+            advice = _("The model's answer was empty. Try again, or try another model.")
+            raise PermanentModelError(advice)
+        texts += [message.text] if "response_format" in options else []
+    try:
+        for text in texts:
+            json.loads(text)
+    except ValueError:
+        raise _BAD_JSON.error() from None

@@ -1,45 +1,41 @@
-"""ChatOpenAI and OpenAIEmbeddings, set up from the course's settings, with readable failures."""
+"""ChatOpenAI and OpenAIEmbeddings, for OpenAI or a compatible server, set up from the settings."""
 
-import math
-from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
+from urllib.parse import urlsplit
 
 import openai
-from langchain_core.outputs import ChatGenerationChunk, ChatResult
-from langchain_core.outputs.chat_generation import merge_chat_generation_chunks
+from langchain_core.outputs import ChatGenerationChunk
 from langchain_openai import ChatOpenAI, OpenAIEmbeddings
 
 from helpers.language import _
 from helpers.models.errors import ModelError
-from helpers.models.failures import REFUSED, LastingModelError, explained, require_whole
-from helpers.models.usage import CountingModel
-from helpers.settings import setting
+from helpers.models.failures import REFUSED, PermanentModelError, explained
+from helpers.models.providers import RETRIES, CheckedModel, max_tokens, timeout
+from helpers.settings import env_file_values, setting
 
-_OPENAI = "https://api.openai.com/v1"
-
-
-def _checked(result: ChatResult, options: dict[str, Any]) -> ChatResult:
-    reply = next(iter(result.generations), None)
-    require_whole(reply, streamed=False, is_json="response_format" in options)
-    return result
+_OPENAI_URL = "https://api.openai.com/v1"
+_OPENAI_DOMAINS = (".openai.com", ".azure.com", ".azure.us", ".azure.cn")
+_PING_SECONDS = 10
+_MISSPELT = 0.85  # difflib's similarity to a name with about two wrong letters in fifteen
 
 
-def _check_stream(chunks: list[ChatGenerationChunk], options: dict[str, Any]) -> None:
-    reply = merge_chat_generation_chunks(chunks)
-    require_whole(reply, streamed=True, is_json="response_format" in options)
+class OpenAIChat(CheckedModel, ChatOpenAI):
+    # Otherwise the token limit is sent as `max_tokens`, the only name that Ollama reads.
+    sends_max_completion_tokens: bool = False
 
+    def _adapt_to(self, refusal: str) -> bool:
+        if "max_completion_tokens" in refusal:
+            self.sends_max_completion_tokens = True
+            return True
+        return super()._adapt_to(refusal)
 
-class OpenAIChat(CountingModel, ChatOpenAI):
     def _get_request_payload(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         try:
             payload = super()._get_request_payload(*args, **kwargs)
-        except (ValueError, TypeError, KeyError) as error:  # not to be blamed on the server
-            raise LastingModelError(repr(error)) from error
-        # OpenAI's models refuse the older name. Ollama ignores the newer one.
-        is_openais = self.profile or self.openai_api_base == _OPENAI
-        if not is_openais and "max_completion_tokens" in payload:
+        except (ValueError, TypeError, KeyError) as error:  # the caller's fault, not the server's
+            raise PermanentModelError(repr(error)) from error
+        if not self.sends_max_completion_tokens and "max_completion_tokens" in payload:
             payload["max_tokens"] = payload.pop("max_completion_tokens")
         return payload
 
@@ -47,32 +43,8 @@ class OpenAIChat(CountingModel, ChatOpenAI):
         # Ollama repeats the role in each piece, and the client joins them: "assistantassistant".
         completion.choices[0].message.role = "assistant"
         if completion.choices[0].message.refusal:  # the parser would meet it before the last check
-            raise LastingModelError(_(REFUSED))
+            raise REFUSED.error()
         return super()._get_generation_chunk_from_completion(completion)
-
-    def _generate(self, *args: Any, **kwargs: Any) -> ChatResult:
-        with explained():
-            return _checked(super()._generate(*args, **kwargs), kwargs)
-
-    async def _agenerate(self, *args: Any, **kwargs: Any) -> ChatResult:
-        with explained():
-            return _checked(await super()._agenerate(*args, **kwargs), kwargs)
-
-    def _stream(self, *args: Any, **kwargs: Any) -> Iterator[ChatGenerationChunk]:
-        chunks = []
-        with explained():
-            for chunk in super()._stream(*args, **kwargs):
-                chunks.append(chunk)
-                yield chunk
-        _check_stream(chunks, kwargs)
-
-    async def _astream(self, *args: Any, **kwargs: Any) -> AsyncIterator[ChatGenerationChunk]:
-        chunks = []
-        with explained():
-            async for chunk in super()._astream(*args, **kwargs):
-                chunks.append(chunk)
-                yield chunk
-        _check_stream(chunks, kwargs)
 
 
 class OpenAIVectors(OpenAIEmbeddings):
@@ -85,54 +57,61 @@ class OpenAIVectors(OpenAIEmbeddings):
             return await super().aembed_documents(*args, **kwargs)
 
 
-def _number(name: str, default: int) -> float:
-    with suppress(ValueError):
-        if 0 < (number := float(setting(name) or default)) < math.inf:
-            return number
-    message = _("{name} must be a number above 0, such as {default}.")
-    raise ModelError(message.format(name=name, default=default))
-
-
-def _connection() -> dict[str, Any]:
-    key, address = setting("OPENAI_API_KEY"), setting("OPENAI_BASE_URL")
-    if not key and not address:
+def _address() -> str:
+    if address := setting("OPENAI_BASE_URL"):
+        if not address.startswith(("http://", "https://")):
+            raise ModelError(_("OPENAI_BASE_URL must start with http:// or https://."))
+        return address
+    # With the address under a wrong name, another server's key would be sent to OpenAI.
+    names = {name for name, value in env_file_values().items() if value} - {"OPENAI_BASE_URL"}
+    misspelt = get_close_matches("OPENAI_BASE_URL", names, cutoff=_MISSPELT)
+    if wrong := misspelt or [name for name in ("OPENAI_API_BASE", "OPENAI_URL") if setting(name)]:
+        message = _("The course does not read {name}. Rename it to OPENAI_BASE_URL.")
+        raise ModelError(message.format(name=wrong[0]))
+    if not setting("OPENAI_API_KEY"):
         raise ModelError(
             _("A real model is selected, but neither OPENAI_API_KEY nor OPENAI_BASE_URL is set.")
         )
+    return _OPENAI_URL
+
+
+def _connection() -> dict[str, Any]:
+    key = setting("OPENAI_API_KEY")
     if not key.isascii() or not key.isprintable():
         raise ModelError(_("OPENAI_API_KEY holds a character that no key has. Paste it again."))
-    if address and not address.startswith(("http://", "https://")):
-        raise ModelError(_("OPENAI_BASE_URL must start with http:// or https://."))
     return {
-        "api_key": key or "none",  # a local server needs no key, but the client insists on one
-        "base_url": address or _OPENAI,
-        "timeout": _number("COURSE_TIMEOUT", 60),
-        "max_retries": 1,
+        "api_key": key or "none",  # a local server needs no key, but the client requires one
+        "base_url": _address(),
+        "timeout": timeout(),
+        "max_retries": RETRIES,
     }
 
 
 def openai_chat(name: str) -> OpenAIChat:
-    limit = int(_number("COURSE_MAX_TOKENS", 2000))  # a rambling answer has a bounded price
     connection = _connection()
-    return OpenAIChat(
+    model = OpenAIChat(
         model=name,
         stream_usage=True,
-        max_completion_tokens=limit,
-        stream_chunk_timeout=connection["timeout"],  # async streams have a clock of their own
+        max_completion_tokens=max_tokens(),
+        stream_chunk_timeout=timeout(),  # async streams have a timeout of their own
         **connection,
     )
+    host = urlsplit(connection["base_url"]).hostname or ""
+    # langchain-openai has a profile for OpenAI's own models, which a proxy may also serve.
+    model.sends_max_completion_tokens = host.endswith(_OPENAI_DOMAINS) or bool(model.profile)
+    return model
 
 
-def ping() -> None:
-    """Check that the server lists the models that the settings name. That costs nothing."""
-    client = openai.OpenAI(**_connection()).with_options(timeout=10, max_retries=0)
+def ping(*settings: str) -> None:
+    """Check that the server lists the models that these settings name. That costs nothing."""
+    client = openai.OpenAI(**_connection()).with_options(timeout=_PING_SECONDS, max_retries=0)
     with explained():
         listed = client.models.list().data or []
         names = sorted(model.id for model in listed if client.api_key not in model.id)
         if any(model.owned_by == "llamacpp" for model in listed):  # it answers to any name
             return
     known = {*names, *(name.removesuffix(":latest").removeprefix("models/") for name in names)}
-    for name in ("COURSE_MODEL", "COURSE_EMBEDDINGS"):
+    for name in settings:
         if (wanted := setting(name)) and wanted not in known:
             message = _(
                 "{name} is {wanted}, which is not on the server's list. The nearest there: {near}. "
