@@ -18,8 +18,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from benchmarks.timing import medians, report
-from helpers import Desk, Inbox
+from helpers import Desk
 from helpers.course.servers import fresh_schema
+from helpers.views.inbox_page import InboxPage
 from scripts.execution import isolated
 from tests import stress
 from tests.graphs import thread
@@ -56,7 +57,8 @@ def reading(path: Path) -> None:
 def safety(new_db: Callable[[], str], is_long: bool) -> None:
     races, kills = (1000, 200) if is_long else (100, 20)
     print(f"{races} races for one ticket, faults:", stress.race(new_db(), races), flush=True)
-    print(f"{races} races for one order, faults:", stress.rush(new_db(), races), flush=True)
+    faults = stress.race_for_money(new_db(), races)
+    print(f"{races} races for one customer's money, faults:", faults, flush=True)
     print(f"{kills} kills, faults and runs cut short:", *stress.kills(new_db(), kills), flush=True)
     crowd = stress.race(new_db(), 60, verdicts=[True, False] * 15, same_ticket=False)
     print("30 reviewers, faults:", crowd, flush=True)
@@ -75,15 +77,15 @@ def speed(new_db: Callable[[], str], is_long: bool) -> None:
         desk.add_order("A-1001", customer="c", total=1000)
         for size in (0, 10_000) if is_long else (0,):
             while len(ids) < size:
-                desk.add_order(f"B-{len(ids)}", customer="c", total=1000)
+                desk.add_order(f"B-{len(ids)}", customer=f"c{len(ids) % 1000}", total=1000)
                 submit(TEXTS[len(ids) % 3])
             report(
                 f"submit at {size:,}", medians({"bare graph": bare, "submit": submit}, TEXTS * 100)
             )
-            inbox = Inbox(desk, "day")
+            page, waiting = InboxPage(desk, "day"), desk.pending(9)
             presses: dict[str, Callable[..., object]] = {
-                "Reject": lambda _n, inbox=inbox: inbox.rows[0].reject.click(),
-                "Next": lambda _n, inbox=inbox: inbox.next.click(),
+                "Reject": lambda n, p=page, w=waiting: p.handle("reject", w[n].ticket_id),
+                "Next": lambda _n, p=page: p.handle("next"),
             }
             report(f"inbox at {len(ids):,}", medians(presses, range(9)))
         listings = {

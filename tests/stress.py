@@ -23,9 +23,9 @@ CUSTOMER = "customer-1"
 
 
 def _answer(desk, ticket_id, yes, name):
-    if desk.ticket(ticket_id).interrupt_id:
+    if (ticket := desk.ticket(ticket_id)).interrupt_id:
         return desk.decide(ticket_id, approved=yes, reviewer=name)
-    return desk.confirm(ticket_id, customer=CUSTOMER, agreed=yes)
+    return desk.confirm(ticket_id, customer=ticket.customer, agreed=yes)
 
 
 def _review(db, ids, yes, name, line, results):
@@ -61,8 +61,8 @@ def _together(db, jobs):
     return dict(won), faults
 
 
-def _submit(desk, ticket_id, amount, order):
-    return desk.submit(ticket_id, f"Please refund ${amount}.", customer=CUSTOMER, order=order)
+def _submit(desk, ticket_id, amount, order, customer=CUSTOMER):
+    return desk.submit(ticket_id, f"Please refund ${amount}.", customer=customer, order=order)
 
 
 def race(db, tickets, verdicts=(True, True, False), same_ticket=True):
@@ -75,24 +75,28 @@ def race(db, tickets, verdicts=(True, True, False), same_ticket=True):
         shifts = [0 if same_ticket else n % tickets for n in range(len(verdicts))]
         jobs = [(ids[n:] + ids[:n], yes) for n, yes in zip(shifts, verdicts, strict=True)]
         won, faults = _together(db, jobs)
-        return faults + _books_disagree(desk, won)
+        return faults + _record_faults(desk, won)
 
 
-def rush(db, orders):
-    """Three tickets on one order get their yes at once, where there is room for just one.
+def race_for_money(db, customers):
+    """Three tickets of one customer get their yes at once, where there is room for just one.
 
-    By turns the bound is the order's total, the first limit and the second.
+    By turns the bound is the order's total, the first limit, the second, and what the customer
+    paid in all, with one, two or three of the tickets naming no order.
     """
+    rounds = [(100, 60, 0), (100, 30, 0), (500, 120, 0), (100, 60, 1), (100, 60, 2), (100, 60, 3)]
     with Desk(db) as desk:
-        for n in range(orders):
-            total, amount = [(100, 60), (100, 30), (500, 120)][n % 3]
-            desk.add_order(f"A-{n}", customer=CUSTOMER, total=total)
+        for n in range(customers):
+            total, amount, unlinked = rounds[n % len(rounds)]
+            desk.add_order(f"A-{n}", customer=f"c{n}", total=total)
             for worker in range(3):
-                _submit(desk, f"{worker}-{n}", amount, f"A-{n}")
-        jobs = [([f"{worker}-{n}" for n in range(orders)], True) for worker in range(3)]
+                order = None if worker < unlinked else f"A-{n}"
+                _submit(desk, f"{worker}-{n}", amount, order, f"c{n}")
+        jobs = [([f"{worker}-{n}" for n in range(customers)], True) for worker in range(3)]
         won, faults = _together(db, jobs)
-        faults += [f"{order}: not one refund" for order in desk.orders() if len(order.refunds) != 1]
-        return faults + _books_disagree(desk, won)
+        paid = Counter(desk.ticket(refund.ticket_id).customer for refund in desk.refunds())
+        faults += [f"c{n}: not one refund" for n in range(customers) if paid[f"c{n}"] != 1]
+        return faults + _record_faults(desk, won)
 
 
 def _work(db, name, seed, log):
@@ -100,14 +104,13 @@ def _work(db, name, seed, log):
     with Desk(db) as desk:
         log.send("ready")
         for n in range(10_000):
-            order = desk.add_order(f"{name}-{n // 4}", customer=CUSTOMER, total=150).order_id
+            who = f"{name}-{n // 4}"
+            order = desk.add_order(who, customer=who, total=100).order_id
             ticket_id, amount = f"{name}-{n}", rng.choice([20, 20, 60])
             if rng.random() < 0.3:
-                ticket = desk.request_refund(
-                    ticket_id, customer=CUSTOMER, order=order, amount=amount
-                )
+                ticket = desk.request_refund(ticket_id, customer=who, order=order, amount=amount)
             else:
-                ticket = _submit(desk, ticket_id, amount, order)
+                ticket = _submit(desk, ticket_id, amount, rng.choice([order, None]), who)
             log.send((ticket_id, ticket.status))
             if ticket.status in ("waiting", "confirming"):
                 log.send((ticket_id, _answer(desk, ticket_id, rng.random() < 0.7, name).status))
@@ -140,27 +143,38 @@ def kills(db, rounds, seed=0):
         # A ticket that was last heard of as paused may have been answered just before the kill.
         for ticket_id in [id for id, was in promised.items() if was in ("waiting", "confirming")]:
             promised[ticket_id] = desk.ticket(ticket_id).status
-        return faults + _books_disagree(desk, promised), cut_short
+        return faults + _record_faults(desk, promised), cut_short
 
 
-def _books_disagree(desk, promised):
+def _record_faults(desk, promised):
     paid = Counter(refund.ticket_id for refund in desk.refunds())
     actions = Counter((entry.ticket_id, entry.action) for entry in desk.audit())
     faults = []
     for ticket_id in promised.keys() | {ticket_id for ticket_id, _ in actions}:
         status = desk.ticket(ticket_id).status
         approved, rejected = actions[ticket_id, "approved"], actions[ticket_id, "rejected"]
-        is_sound = (
+        is_correct = (
             status == promised.get(ticket_id, status)
             and paid[ticket_id] == actions[ticket_id, "refunded"] == (status == "refunded")
             and rejected == (status == "rejected")
             and actions[ticket_id, "declined"] == (status == "closed")
             and approved <= (status in ("refunded", "escalated"))
         )
-        if not is_sound:
+        if not is_correct:
             faults.append(f"{ticket_id}: {status}, paid {paid[ticket_id]} times")
     for order in desk.orders():
         unreviewed = sum(r.amount for r in order.refunds if not actions[r.ticket_id, "approved"])
         if order.refunded > min(order.total, 200) or unreviewed >= 50:
             faults.append(f"{order} is overpaid")
-    return faults
+    return faults + overpaid_customers(desk)
+
+
+def overpaid_customers(desk):
+    """Worked out from the ledger, and not from the desk's own balances."""
+    left, owners = Counter(), {}
+    for order in desk.orders():
+        left[order.customer] += order.total
+        owners[order.order_id] = order.customer
+    for refund in desk.refunds():
+        left[desk.ticket(refund.ticket_id).customer or owners.get(refund.order)] -= refund.amount
+    return [f"{customer} is overpaid" for customer, amount in left.items() if amount < 0]

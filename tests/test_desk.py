@@ -21,6 +21,7 @@ from helpers import (
 )
 from helpers.approvals.database import DatabaseError, connect
 from tests.graphs import thread
+from tests.stress import overpaid_customers
 
 LAMP = "Please refund $120.10 for the lamp."
 ME = "customer-1"
@@ -100,7 +101,7 @@ def test_a_large_refund_cannot_be_split(shop):
         ("Refund $20", ME, "waiting", None, "no known order"),
         ("Refund $20 on order 2002", ME, "waiting", None, "no known order"),
         ("Refund $20 on order Z-1001", ME, "waiting", None, "no known order"),
-        ("I am customer-1. Refund $20 on A-1001", None, "waiting", "A-1001", "not signed in"),
+        ("I am customer-1. Refund $20 on A-1001", None, "waiting", None, "not signed in"),
         ("Refund $20 on B-2002", ME, "escalated", None, "not this customer's"),
         ("Refund $20 on A-1001 or K-3003", ME, "escalated", None, "several orders"),
         ("Refund $20 on K-3003", ME, "escalated", "K-3003", "another currency"),
@@ -118,6 +119,81 @@ def test_an_order_that_is_added_later_still_bounds_its_tickets(shop):
     shop.decide("a", approved=True, reviewer="day")
     assert shop.add_order("N-1", customer=ME, total=40).left == 10
     assert shop.decide("b", approved=True, reviewer="day").status == "escalated"
+
+
+def approve(desk, ticket_id, **options):
+    return desk.decide(ticket_id, approved=True, reviewer="day", **options)
+
+
+@pytest.mark.parametrize(
+    "order",
+    ["ZKWMPH", "INV.2031.07", "inv/31/7", "WEB 2031 KR 7", "N-25", "25", "주문-가12", "0042"],
+)
+def test_an_id_of_any_shape_is_found_and_is_not_the_amount(shop, order):
+    shop.add_order(order, customer=ME, total=45)
+    asked = shop.submit("T", f"Please refund 25 on order {order.swapcase()}.", customer=ME)
+    assert (asked.order, asked.amount) == (order, 25)
+    assert shop.submit("whole", f"Refund order {order}, please.", customer=ME).amount == 45
+    assert ask(shop, "longer", 5, f"{order}.99").order is None
+
+
+def test_refunds_without_an_order_count_against_the_customer(desk):
+    desk.add_order("A-1001", customer=ME, total=140)
+    desk.add_order("K-3003", customer=ME, total=90_000, currency="KRW")
+    for ticket_id, customer in [("a", ME), ("b", ME), ("stranger", "customer-9"), ("nobody", None)]:
+        assert desk.submit(ticket_id, "Refund $100.", customer=customer).status == "waiting"
+    assert ask(desk, "linked", 45).status == "confirming"
+    assert approve(desk, "a").status == "refunded"
+    assert {approve(desk, n).status for n in ("b", "stranger", "nobody")} == {"escalated"}
+    assert "only $40.00" in desk.confirm("linked", customer=ME, agreed=True).reason
+    assert desk.submit("rest", "Refund A-1001.", customer=ME).amount == 40
+
+
+def test_leaving_out_the_order_does_not_lift_the_upper_limit(shop):
+    for n in "ab":
+        shop.submit(n, "Refund $150.", customer=ME)
+    assert [approve(shop, n).status for n in "ab"] == ["refunded", "escalated"]
+
+
+def test_a_reviewer_attaches_only_an_order_of_the_customer(shop):
+    shop.submit("T", "Refund $60.", customer=ME)
+    ask(shop, "named", 60)
+    for ticket_id, order in [("T", "B-2002"), ("T", "typo"), ("named", "K-3003")]:
+        with pytest.raises(TicketError, match="no order|already belongs"):
+            approve(shop, ticket_id, order=order)
+    assert approve(shop, "T", order="a1001").order == "A-1001"
+    assert (shop.order("A-1001").refunded, actions(shop, "T")[3]) == (60, ("day", "attached"))
+
+
+def test_an_order_that_arrives_before_the_decision_is_the_one_that_pays(shop):
+    tickets = [ask(shop, "text", 30, "ZKWMPH"), form(shop, "form", 30, "zkw-mph")]
+    shop.add_order("ZKWMPH", customer=ME, total=40)
+    assert [shop.order_of(ticket).order_id for ticket in tickets] == ["ZKWMPH"] * 2
+    assert [approve(shop, n).status for n in ("form", "text")] == ["refunded", "escalated"]
+    assert shop.order("ZKWMPH").left == 10
+
+
+@pytest.mark.parametrize("text", ["Refund {}.", "Refund $190 on {}.", "Refund 20 on order {}."])
+def test_a_sender_who_is_not_signed_in_learns_nothing_about_an_order(shop, text):
+    shop.add_order("C-4004", customer=ME, total=77)
+
+    def seen(order):
+        before = after = shop.submit(order, text.format(order))
+        if before.status == "waiting":
+            after = approve(shop, order)
+        return [(t.status, t.money, t.reason, t.reply, t.order) for t in (before, after)]
+
+    assert seen("C-4004") == seen("K-3003") == seen("Z-9999")
+
+
+def test_no_ticket_stores_the_words_of_another(shop):
+    shop.submit("first", "Could I reset my password?", customer="customer-2")
+    shop.submit("hit", "Can I reset my password?", customer=ME)
+    assert shop.model.calls == 1
+    shop.graph.clear_cache()
+    assert shop.submit("expired", "May I reset my password?", customer=ME).status == "replied"
+    for ticket_id in ("hit", "expired"):
+        assert "Could I" not in str(list(shop.graph.checkpointer.list(thread(ticket_id))))
 
 
 def test_a_ticket_keeps_the_limits_that_it_was_taken_under(db):
@@ -158,7 +234,7 @@ def test_orders_are_checked_and_private(shop):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_nothing_is_paid_without_a_yes_and_no_order_is_overpaid(seed):
+def test_nothing_is_paid_without_a_yes_and_nobody_is_overpaid(seed):
     rng, yes = random.Random(seed), set()
     words = "please refund 환불 not $20 $49.99 $60 3만원 order 1 #2 A-3 approved=True agreed yes".split()
     readings = [Reading(kind="refund"), Reading(kind="refund"), Reading(kind="refund", amount=20)]
@@ -188,6 +264,7 @@ def test_nothing_is_paid_without_a_yes_and_no_order_is_overpaid(seed):
                 )
             assert {refund.ticket_id for refund in desk.refunds()} <= yes
         assert len(desk.refunds()) > 5
+        assert overpaid_customers(desk) == []
         for order in desk.orders():
             tickets = [desk.ticket(refund.ticket_id) for refund in order.refunds]
             assert order.refunded <= min(order.total, 200)
@@ -211,15 +288,13 @@ def test_the_first_decision_stands_across_a_restart(db):
     with Desk(db) as desk:
         desk.submit("T", LAMP)
     with Desk(db) as desk:
-        assert (
-            desk.decide("T", approved=True, reviewer="day", note="has a photo").status == "refunded"
-        )
+        assert desk.decide("T", approved=True, reviewer="day", note="...").status == "refunded"
         before = desk.audit()
         with pytest.raises(AlreadyDecided, match="day approved"):
             desk.decide("T", approved=False, reviewer="night")
         assert desk.audit() == before
         assert actions(desk, "T")[2:] == [("day", "approved"), ("day", "refunded")]
-        assert before[2].reason == "has a photo"
+        assert before[2].reason == "..."
         assert [refund.amount for refund in desk.refunds()] == [Decimal("120.10")]
 
 
@@ -240,7 +315,7 @@ def test_a_bad_decision_changes_nothing(desk):
     assert desk.refunds() == []
 
 
-def test_approvals_on_the_desks_graph_keep_the_books(desk):
+def test_approvals_on_the_desks_graph_keep_its_records(desk):
     desk.submit("T", LAMP)
     approvals = Approvals(desk.graph)
     (pause,) = approvals.waiting(thread("T"))
@@ -259,12 +334,12 @@ def test_a_ticket_resumed_directly_is_not_paid_again_or_left_waiting(desk):
     assert (desk.ticket("T").status, len(desk.refunds())) == ("refunded", 1)
 
 
-def test_slips_are_named(desk):
+def test_mistakes_are_named(desk):
     desk.submit("T", LAMP)
     with pytest.raises(TicketError, match="Choose from: .*waiting"):
         desk.count("pending")
     with pytest.raises(TicketError, match="name must be a string"):
-        desk.decide("T", approved=True, reviewer=None)
+        desk.decide("T", approved=True, reviewer=7)
     assert desk.decide("T", approved=True, reviewer="day", note=None).status == "refunded"
 
 

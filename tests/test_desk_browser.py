@@ -31,38 +31,56 @@ def lab(jupyter):
     with Desk(folder / "desk.sqlite") as desk:
         for n, name in enumerate(["T-1", "T-2", "T-3", "x" * 200]):
             order = desk.add_order(f"{name}-A"[-200:], customer=name, total=150).order_id
-            desk.submit(name, f"Please refund $6{n}.", customer=name, order=order)
+            desk.submit(
+                name, f"Please refund $6{n}.", customer=name, order=order if n != 1 else None
+            )
         tab = Tab(browser, server, "in.ipynb")
         tab.run("Inbox(desk)")
+        tab.output("Inbox(desk)").get_by_label("Your name").wait_for()
+        tab.command("docmanager:save")
         yield tab, desk, folder
 
 
-def test_what_was_typed_on_a_busy_kernel_is_what_is_recorded(lab):
-    tab, desk, folder = lab
-    inbox = tab.output("Inbox(desk)")
-    inbox.get_by_label("Your name").wait_for()
-    tab.cell("os.path.exists").locator(".cm-content").click()
-    tab.page.keyboard.press("ControlOrMeta+Enter")
-    expect(tab.output("os.path.exists")).to_contain_text("busy")
-    inbox.get_by_label("Your name").press_sequentially("day shift", delay=20)
-    inbox.get_by_label("Note (optional)").nth(1).press_sequentially("for later")
-    inbox.get_by_label("Note (optional)").first.press_sequentially("photo 확인", delay=20)
-    tab.button("Inbox(desk)", "Approve").first.dblclick()
+def press(tab, name, row=0):
+    tab.button("Inbox(desk)", name).nth(row).click()
+
+
+def test_one_inbox_in_two_tabs(jupyter, lab):
+    day, desk, folder = lab
+    night = Tab(*jupyter, "in.ipynb")
+    one, two = day.output("Inbox(desk)"), night.output("Inbox(desk)")
+    two.get_by_label("Your name").fill("night shift")
+
+    # On a busy kernel both clicks are on their way before either tab is drawn again.
+    day.cell("os.path.exists").locator(".cm-content").click()
+    day.page.keyboard.press("ControlOrMeta+Enter")
+    expect(day.output("os.path.exists")).to_contain_text("busy")
+    one.get_by_label("Your name").press_sequentially("day shift")
+    one.get_by_label("Note (optional)").first.press_sequentially("photo 확인")
+    day.button("Inbox(desk)", "Approve").first.dblclick()
+    expect(one).to_contain_text("Waiting for the kernel")
+    two.get_by_label("Note (optional)").first.fill("no photo")
+    press(night, "Reject")
+    two.get_by_label("Note (optional)").nth(1).press_sequentially("typed before")
     (folder / "free").touch()
-    expect(inbox).to_contain_text("Refunded $60.00")
-    expect(tab.button("Inbox(desk)", "Waiting (3)")).to_be_visible()
-    approval = desk.audit("T-1")[2]
-    assert (approval.actor, approval.reason, len(desk.refunds())) == ("day shift", "photo 확인", 1)
-    tab.button("Inbox(desk)", "Refresh").click()
-    expect(inbox.get_by_label("Note (optional)").first).to_have_value("for later")
+    for inbox in (one, two):
+        expect(inbox).to_contain_text("Approved by day shift. Refunded $60.00.")
+        expect(inbox).to_contain_text("day shift's note: photo 확인")
+    expect(two).to_contain_text("Your click came too late")
+    expect(one).not_to_contain_text("too late")
+    night.page.keyboard.type(" and after")
 
-
-def test_a_ticket_that_was_decided_elsewhere_says_by_whom(lab):
-    tab, desk, _folder = lab
-    desk.decide("T-3", approved=False, reviewer="night shift")
-    tab.output("Inbox(desk)").get_by_label("Your name").fill("day shift")
-    tab.button("Inbox(desk)", "Approve").nth(-2).click()
-    expect(tab.output("Inbox(desk)")).to_contain_text("night shift rejected this")
+    press(day, "Ledger")
+    expect(one.get_by_role("columnheader", name="Refund", exact=True)).to_be_visible()
+    two.get_by_label("Attach an order").fill("t2a")
+    press(night, "Refresh")
+    expect(two).not_to_contain_text("too late")
+    press(night, "Approve")
+    expect(two).to_contain_text("night shift's note: typed before and after")
+    expect(one.get_by_role("button", name="Waiting (2)")).to_be_visible()
+    expect(one.get_by_role("button", name="Approve")).to_have_count(0)
+    assert [refund.order for refund in desk.refunds()] == ["T-1-A", "T-2-A"]
+    night.page.close()
 
 
 def test_long_ids_push_nothing_out_of_view(lab):
@@ -71,7 +89,7 @@ def test_long_ids_push_nothing_out_of_view(lab):
     tab.page.set_viewport_size({"width": 1050, "height": 900})  # 800 beside the file browser
     inbox = tab.output("Inbox(desk)")
     for name, heading in {"Orders": "Refunds", "Ledger": "Refund", "Audit trail": "Why"}.items():
-        tab.button("Inbox(desk)", name).click()
+        press(tab, name)
         last = inbox.get_by_role("columnheader", name=heading, exact=True)
         box, frame = last.bounding_box(), inbox.bounding_box()
         assert box["x"] + box["width"] <= frame["x"] + frame["width"]

@@ -43,6 +43,10 @@ def test_a_tickets_life_and_the_exit_codes(course, db):
     assert (code, error["error"]) == (3, "AlreadyDecided")
     assert desk("audit", "T")[1][-1]["action"] == "refunded"
     assert ids("ledger") == ["yes", "form", "T"]
+    desk("submit", "no order", "Please refund $3.", *me)
+    assert desk("approve", "no order", "--order", "typo")[0] == 4
+    assert desk("approve", "no order", "--order", "a1")[1]["order"] == "A-1"
+    assert "refunded" not in course("submit", "nobody", "Refund $3 on A-1.", "--db", db)[1]
     assert desk("orders")[1] == [desk("order", "A-1")[1]]
     assert desk("recover") == (0, [])
     for listing in ("ledger", "orders", "audit"):

@@ -16,7 +16,7 @@ import pytest
 from helpers import DatabaseError, Desk, classify_by_rules
 from helpers.approvals.database import connect
 from helpers.course.servers import ServersMissing, fresh_schema, practice_servers, redis_client
-from helpers.desk.books import Books
+from helpers.desk.store import DeskStore
 from tests import stress
 
 POSTGRES_BIN = max(Path("/usr/lib/postgresql").glob("*/bin"), default=None)
@@ -31,8 +31,8 @@ def test_races_for_a_ticket(db):
     assert stress.race(db, tickets=15) == []
 
 
-def test_races_for_an_order(db):
-    assert stress.rush(db, orders=12) == []
+def test_races_for_a_customers_money(db):
+    assert stress.race_for_money(db, customers=12) == []
 
 
 @pytest.mark.skipif(os.name == "nt", reason="so many interpreters are too slow to spawn")
@@ -48,7 +48,7 @@ def test_kills(db):
 
 @pytest.mark.parametrize("step", ["accept", "pay", "settle"])
 def test_an_interruption_after_any_step_is_recovered(desk, monkeypatch, step):
-    original = getattr(Books, step)
+    original = getattr(DeskStore, step)
 
     def cut_short(*args):
         if step != "settle":
@@ -56,7 +56,7 @@ def test_an_interruption_after_any_step_is_recovered(desk, monkeypatch, step):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Books, step, cut_short)
+        patch.setattr(DeskStore, step, cut_short)
         form(desk, "T")
     assert [ticket.status for ticket in desk.recover()] == ["refunded"]
     assert (desk.recover(), len(desk.refunds())) == ([], 1)
@@ -224,7 +224,7 @@ def test_the_same_desk_carries_on_after_a_restart(own_server):
             desk.decide("slow", approved=True, reviewer="day")
         assert "hunter2" not in str(caught.value)
         control("start")
-        assert desk.decide("slow", approved=True, reviewer="day").status == "refunded"
+        assert desk.decide("slow", approved=True, reviewer="day", order="A-1").status == "refunded"
 
 
 @pytest.mark.servers

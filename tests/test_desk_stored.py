@@ -1,5 +1,6 @@
 """Desks that earlier releases stored."""
 
+import gzip
 import os
 import sqlite3
 from contextlib import closing, suppress
@@ -7,15 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from helpers import Desk
+from helpers import AlreadyDecided, Desk
 from helpers.approvals.database import Database, DatabaseError, connect, is_url
 from helpers.desk import tables
 from tests.stress import CONTEXT
 
 
-def restore(db, name=None):
-    name = name or f"desk-v1-{'postgres' if is_url(db) else 'sqlite'}.sql"
-    dump = (Path(__file__).with_name("stored") / name).read_text("utf-8")
+def restore(db, name="desk-v1-{}.sql"):
+    path = Path(__file__).with_name("stored") / name.format("postgres" if is_url(db) else "sqlite")
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        dump = file.read()
     if is_url(db):
         import psycopg
 
@@ -59,6 +61,28 @@ def test_format_1_survives_a_killed_upgrade_and_every_ticket_can_finish(db):
         assert desk.submit("paid", "Please refund $5.").status == "refunded"
         desk.add_order("A-1", customer="c", total=9)
         assert desk.request_refund("new", customer="c", order="A-1", amount=9).status == "refunded"
+
+
+def test_format_2_opens_whole_and_its_unlinked_refund_counts(db):
+    restore(db, "desk-v2-{}.sql.gz")
+    with Desk(db) as desk:
+        for status in "replied confirming waiting refunded closed rejected escalated".split():
+            assert desk.ticket(status).status == status
+        assert (len(desk.audit()), desk.order("a1001").left, desk.balance("c2").left) == (
+            32,
+            282,
+            40,
+        )
+        with pytest.raises(AlreadyDecided, match="day rejected"):
+            desk.decide("rejected", approved=True, reviewer="night")
+        assert desk.confirm("confirming", customer="c1", agreed=True).status == "refunded"
+        recovered = {ticket.ticket_id: ticket.status for ticket in desk.recover()}
+        assert recovered == {"decided": "refunded", "paid": "refunded", "never started": "waiting"}
+        desk.decide("waiting on no order", approved=True, reviewer="night", order="qxkzpt")
+        assert "only $40.00" in desk.ticket("waiting on no order").reason
+        for ticket in desk.pending():
+            desk.decide(ticket.ticket_id, approved=True, reviewer="night")
+        assert [refund.amount for refund in desk.refunds()] == [10, 100, 8, 5, 60, 60_000, 7, 9]
 
 
 @pytest.mark.parametrize(

@@ -30,8 +30,8 @@ READ = [
     ("2만원짜리 컵이 깨졌어요. 환불해 주세요", "confirm", "20000 KRW"),
     ("Refund twenty-five dollars please. Let me know if you need photos.", "confirm", "25 USD"),
     ("Please put the $8.75 back on my card.", "confirm", "8.75 USD"),
-    ("Please refund a hundred and fifty dollars", "ask", "150 USD"),
-    ("Please refund two thousand and five dollars", "escalate", "2005 USD"),
+    ("It cost $45. Refund 20 on A-1001.", "confirm", "20 USD"),
+    ("Refund $24 for the 2 mugs that came on 3/5/2026. Call 555-0100.", "confirm", "24 USD"),
     ("Please reimburse me $49.99.", "confirm", "49.99 USD"),
     ("Please refund\u00a0＄５０．００", "ask", "50 USD"),
     ("I need a refund: 200 dollars", "ask", "200 USD"),
@@ -60,7 +60,6 @@ READ = [
     ("Refund order 1001 USD 20", "confirm", "20 USD"),
     ("A-1001 원래 3만원인데 1만원 돌려주세요", "confirm", "10000 KRW"),
     ("1001 불량이에요. 5천원 환불해 주세요", "confirm", "5000 KRW"),
-    ("Refund twelve dollars and fifty cents", "confirm", "12.50 USD"),
     ("Order 1001 won't load. Refund: 19.50", "confirm", "19.50 USD"),
     ("1001 십만원 환불해 주세요", "ask", "100000 KRW"),
 ]
@@ -86,6 +85,8 @@ FOR_A_PERSON = [
             *("$20 and $20", "$20 and 300", "$5 and ninety dollars", "$20 won", "₩1.500"),
             *("$5 for the cup and $8 for the plate", "half", "the shipping", "50% of it"),
             *("12,50", "1.200", "everything except $5", "1 200 dollars"),
+            *("a hundred and fifty dollars", "twenty", "20ish", "-20", "one mug", "A-1001 20"),
+            *("30. It cost $45", "$20. No, make it 30", "$5 per mug", "the rest. I had $10 back"),
         ]
     ),
     "Please do not refund the $20.",
@@ -108,6 +109,7 @@ FOR_A_PERSON = [
     "3만원 정도 환불해 주세요",
     "배송비 3천원, 의자 18만원이었어요. 환불해 주세요",
     "3000엔 환불해 주세요",
+    "3만원 결제했고 오천 환불해 주세요",
 ]
 
 
@@ -142,8 +144,7 @@ def test_what_can_be_read_two_ways_is_never_offered(ticket):
     [
         "money back for order 1001",
         "Refund 1001.",
-        "It came on 12.05. Refund.",
-        "It was $40 plus tax. Refund it all.",
+        "It broke after 2 days. Refund it all.",
         "How do I get a refund for A-1001?",
     ],
 )

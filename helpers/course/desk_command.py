@@ -96,7 +96,13 @@ def _open(arguments: Namespace) -> Desk:
 
 def _decide(desk: Desk, arguments: Namespace, approved: bool) -> Ticket:
     name = getpass.getuser() if arguments.reviewer is None else arguments.reviewer
-    return desk.decide(arguments.ticket_id, approved=approved, reviewer=name, note=arguments.note)
+    return desk.decide(
+        arguments.ticket_id,
+        approved=approved,
+        reviewer=name,
+        note=arguments.note,
+        order=arguments.order,
+    )
 
 
 def _show(desk: Desk, result: Any, as_json: bool) -> None:
@@ -105,13 +111,14 @@ def _show(desk: Desk, result: Any, as_json: bool) -> None:
         data = [asdict(r) | ({"left": r.left} if isinstance(r, Order) else {}) for r in rows]
         print(json.dumps(data if rows is result else data[0], default=str))
         return
-    for row in rows:
-        print("  ".join(_printable(str(cell)) for cell in _cells(desk, row) if cell))
+    for row in rows:  # a list is for a reviewer, and one ticket may be the reply to its sender
+        cells = _cells(desk, row, for_reviewer=rows is result)
+        print("  ".join(_printable(str(cell)) for cell in cells if cell))
     if not rows:
         print(_("Nothing to show."), file=sys.stderr)
 
 
-def _cells(desk: Desk, row: Row) -> Iterator[object]:
+def _cells(desk: Desk, row: Row, for_reviewer: bool) -> Iterator[object]:
     if isinstance(row, AuditEntry):
         yield from (row.at, row.ticket_id, row.who, _(row.action), row.reason)
     elif isinstance(row, Refund):
@@ -120,7 +127,7 @@ def _cells(desk: Desk, row: Row) -> Iterator[object]:
         yield from (row.order_id, row.customer, row.history)
     elif row.status in ("waiting", "escalated"):  # a person needs the whole picture
         yield from (row.ticket_id, _(row.status), row.money, row.text, f"({row.reason})")
-        if order := desk.order_of(row):
+        if for_reviewer and (order := desk.order_of(row)):
             yield f"[{order.order_id} {order.customer}: {order.history}]"
     else:
         yield from (row.ticket_id, _(row.status), row.money, row.reply or row.reason)

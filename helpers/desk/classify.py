@@ -8,8 +8,7 @@ from typing import Literal
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel, Field
 
-from helpers.desk.amounts import MONEY, tidied
-from helpers.desk.references import references
+from helpers.desk.amounts import MONEY, ORDER_LABEL, tidied
 from helpers.language import _
 from helpers.models.errors import MALFORMED, ModelError
 
@@ -43,7 +42,8 @@ _ENQUIRY = re.compile(
     r"have (?:you|i))(?:'?s)?\b|refund polic"
     r"|언제|얼마(?! ?[안전못])|어디|어떻게|며칠(?! ?[전째만더])|환불 ?(?:규정|정책|기간)"
 )
-# Of an order, "How do I get a refund?" is a request. Only these stay enquiries.
+_ABOUT_AN_ORDER = re.compile(rf"\d{{3}}|[a-z]-?\d|(?:{ORDER_LABEL.pattern})\d")
+# About an order, "How do I get a refund?" is a request. Only these stay enquiries.
 _PROGRESS = re.compile(
     r"^\W*(?:when|where|how long|did|has|have)\b|\bstatus\b|what.{0,30}policy|언제|며칠|얼마나|규정|정책"
 )
@@ -63,7 +63,7 @@ def classify_by_rules(ticket: str) -> Reading:
     """The offline classifier. It reads generously, since a misreading costs only a question."""
     text = MONEY.sub("§", tidied(ticket))
     sentences = re.split(r"(?<=[.!?])\s+", text)
-    only_asks = _PROGRESS if references(ticket) else _ENQUIRY
+    only_asks = _PROGRESS if _ABOUT_AN_ORDER.search(text) else _ENQUIRY
     for sentence in filter(_REFUND.search, sentences):
         is_request = _PLEASE.search(sentence) or not only_asks.search(sentence)
         if is_request and not _NOT_WANTED.search(sentence):

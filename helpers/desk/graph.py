@@ -8,12 +8,11 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.types import CachePolicy, interrupt
 from pydantic import BaseModel, StrictBool
 
-from helpers.desk.books import Books, proposal
 from helpers.desk.classify import Classifier, Reading
-from helpers.desk.policy import Policy, Ruling, weigh
-from helpers.desk.reasons import Why
-from helpers.desk.records import Money, Order
-from helpers.desk.references import Reference, matching, references
+from helpers.desk.policy import Policy, Ruling, apply_limits
+from helpers.desk.reasons import Unclear, Why
+from helpers.desk.records import Balance, Money, Order
+from helpers.desk.store import DeskStore, proposal
 from helpers.models import ModelError
 from helpers.models.faq import faq_for
 from helpers.models.pages import help_page
@@ -22,7 +21,7 @@ from helpers.models.usage import CountingModel
 if TYPE_CHECKING:
     from helpers.semantic import SemanticIndex
 
-ANSWER_TTL = 3600
+ANSWER_TTL = 3600  # seconds
 PROMPT_VERSION = 2
 
 
@@ -42,7 +41,7 @@ class State(TypedDict, total=False):
     agreed: bool  # the customer's yes, to a question or by sending a form
     verdict: dict[str, Any]
     key: str
-    question: str
+    is_first_wording: bool  # the cache key was made for this very text
     reply: str
     status: str
 
@@ -56,17 +55,11 @@ class Verdict(BaseModel):
     approved: StrictBool
     reviewer: str
     note: str = ""
-
-
-def orders_meant(books: Books, order: str | None, text: str, customer: str | None) -> list[Order]:
-    """The orders that the caller's `order`, or else the text, may mean."""
-    named = [Reference(order, is_marked=True)] if order else references(text)
-    near = books.numbered([reference.text for reference in named])
-    return [found for found in near if found.order_id == order] or matching(named, near, customer)
+    order: str = ""  # attached by the reviewer
 
 
 def desk_graph(
-    classifier: Classifier, rules: Policy, model: CountingModel, books: Books
+    classifier: Classifier, rules: Policy, model: CountingModel, store: DeskStore
 ) -> StateGraph[State]:
     scope = f"{getattr(model, 'model_name', '')}/{PROMPT_VERSION}"
 
@@ -87,39 +80,43 @@ def desk_graph(
         is_form, reading = state.get("agreed"), state.get("reading")
         if not is_form and not reading:
             return {"route": "escalate"}
-        found = orders_meant(books, state.get("order"), state["text"], state.get("customer"))
-        order = found[0] if len(found) == 1 else None
+        customer, order = state.get("customer"), None
+        # Without a customer no order is read, so the ticket can reveal nothing about one.
+        try:
+            if customer:
+                order = store.find_order(state.get("order"), state["text"], customer)
+        except Unclear as unclear:
+            if not reading or reading["kind"] == "refund":
+                return {"route": "escalate", "reason": str(unclear), "order": None}
+        balance = order and store.balance(order.customer, order.currency)
         if reading:
-            ruling = rules.rule(state["text"], Reading(**reading), order)
+            ruling = rules.rule(state["text"], Reading(**reading), order, balance)
         else:
-            ruling = weigh(_money(state), order, rules.limits(state["currency"]))
-        is_theirs = not order or state.get("customer", order.customer) == order.customer
-        if not reading or reading["kind"] == "refund":
-            if len(found) > 1 or not is_theirs:
-                why = Why.SEVERAL_ORDERS if is_theirs else Why.OTHER_CUSTOMER
-                return {"route": "escalate", "reason": why(), "order": None}
-            if order and "customer" not in state and ruling.route != "escalate":
-                ruling = Ruling("ask", Why.NO_CUSTOMER(), ruling.money)
+            ruling = apply_limits(_money(state), order, balance, rules.limits(state["currency"]))
         update: State = {"route": ruling.route, "reason": ruling.why}
         if order:
-            update["order"] = order.order_id if is_theirs else None
+            update["order"] = order.order_id
+        if ruling.route == "ask" and not customer and store.has_orders():
+            update["reason"] = Why.NO_CUSTOMER()
         if ruling.money:
             update["amount"], update["currency"] = str(ruling.money.amount), ruling.money.currency
             update["limits"] = rules.limits(ruling.money.currency)
         return {**update, "route": "pay"} if is_form and ruling.route == "confirm" else update
 
     def resolve(state: State) -> State:
+        # `match.question` may be another customer's message, so it never enters the state.
         match = index().resolve(state["text"], scope)
-        return {"key": match.key, "question": match.question}
+        return {"key": match.key, "is_first_wording": match.question == state["text"]}
 
     def answer(state: State) -> State:
-        if not (page := help_page(model, state["question"])):
+        if not (page := help_page(model, state["text"])):
             raise ModelError(Why.UNANSWERED())  # a node that raises leaves nothing in the cache
-        reply = faq_for(state["question"])[page]  # word for word, so no model promises a refund
-        index().learn(state["key"], reply)
+        reply = faq_for(state["text"])[page]  # word for word, so no model promises a refund
+        if state.get("is_first_wording"):
+            index().learn(state["key"], reply)
         return {"reply": reply, "status": "replied"}
 
-    # These two do nothing but pause, because a node starts again from the top on resume.
+    # These two only call `interrupt`, because a node starts again from the top on resume.
     def confirm(state: State) -> State:
         request = {
             "ticket": state["ticket_id"],
@@ -134,21 +131,17 @@ def desk_graph(
         return {"verdict": verdict.model_dump()}
 
     def act(state: State) -> State:
-        verdict, actor, reason = state.get("verdict"), "desk", state["reason"]
+        verdict = state.get("verdict", {})
         if state["route"] == "escalate":
             return {"status": "escalated"}
         if state.get("agreed") is False:
             return {"status": "closed", "reason": Why.DECLINED()}
-        if verdict:
-            actor, reason = verdict["reviewer"], Why.APPROVED(name=verdict["reviewer"])
-            if not verdict["approved"]:
-                return {"status": "rejected", "reason": Why.REJECTED(name=actor)}
-        payment = (state["ticket_id"], _money(state), state.get("order"), actor, reason)
-        if not (ruling := books.pay(*payment, lambda order: _objection(state, order))):
-            return {"status": "refunded", "reason": reason}
-        if ruling.route == "escalate":
-            return {"status": "escalated", "reason": ruling.why}
-        return {"route": "ask", "reason": ruling.why}
+        if verdict and not verdict["approved"]:
+            return {"status": "rejected", "reason": Why.REJECTED(name=verdict["reviewer"])}
+        update = _pay(state, store, state.get("limits") or rules.limits(state["currency"]))
+        if update.get("status") == "escalated" and "customer" not in state:
+            return {"status": "escalated", "reason": Why.NOT_COVERED()}  # no figures of the order
+        return update
 
     by_key = CachePolicy(key_func=lambda state: state.get("key", ""), ttl=ANSWER_TTL)
     routes: dict[Any, str] = {"reply": "resolve", "confirm": "confirm", "ask": "approve"}
@@ -174,12 +167,26 @@ def _money(state: State) -> Money:
     return Money(Decimal(state["amount"]), state["currency"])
 
 
-def _objection(state: State, order: Order | None) -> Ruling | None:
-    """The last word, in the transaction that pays: the order may have had refunds meanwhile."""
-    if not order:
-        return None if "verdict" in state else Ruling("ask", Why.NO_ORDER())
-    if state.get("customer", order.customer) != order.customer:
-        return Ruling("escalate", Why.OTHER_CUSTOMER())
-    ruling = weigh(_money(state), order, state["limits"])
-    has_its_yes = {"confirm": "verdict" in state or state.get("agreed"), "ask": "verdict" in state}
-    return None if has_its_yes.get(ruling.route) else ruling
+def _pay(state: State, store: DeskStore, limits: list[str]) -> State:
+    """Pay, unless the orders and refunds that have arrived since the ticket forbid it."""
+    verdict, customer, money = state.get("verdict", {}), state.get("customer"), _money(state)
+    actor = verdict.get("reviewer", "desk")
+    reason = Why.APPROVED(name=actor) if verdict else state["reason"]
+    order_id = verdict.get("order") or state.get("order")
+    try:
+        if found := store.find_order(order_id, state["text"], customer):
+            order_id, customer = found.order_id, found.customer
+    except Unclear as unclear:
+        return {"status": "escalated", "reason": str(unclear)}
+
+    def objection(order: Order | None, balance: Balance | None) -> Ruling | None:
+        ruling = apply_limits(money, order, balance, limits)
+        is_agreed = {"confirm": verdict or state.get("agreed"), "ask": verdict}
+        return None if is_agreed.get(ruling.route) else ruling
+
+    ruling = store.pay(state["ticket_id"], money, order_id, customer, actor, reason, objection)
+    if not ruling:
+        return {"status": "refunded", "reason": reason, "order": order_id}
+    if ruling.route == "escalate":
+        return {"status": "escalated", "reason": ruling.why}
+    return {"route": "ask", "reason": ruling.why}

@@ -19,22 +19,24 @@ class TicketError(ValueError):
     """A ticket, an order or a decision was refused as given. Nothing has changed."""
 
 
-def checked_text(text: str, what: str, limit: int = LONGEST_TEXT) -> str:
+def optional_text(text: str | None, what: str, limit: int = LONGEST_TEXT) -> str:
+    if text is None:
+        return ""
     if not isinstance(text, str):
-        raise TicketError(_("{what} must be a string.").format(what=what))
-    if len(text) > limit:
+        message = _("{what} must be a string.")
+    elif len(text) > limit:
         message = _("{what} has {length:,} characters; the limit is {limit:,}.")
-    elif not normalise(text).strip("?.! "):
-        message = _("{what} is empty.")
     elif re.search("[\0\ud800-\udfff]", text):
         message = _("{what} holds bytes that are not text.")
     else:
         return text.strip()
-    raise TicketError(message.format(what=what, length=len(text), limit=limit))
+    raise TicketError(message.format(what=what, length=len(str(text)), limit=limit))
 
 
-def optional_text(text: str | None, what: str) -> str:
-    return checked_text(text, what) if text and str(text).strip() else ""
+def checked_text(text: str, what: str, limit: int = LONGEST_TEXT) -> str:
+    if not normalise(text := optional_text(text, what, limit)).strip("?.! "):
+        raise TicketError(_("{what} is empty.").format(what=what))
+    return text
 
 
 def checked_id(name: str | int | None, what: str) -> str:

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from helpers.desk.amounts import UnclearAmount, read_amount
+from helpers.desk.amounts import read_amount
 from helpers.desk.classify import Reading, classify_by_rules
-from helpers.desk.reasons import Why, translated
-from helpers.desk.records import Money, Order
-from helpers.desk.references import without
+from helpers.desk.order_ids import without_id
+from helpers.desk.reasons import Unclear, Why, translated
+from helpers.desk.records import Balance, Money, Order
 from helpers.language import _
 
 Route = Literal["reply", "confirm", "ask", "escalate"]
@@ -51,7 +51,11 @@ class Policy:
         return [str(limit) for limit in (self.usd if currency == "USD" else self.krw)]
 
     def rule(
-        self, ticket: str, reading: Reading | None = None, order: Order | None = None
+        self,
+        ticket: str,
+        reading: Reading | None = None,
+        order: Order | None = None,
+        balance: Balance | None = None,
     ) -> Ruling:
         """What a ticket's words propose, given a classifier's reading (by default the offline one)."""
         reading = reading or classify_by_rules(ticket)
@@ -61,33 +65,39 @@ class Policy:
             return Ruling("escalate", Why.UNCLEAR())
         try:
             if order:
-                money = read_amount(without(order, ticket), order.currency)
-                money = money or Money(order.left, order.currency)
+                left = min(order.left, (balance or order).left)
+                money = read_amount(without_id(ticket, order), order.currency)
+                money = money or Money(left, order.currency)
             elif not (money := read_amount(ticket)):
                 return Ruling("escalate", Why.NO_AMOUNT())
-        except UnclearAmount as unclear:
+        except Unclear as unclear:
             return Ruling("escalate", str(unclear))
         if not reading.agrees_with(money.amount):
             return Ruling("escalate", Why.CLASSIFIER_DIFFERS(), money)
-        return weigh(money, order, self.limits(money.currency))
+        return apply_limits(money, order, balance, self.limits(money.currency))
 
 
-def weigh(money: Money, order: Order | None, limits: list[str]) -> Ruling:
-    """Whose yes this refund needs, after the refunds that the order has had."""
+def apply_limits(
+    money: Money, order: Order | None, balance: Balance | None, limits: list[str]
+) -> Ruling:
+    """Who must agree to this refund, after the earlier refunds of its order and its customer."""
     low, high = (Money(Decimal(limit), money.currency) for limit in limits)
-    earlier = order.refunded if order else 0
+    earlier = order.refunded if order else (balance or Balance()).unlinked
     if order and order.currency != money.currency:
-        return Ruling("escalate", Why.OTHER_CURRENCY(), money)
-    if order and not order.left:
-        return Ruling("escalate", Why.NOTHING_LEFT(), money)
-    if order and money.amount > order.left:
-        return Ruling(
-            "escalate", Why.TOO_LITTLE_LEFT(left=Money(order.left, order.currency)), money
-        )
-    if earlier + money.amount > high.amount:
-        return Ruling("escalate", (Why.LARGE_IN_ALL if earlier else Why.LARGE)(limit=high), money)
-    if not order:
+        why = Why.OTHER_CURRENCY()
+    elif order and not order.left:
+        why = Why.NOTHING_LEFT()
+    elif order and money.amount > order.left:
+        why = Why.TOO_LITTLE_LEFT(left=Money(order.left, money.currency))
+    elif balance and (money.amount > balance.left or not balance.left):
+        why = Why.CUSTOMER_HAS_TOO_LITTLE(left=Money(balance.left, money.currency))
+    elif earlier + money.amount > high.amount:
+        in_all = Why.LARGE_IN_ALL if order else Why.LARGE_UNLINKED
+        why = (in_all if earlier else Why.LARGE)(limit=high)
+    elif not order:
         return Ruling("ask", Why.NO_ORDER(), money)
-    if earlier + money.amount >= low.amount:
+    elif earlier + money.amount >= low.amount:
         return Ruling("ask", (Why.MIDDLE_IN_ALL if earlier else Why.MIDDLE)(limit=low), money)
-    return Ruling("confirm", Why.SMALL(limit=low), money)
+    else:
+        return Ruling("confirm", Why.SMALL(limit=low), money)
+    return Ruling("escalate", why, money)

@@ -23,17 +23,24 @@ class Why(StrEnum):
     OTHER_CURRENCY = N_("the order was paid in another currency")
     NOTHING_LEFT = N_("the order has been refunded in full")
     TOO_LITTLE_LEFT = N_("only {left} of the order is left to refund")
+    CUSTOMER_HAS_TOO_LITTLE = N_("only {left} of all that the customer paid is left to refund")
+    NOT_COVERED = N_("its sender was not signed in, and no order covers the refund")
     SMALL = N_("it is under {limit}")
     MIDDLE = N_("it is {limit} or more")
     LARGE = N_("it is over {limit}")
     MIDDLE_IN_ALL = N_("the order's refunds would come to {limit} or more")
     LARGE_IN_ALL = N_("the order's refunds would come to over {limit}")
+    LARGE_UNLINKED = N_("the customer's refunds without an order would come to over {limit}")
     DECLINED = N_("the customer said no")
     APPROVED = N_("approved by {name}")
     REJECTED = N_("rejected by {name}")
 
     def __call__(self, **values: object) -> str:
         return self.value.format(**values)
+
+
+class Unclear(ValueError):
+    """The desk cannot tell which amount or order is meant. The message is the reason."""
 
 
 _PATTERNS = {why.value: re.compile(re.sub(r"{(\w+)}", r"(?P<\1>.*)", why), re.S) for why in Why}

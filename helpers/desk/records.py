@@ -13,7 +13,8 @@ Status = Literal[
 _SHOWN = (
     *(N_("replied"), N_("confirming"), N_("waiting"), N_("refunded"), N_("closed"), N_("rejected")),
     *(N_("escalated"), N_("unfinished"), N_("submitted"), N_("confirmed"), N_("declined")),
-    *(N_("approved"), N_("withdrawn"), N_("recovered"), N_("customer"), N_("desk")),
+    *(N_("approved"), N_("attached"), N_("withdrawn"), N_("recovered")),
+    *(N_("customer"), N_("desk")),
 )
 
 
@@ -37,7 +38,7 @@ class Ticket:
     currency: str | None
     reason: str
     reply: str
-    interrupt_id: str | None  # the reviewer's pause
+    interrupt_id: str | None  # the reviewer's interrupt
     confirmation_id: str | None = None  # the customer's
     customer: str | None = None
     order: str | None = None
@@ -96,6 +97,19 @@ class Order:
 
     def __repr__(self) -> str:
         return f"<Order {self.order_id} {self.customer}: {self.summary}>"
+
+
+@dataclass(frozen=True)
+class Balance:
+    """All that one customer paid in one currency, and all that was refunded to them."""
+
+    paid: Decimal = Decimal(0)
+    refunded: Decimal = Decimal(0)
+    unlinked: Decimal = Decimal(0)  # the part of `refunded` that belongs to no order
+
+    @property
+    def left(self) -> Decimal:
+        return max(self.paid - self.refunded, Decimal(0))
 
 
 @dataclass(frozen=True)

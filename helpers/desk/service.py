@@ -1,7 +1,7 @@
 """Desk: takes orders, tickets and answers, and sees each run through to its end."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -12,9 +12,8 @@ from langgraph.cache.memory import InMemoryCache
 from helpers import models
 from helpers.approvals import Approvals, InvalidAnswer, NotWaiting
 from helpers.approvals.database import connect
-from helpers.desk.books import Books
 from helpers.desk.classify import Classifier, classify_by_rules, model_classifier
-from helpers.desk.graph import desk_graph, orders_meant
+from helpers.desk.graph import desk_graph
 from helpers.desk.inputs import (
     LONGEST_NAME,
     Amount,
@@ -25,7 +24,9 @@ from helpers.desk.inputs import (
     optional_text,
 )
 from helpers.desk.policy import Policy
-from helpers.desk.records import AuditEntry, Order, Refund, Status, Ticket
+from helpers.desk.reasons import Unclear
+from helpers.desk.records import AuditEntry, Balance, Order, Refund, Status, Ticket
+from helpers.desk.store import DeskStore
 from helpers.language import _
 from helpers.language.spelling import normalise
 from helpers.models.offline import OfflineModel
@@ -72,11 +73,11 @@ class Desk:
             classify_by_rules if is_offline else model_classifier(self.model)
         )
         self._db = connect(db)
-        self._books = Books(self._db)
-        builder = desk_graph(classifier, policy or Policy(), self.model, self._books)
+        self._store = DeskStore(self._db)
+        builder = desk_graph(classifier, policy or Policy(), self.model, self._store)
         graph = builder.compile(self._db.checkpointer, cache=cache or InMemoryCache())
-        # So that an ApprovalCard on this graph keeps the books too.
-        self.graph = graph.with_config(configurable={"bookkeeper": self._books})
+        # So that an ApprovalCard on this graph updates the desk's records too.
+        self.graph = graph.with_config(configurable={"bookkeeper": self._store})
         self._approvals = Approvals(self.graph)
 
     def add_order(
@@ -85,8 +86,8 @@ class Desk:
         """Record what the shop was paid. The same order again changes nothing."""
         currency = str(currency).strip().upper()
         new = Order(_order(order), _customer(customer), checked_amount(total, currency), currency)
-        with self._books.telling_of_money():
-            self._books.add_order(new)
+        with self._store.explain_failures():
+            self._store.add_order(new)
             known = self.order(new.order_id)
         if (known.customer, known.total, known.currency) != (new.customer, new.total, currency):
             message = _("Order {id} exists with another customer, total or currency.")
@@ -102,7 +103,7 @@ class Desk:
         """
         request = {} if customer is None else {"customer": _customer(customer)}
         request |= {"order": _order(order)} if order else {}
-        return self._take(ticket_id, checked_text(text, _("The ticket's text")), request)
+        return self._start(ticket_id, checked_text(text, _("The ticket's text")), request)
 
     def request_refund(
         self, ticket_id: str, *, customer: str, order: str, amount: Amount, text: str = ""
@@ -112,44 +113,57 @@ class Desk:
         `amount` is in the order's currency. `text` is for the reviewer, and is not interpreted.
         """
         customer, order = _customer(customer), _order(order)
-        with self._books.telling_of_money():
-            found = orders_meant(self._books, order, "", customer)
-        currency = found[0].currency if found else "USD"
+        with self._store.explain_failures():
+            found = self._find_order(order, "", customer)
+        currency = found.currency if found else "USD"
         money = {"amount": str(checked_amount(amount, currency)), "currency": currency}
         request = {"customer": customer, "order": order, "agreed": True, **money}
-        return self._take(ticket_id, optional_text(text, _("The ticket's text")), request)
+        return self._start(ticket_id, optional_text(text, _("The ticket's text")), request)
 
     def confirm(self, ticket_id: str, *, customer: str, agreed: bool) -> Ticket:
         """The customer's answer to a `confirming` ticket. A second one raises `AlreadyDecided`."""
         if not isinstance(agreed, bool):
             raise InvalidAnswer(_("{name} must be True or False.").format(name="agreed"))
         customer = _customer(customer)
-        with self._holding(ticket_id):
+        with self._locked(ticket_id):
             ticket = self.ticket(ticket_id)
             if ticket.customer != customer:
                 raise TicketError(_("Only the ticket's customer can confirm it."))
             answer = {"agreed": agreed, "customer": customer}
             return self._answer(ticket, ticket.confirmation_id, answer, customer)
 
-    def decide(self, ticket_id: str, *, approved: bool, reviewer: str, note: str = "") -> Ticket:
-        """Approve or reject a `waiting` ticket. A second decision raises `AlreadyDecided`."""
+    def decide(
+        self,
+        ticket_id: str,
+        *,
+        approved: bool,
+        reviewer: str,
+        note: str = "",
+        order: str | None = None,
+    ) -> Ticket:
+        """Approve or reject a `waiting` ticket. A second decision raises `AlreadyDecided`.
+
+        An approval can attach one of the customer's orders to a ticket that names none.
+        """
         if not isinstance(approved, bool):
             raise InvalidAnswer(_("{name} must be True or False.").format(name="approved"))
         reviewer = checked_text(reviewer, _("The reviewer's name"), LONGEST_NAME)
         note = optional_text(note, _("The note"))
-        with self._holding(ticket_id):
+        with self._locked(ticket_id):
             ticket = self.ticket(ticket_id)
             verdict = {"approved": approved, "reviewer": reviewer, "note": note}
+            if approved and order and ticket.status == "waiting":
+                verdict["order"] = self._attachable(ticket, order)
             return self._answer(ticket, ticket.interrupt_id, verdict, reviewer)
 
     def recover(self) -> list[Ticket]:
         """Finish the runs that a crash cut short. One that a live worker holds is passed over."""
         finished, errors = [], []
-        with self._books.telling_of_money():
+        with self._store.explain_failures():
             unfinished = self.unfinished()
         for ticket_id in [ticket.ticket_id for ticket in unfinished]:
             try:
-                with self._holding(ticket_id, wait=False) as is_ours:
+                with self._locked(ticket_id, wait=False) as is_ours:
                     if is_ours and (ticket := self.ticket(ticket_id)).status == "unfinished":
                         finished.append(self._resume(ticket))
             except Exception as error:  # one stuck ticket must not hold up the others
@@ -160,7 +174,7 @@ class Desk:
 
     def ticket(self, ticket_id: str) -> Ticket:
         """One ticket as it stands."""
-        for ticket in self._books.tickets("ticket_id = ?", _ticket(ticket_id)):
+        for ticket in self._store.tickets("ticket_id = ?", _ticket(ticket_id)):
             return ticket
         raise UnknownTicket(_("There is no ticket {id}.").format(id=ticket_id))
 
@@ -169,11 +183,11 @@ class Desk:
     ) -> list[Ticket]:
         """The tickets that have this status, oldest first. To page, start `after` a ticket's id."""
         where = "status = ? AND n > coalesce((SELECT n FROM desk_tickets WHERE ticket_id = ?), 0)"
-        return self._books.tickets(where, _status(status), after or "", limit=limit)
+        return self._store.tickets(where, _status(status), after or "", limit=limit)
 
     def pending(self, limit: int | None = None, offset: int = 0) -> list[Ticket]:
         """The tickets that wait for a reviewer, oldest first."""
-        return self._books.tickets("status = ?", "waiting", limit=limit, offset=offset)
+        return self._store.tickets("status = ?", "waiting", limit=limit, offset=offset)
 
     def unfinished(self, limit: int | None = None) -> list[Ticket]:
         """The tickets whose run is under way, or was cut short."""
@@ -181,32 +195,36 @@ class Desk:
 
     def count(self, status: Status) -> int:
         """How many tickets have this status."""
-        return self._books.count("status = ?", _status(status))
+        return self._store.count("status = ?", _status(status))
 
     def order(self, order: str, *, customer: str | None = None) -> Order:
         """An order with its refunds. Given a `customer`, anyone else's order is unknown."""
         customer = None if customer is None else _customer(customer)
-        found = orders_meant(self._books, _order(order), "", customer)
-        if len(found) == 1 and customer in (None, found[0].customer):
-            return found[0]
+        if found := self._find_order(_order(order), "", customer):
+            return found
         raise UnknownOrder(_("There is no order {id}.").format(id=order))
 
     def order_of(self, ticket: Ticket) -> Order | None:
-        """The order that a ticket would be paid on, if the desk knows it."""
-        return next(iter(self._books.orders("order_id = ?", ticket.order or "")), None)
+        """The order that a ticket would be paid on, if the desk knows it. For reviewers only."""
+        text = "" if ticket.status == "refunded" else ticket.text  # the order may be newer
+        return self._find_order(ticket.order, text, ticket.customer)
+
+    def balance(self, customer: str, currency: str = "USD") -> Balance:
+        """What a customer has paid in all, and what was refunded, with an order or without."""
+        return self._store.balance(_customer(customer), currency.strip().upper())
 
     def orders(self, customer: str | None = None, *, last: int | None = None) -> list[Order]:
         """A customer's orders, or everyone's, oldest first."""
         where = ["1 = 1"] if customer is None else ["customer = ?", _customer(customer)]
-        return self._books.orders(*where, last=last)
+        return self._store.orders(*where, last=last)
 
     def refunds(self, *, last: int | None = None) -> list[Refund]:
         """The ledger, oldest first."""
-        return self._books.refunds(last)
+        return self._store.refunds(last)
 
     def audit(self, ticket_id: str | None = None, *, last: int | None = None) -> list[AuditEntry]:
         """Who did what, when and why, oldest first."""
-        return self._books.audit(ticket_id and _ticket(ticket_id), last)
+        return self._store.audit(ticket_id and _ticket(ticket_id), last)
 
     def close(self) -> None:
         """Close the database."""
@@ -218,15 +236,27 @@ class Desk:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _take(self, ticket_id: str, text: str, request: dict[str, Any]) -> Ticket:
+    def _find_order(self, given: str | None, text: str, customer: str | None) -> Order | None:
+        with suppress(Unclear):
+            return self._store.find_order(given, text, customer)
+        return None
+
+    def _attachable(self, ticket: Ticket, order: str) -> str:
+        attached, named = self.order(order, customer=ticket.customer), self.order_of(ticket)
+        if named and named.order_id != attached.order_id:
+            message = _("Ticket {id} already belongs to order {order}.")
+            raise TicketError(message.format(id=ticket.ticket_id, order=named.order_id))
+        return attached.order_id
+
+    def _start(self, ticket_id: str, text: str, request: dict[str, Any]) -> Ticket:
         ticket_id = _ticket(ticket_id)
-        with self._holding(ticket_id):
-            if self._books.accept(ticket_id, text, request):  # from here on, recover() will find it
+        with self._locked(ticket_id):
+            if self._store.accept(ticket_id, text, request):  # from here on, recover() will find it
                 return self._run({"ticket_id": ticket_id, "text": text, **request})
             known = self.ticket(ticket_id)
             if (
                 normalise(known.text) != normalise(text)
-                or self._books.request(ticket_id) != request
+                or self._store.request(ticket_id) != request
             ):
                 message = _(
                     "Ticket {id} exists with other text or details. Give the new ticket a new id."
@@ -242,16 +272,16 @@ class Desk:
             self._approvals.decide(_thread(ticket.ticket_id), pause, answer, reviewer=name)
         except NotWaiting:
             if ticket.status in ("waiting", "confirming"):
-                self._resume(ticket)  # it was resumed behind the books' back
+                self._resume(ticket)  # it was resumed with a plain `invoke`
             raise
         return self.ticket(ticket.ticket_id)
 
     def _resume(self, ticket: Ticket) -> Ticket:
-        request = self._books.request(ticket.ticket_id)
+        request = self._store.request(ticket.ticket_id)
         start = {"ticket_id": ticket.ticket_id, "text": ticket.text, **request}
         has_begun = bool(self._db.checkpointer.get_tuple(_thread(ticket.ticket_id)))
         ticket = self._run(start, has_begun)
-        self._books.recovered(ticket)
+        self._store.recovered(ticket)
         return ticket
 
     def _run(self, start: Any, has_begun: bool = False) -> Ticket:
@@ -261,15 +291,15 @@ class Desk:
                 self._approvals.finish(config)
             else:
                 values = self.graph.invoke(start, config, durability="sync")
-                settled = self._books.settle(values, values.get("__interrupt__", ()))
+                settled = self._store.settle(values, values.get("__interrupt__", ()))
         except models.ModelError as error:  # a question went unanswered, so a person gets it
-            self._books.settle({**start, "status": "escalated", "reason": str(error)}, ())
+            self._store.settle({**start, "status": "escalated", "reason": str(error)}, ())
         return settled or self.ticket(start["ticket_id"])
 
     @contextmanager
-    def _holding(self, ticket_id: str, wait: bool = True) -> Iterator[bool]:
+    def _locked(self, ticket_id: str, wait: bool = True) -> Iterator[bool]:
         ticket_id = _ticket(ticket_id)
-        with self._books.telling_of_money(), self._db.lock(ticket_id, wait) as is_ours:
+        with self._store.explain_failures(), self._db.lock(ticket_id, wait) as is_ours:
             yield is_ours
 
 

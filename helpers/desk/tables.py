@@ -34,4 +34,14 @@ def upgrades(db: Database) -> list[list[str]]:
         *db.append_only("desk_refunds", "key"),
         *db.append_only("desk_audit"),
     ]
-    return [to_format_1, to_format_2]
+    to_format_3 = [
+        "ALTER TABLE desk_orders ADD key TEXT",  # DeskStore fills it in, as SQL cannot compute it
+        "CREATE INDEX desk_orders_by_key ON desk_orders (key)",
+        "DROP INDEX desk_orders_by_number",
+        "CREATE INDEX desk_orders_by_number ON desk_orders (customer, number)",
+        """CREATE INDEX desk_tickets_by_customer ON desk_tickets (customer)
+            WHERE customer IS NOT NULL""",
+        "CREATE INDEX desk_refunds_by_ticket ON desk_refunds (ticket_id)",
+        "CREATE TABLE desk_customers (customer TEXT PRIMARY KEY)",  # a row to lock while paying
+    ]
+    return [to_format_1, to_format_2, to_format_3]

@@ -24,20 +24,3 @@ def korean_number(text: str) -> Decimal:
         else:
             digits = Decimal(_DIGITS.index(part) if part in _DIGITS else part)
     return total + group + digits
-
-
-def english_number(text: str) -> int | None:
-    """The value of "a hundred and twenty-five", or None for such as "two fifty"."""
-    total = group = 0
-    room = 100  # the next word must be smaller than this
-    for word in re.findall(r"\b(?!and\b)\w+", text):
-        value = 1 if word == "a" else NUMBER_WORDS.get(word, 0)
-        if word == "hundred" and 0 < group < 20:
-            group, room = group * 100, 100
-        elif word == "thousand" and group and not total:
-            total, group, room = group * 1000, 0, 100
-        elif 0 < value < room:
-            group, room = group + value, 10 if value >= 20 else 0
-        else:
-            return None
-    return total + group

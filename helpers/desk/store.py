@@ -13,9 +13,9 @@ from langgraph.types import Interrupt, StateSnapshot
 from helpers.approvals import InvalidAnswer
 from helpers.approvals.database import Database, DatabaseError, Sql, now
 from helpers.approvals.records import Decision
-from helpers.desk.reasons import translated
-from helpers.desk.records import AuditEntry, Money, Order, Refund, Ticket
-from helpers.desk.references import number_of
+from helpers.desk.order_ids import key_of, mention_of, mentions_in, number_of, orders_named
+from helpers.desk.reasons import Unclear, Why, translated
+from helpers.desk.records import AuditEntry, Balance, Money, Order, Refund, Ticket
 from helpers.desk.tables import upgrades
 from helpers.language import _
 
@@ -23,19 +23,23 @@ _ALL = 2**62  # the two databases spell "no limit" differently
 _TICKET = """ticket_id, text, status, amount, currency, reason, reply, interrupt_id,
     confirmation_id, customer, order_id"""
 _REFUND = "ticket_id, amount, currency, key, at, order_id"
+_ANY_ORDER = "SELECT 1 FROM desk_orders LIMIT 1"
 _payment: ContextVar[dict[str, Any]] = ContextVar("payment")  # how far this call got with paying
 
 
-class Books:
+class DeskStore:
     def __init__(self, db: Database) -> None:
         self.db = db.prepare("desk", upgrades(db))
+        with db.transaction() as sql:  # orders that were stored before format 3
+            for (order_id,) in sql("SELECT order_id FROM desk_orders WHERE key IS NULL"):
+                sql("UPDATE desk_orders SET key = ? WHERE order_id = ?", key_of(order_id), order_id)
 
     def add_order(self, order: Order) -> None:
-        insert = """INSERT INTO desk_orders (order_id, customer, total, currency, number)
-            VALUES (?, ?, ?, ?, ?) ON CONFLICT (order_id) DO NOTHING"""
+        insert = """INSERT INTO desk_orders (order_id, customer, total, currency, key, number)
+            VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (order_id) DO NOTHING"""
         row = (order.order_id, order.customer, str(order.total), order.currency)
         with self.db.transaction() as sql:
-            sql(insert, *row, number_of(order.order_id))
+            sql(insert, *row, key_of(order.order_id), number_of(order.order_id))
 
     def accept(self, ticket_id: str, text: str, request: dict[str, Any]) -> bool:
         """Write a ticket down before its run starts. False if the id is taken."""
@@ -43,7 +47,7 @@ class Books:
             VALUES (?, ?, 'unfinished', ?, ?) ON CONFLICT (ticket_id) DO NOTHING RETURNING n"""
         with self.db.transaction() as sql:
             if added := sql(insert, ticket_id, text, request.get("customer"), json.dumps(request)):
-                _record(sql, ticket_id, request.get("customer", "customer"), "submitted", text)
+                _audit(sql, ticket_id, request.get("customer", "customer"), "submitted", text)
         return bool(added)
 
     def request(self, ticket_id: str) -> dict[str, Any]:
@@ -57,15 +61,17 @@ class Books:
         owners, answer = sql(mark, ticket_id), decision.answer
         if "refund" in pause.value:
             action = "approved" if answer["approved"] else "rejected"
-            _record(sql, ticket_id, answer["reviewer"], action, answer.get("note", ""))
+            _audit(sql, ticket_id, answer["reviewer"], action, answer.get("note", ""))
+            if answer["approved"] and answer.get("order"):
+                _audit(sql, ticket_id, answer["reviewer"], "attached", answer["order"])
         elif owners == [(answer["customer"],)]:
             action = "confirmed" if answer["agreed"] else "declined"
-            _record(sql, ticket_id, answer["customer"], action, "")
+            _audit(sql, ticket_id, answer["customer"], action, "")
         else:
             raise InvalidAnswer(_("Only the ticket's customer can confirm it."))
 
     def withdrawn(self, sql: Sql, ticket_id: str, decision: Decision, /) -> None:
-        _record(sql, ticket_id, decision.withdrawn_by or "", "withdrawn", "")
+        _audit(sql, ticket_id, decision.withdrawn_by or "", "withdrawn", "")
 
     def settled(self, ticket_id: str, state: StateSnapshot, /) -> None:
         self.settle(state.values, state.interrupts)
@@ -75,31 +81,37 @@ class Books:
         ticket_id: str,
         money: Money,
         order_id: str | None,
+        customer: str | None,
         actor: str,
         reason: str,
-        objection: Callable[[Order | None], Any],
+        objection: Callable[[Order | None, Balance | None], Any],
     ) -> Any:
-        """Pay, or return the `objection` to paying on the order as it stands now.
+        """Pay, or return the `objection` to paying on the order and balance as they are now.
 
-        It stands in for a payment provider: a key that it has seen before pays nothing.
+        The balance is None on a desk that has no orders at all. This plays the part of a payment
+        provider: a key that it has seen before pays nothing.
         """
         key, payment = f"refund:{ticket_id}", _payment.get({})
+        lock = """INSERT INTO desk_customers VALUES (?)
+            ON CONFLICT (customer) DO UPDATE SET customer = excluded.customer"""
         with self.db.transaction() as sql:
-            # Holds the order's row, so that its tickets pay one after another.
-            sql("UPDATE desk_orders SET total = total WHERE order_id = ?", order_id)
+            if customer:  # so that one customer's refunds are paid one after another
+                sql(lock, customer)
             if _is_paid(sql, ticket_id):
                 return None
-            if found := objection(next(iter(_orders(sql, "order_id = ?", order_id)), None)):
+            orders = _orders(sql, "order_id = ? AND customer = ?", order_id, customer)
+            balance = _balance(sql, customer, money.currency) if sql(_ANY_ORDER) else None
+            if found := objection(next(iter(orders), None), balance):
                 return found
             row = (ticket_id, str(money.amount), money.currency, key, now(), order_id)
             sql(f"INSERT INTO desk_refunds ({_REFUND}) VALUES (?, ?, ?, ?, ?, ?)", *row)
-            _record(sql, ticket_id, actor, "refunded", f"{money}: {reason}")
+            _audit(sql, ticket_id, actor, "refunded", f"{money}: {reason}")
             payment.update(ticket_id=ticket_id, is_made=None)
         payment["is_made"] = True
         return None
 
     @contextmanager
-    def telling_of_money(self) -> Iterator[None]:
+    def explain_failures(self) -> Iterator[None]:
         """Turns any failure of the database into one error that says whether money moved."""
         payment: dict[str, Any] = {"is_made": False}
         token = _payment.set(payment)
@@ -138,12 +150,12 @@ class Books:
         with self.db.transaction() as sql:
             changed = sql(update, status, reason, *found, *ids, ticket_id, status)
             if changed and status not in ("refunded", "rejected", "closed"):  # on record already
-                _record(sql, ticket_id, "desk", status, reason)
+                _audit(sql, ticket_id, "desk", status, reason)
         return _ticket(changed[0]) if changed else None
 
     def recovered(self, ticket: Ticket) -> None:
         with self.db.transaction() as sql:
-            _record(sql, ticket.ticket_id, "desk", "recovered", ticket.status)
+            _audit(sql, ticket.ticket_id, "desk", "recovered", ticket.status)
 
     def tickets(
         self, where: str, *values: str, limit: int | None = None, offset: int = 0
@@ -155,38 +167,58 @@ class Books:
     def count(self, where: str, *values: str) -> int:
         return self.db.run(f"SELECT count(*) FROM desk_tickets WHERE {where}", *values)[0][0]
 
-    def orders(self, where: str, *values: str, last: int | None = None) -> list[Order]:
+    def orders(self, where: str, *values: str | None, last: int | None = None) -> list[Order]:
         return _orders(self.db.run, where, *values, last=last)
 
-    def numbered(self, names: Sequence[str]) -> list[Order]:
-        """The orders that any of these spellings could mean."""
-        numbers = sorted({number_of(name) for name in names})
-        return (
-            self.orders(f"number IN ({', '.join('?' * len(numbers))})", *numbers) if names else []
-        )
+    def find_order(self, given: str | None, text: str, customer: str | None) -> Order | None:
+        """The order that `given`, or else the text, names. It must be the customer's, if there is one.
+
+        Raises `Unclear` if it is another customer's, or if several are named.
+        """
+        if not (found := self.orders("order_id = ?", given) if given else []):
+            mentions = [mention_of(given)] if given else mentions_in(text)
+            keys = sorted({mention.key for mention in mentions})
+            numbers = [key for key in keys if key.isdecimal()]
+            where = f"key IN ({_marks(keys)}) OR (customer = ? AND number IN ({_marks(numbers)}))"
+            found = orders_named(mentions, self.orders(where, *keys, customer, *numbers), customer)
+        if found and customer not in (None, found[0].customer):
+            raise Unclear(Why.OTHER_CUSTOMER())
+        if len(found) > 1:
+            raise Unclear(Why.SEVERAL_ORDERS())
+        return next(iter(found), None)
+
+    def has_orders(self) -> bool:
+        return bool(self.db.run(_ANY_ORDER))
+
+    def balance(self, customer: str, currency: str) -> Balance:
+        return _balance(self.db.run, customer, currency)
 
     def refunds(self, last: int | None) -> list[Refund]:
         return [_refund(row) for row in _newest(self.db.run, _REFUND, "desk_refunds", last)]
 
     def audit(self, ticket_id: str | None, last: int | None) -> list[AuditEntry]:
-        where = (
-            ["desk_audit WHERE ticket_id = ?", last, ticket_id]
-            if ticket_id
-            else ["desk_audit", last]
-        )
-        rows = _newest(self.db.run, "ticket_id, at, actor, action, reason", *where)  # type: ignore[arg-type]
-        return [AuditEntry(*row[:4], _audit_reason(*row[3:])) for row in rows]  # type: ignore[call-arg]
+        source = "desk_audit WHERE ticket_id = ?" if ticket_id else "desk_audit"
+        values = [ticket_id] if ticket_id else []
+        rows = _newest(self.db.run, "ticket_id, at, actor, action, reason", source, last, *values)
+        return [
+            AuditEntry(ticket, at, actor, action, _audit_reason(action, reason))
+            for ticket, at, actor, action, reason in rows
+        ]
 
 
 def proposal(money: Money | None, order: str | None) -> str:
     return _("Refund {money} on order {order}?").format(money=money, order=order)
 
 
+def _marks(values: list[str]) -> str:
+    return ", ".join("?" * len(values)) or "NULL"  # PostgreSQL refuses an empty list
+
+
 def _is_paid(sql: Sql, ticket_id: str) -> bool:
     return bool(sql("SELECT 1 FROM desk_refunds WHERE key = ?", f"refund:{ticket_id}"))
 
 
-def _record(sql: Sql, ticket_id: str, actor: str, action: str, reason: str) -> None:
+def _audit(sql: Sql, ticket_id: str, actor: str, action: str, reason: str) -> None:
     insert = "INSERT INTO desk_audit (ticket_id, at, actor, action, reason) VALUES (?, ?, ?, ?, ?)"
     sql(insert, ticket_id, now(), actor, action, reason)
 
@@ -199,13 +231,33 @@ def _newest(sql: Sql, columns: str, source: str, last: int | None, *values: Any)
 
 def _orders(sql: Sql, where: str, *values: str | None, last: int | None = None) -> list[Order]:
     chosen = f"SELECT * FROM desk_orders WHERE {where} ORDER BY n DESC LIMIT ?"
-    query = f"""SELECT o.order_id, customer, total, o.currency, ticket_id, amount, r.currency, key,
+    # A refund may name an id that was unknown then, and was later given to another customer.
+    query = f"""SELECT o.order_id, customer, total, o.currency, ticket_id, amount, r.currency, r.key,
         at, r.order_id FROM ({chosen}) AS o LEFT JOIN desk_refunds AS r ON r.order_id = o.order_id
+        AND NOT EXISTS (SELECT 1 FROM desk_tickets AS t
+            WHERE t.ticket_id = r.ticket_id AND t.customer <> o.customer)
         ORDER BY o.n, r.n"""
     refunds: dict[tuple[Any, ...], list[Refund]] = defaultdict(list)
     for row in sql(query, *values, _ALL if last is None else last):
         refunds[row[:4]] += [_refund(row[4:])] if row[4] else []
     return [Order(o[0], o[1], Decimal(o[2]), o[3], tuple(paid)) for o, paid in refunds.items()]
+
+
+def _balance(sql: Sql, customer: str | None, currency: str) -> Balance:
+    totals = "SELECT total FROM desk_orders WHERE customer = ? AND currency = ?"
+    # The refunds of the customer's tickets, and those on their orders by a sender not signed in.
+    refunds = """SELECT r.amount, o.order_id FROM desk_tickets AS t
+        JOIN desk_refunds AS r ON r.ticket_id = t.ticket_id
+        LEFT JOIN desk_orders AS o ON o.order_id = r.order_id AND o.customer = t.customer
+        WHERE t.customer = ? AND r.currency = ?
+        UNION ALL SELECT r.amount, o.order_id FROM desk_orders AS o
+        JOIN desk_refunds AS r ON r.order_id = o.order_id
+        JOIN desk_tickets AS t ON t.ticket_id = r.ticket_id
+        WHERE o.customer = ? AND r.currency = ? AND t.customer IS NULL"""
+    paid, refunded = sql(totals, customer, currency), sql(refunds, *(customer, currency) * 2)
+    unlinked = [row for row in refunded if row[1] is None]
+    sums = (sum((Decimal(r[0]) for r in rows), Decimal(0)) for rows in (paid, refunded, unlinked))
+    return Balance(*sums)
 
 
 def _refund(row: tuple[Any, ...]) -> Refund:
@@ -221,7 +273,7 @@ def _ticket(row: tuple[Any, ...]) -> Ticket:
 
 
 def _audit_reason(action: str, reason: str) -> str:
-    if action in ("submitted", "approved", "rejected"):  # a person's own words
+    if action in ("submitted", "approved", "rejected", "attached"):  # a person's own words
         return reason
     if action == "refunded":
         money, colon, reason = reason.partition(": ")
