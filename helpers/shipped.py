@@ -7,4 +7,5 @@ _ROOT = PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent
 NOTEBOOKS = _ROOT / "notebooks"
 DOCS = _ROOT / "docs"
 EXERCISES = _ROOT / "exercises"
+STARTER = _ROOT / "starter"
 TRANSLATIONS = _ROOT / "translations"

@@ -25,7 +25,8 @@ def test_the_wheel_starts_and_its_lessons_run(tmp_path):
     uv, site = [sys.executable, "-m", "uv", "-q"], tmp_path / "설치 site"
     subprocess.run([*uv, "build", "--wheel", "-o", tmp_path, ROOT], check=True)
     (wheel,) = tmp_path.glob("*.whl")
-    assert not [name for name in zipfile.ZipFile(wheel).namelist() if "/." in name]
+    hidden = [name for name in zipfile.ZipFile(wheel).namelist() if "/." in name]
+    assert all(name.startswith("helpers/starter/") for name in hidden)
     subprocess.run([*uv, "pip", "install", "--no-deps", "--target", site, wheel], check=True)
     # Ahead of the checkout's editable install, with the dependencies borrowed from this Python.
     with pytest.MonkeyPatch.context() as patch:

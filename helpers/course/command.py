@@ -31,6 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     export = commands.add_parser("export", help="write the course as a static website")
     export.add_argument("dir")
     export.add_argument("--live", action="store_true", help="let the lessons run in the browser")
+    commands.add_parser("new", help="start a project of your own").add_argument("dir")
     add_desk_options(commands.add_parser("desk", help="work a support desk"))
     return parser
 
@@ -72,6 +73,10 @@ def _run(arguments: argparse.Namespace, others: list[str]) -> int:
         from helpers.course.export import export
 
         print(export(folder, arguments.live))
+    elif arguments.command == "new":
+        from helpers.course.new_project import new_project
+
+        print(new_project(folder))
     elif arguments.command == "copy":
         from helpers.course.copies import copy
 

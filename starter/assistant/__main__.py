@@ -6,19 +6,17 @@ import asyncio
 import uvicorn
 from dotenv import load_dotenv
 
-from assistant.agent import choose_model
-from assistant.conversations import open_conversations
-from assistant.database import Database
-from assistant.identity import TOKENS, create_development_tokens
+from assistant.identity import TOKENS
+from assistant.web import app, lifespan
 
 # A page runs only our own scripts, and no other site can show it in a frame.
 HEADERS = [("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'")]
 
 
 async def prepare() -> None:
-    """Create the tables before the workers start, so that they do not all try at once."""
-    async with open_conversations(choose_model(), Database()):
-        create_development_tokens()
+    """Create the tables and tokens before the workers start, so that they do not race."""
+    async with lifespan(app):
+        print(f"To sign in, copy a token from {TOKENS.resolve()}", flush=True)
 
 
 if __name__ == "__main__":
@@ -31,5 +29,4 @@ if __name__ == "__main__":
     # On Windows, psycopg does not work with the default event loop.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
         runner.run(prepare())
-    print(f"To sign in, copy a token from {TOKENS.resolve()}", flush=True)
     uvicorn.run("assistant.web:app", loop="asyncio:SelectorEventLoop", headers=HEADERS, **options)

@@ -1,7 +1,7 @@
 """Human-in-the-loop: one person asks for an action, and another person decides."""
 
 import json
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Callable, Collection
 from hashlib import sha256
 from typing import Any
 
@@ -63,9 +63,7 @@ class RequireApproval(AgentMiddleware[Any, Any]):
     def __init__(self, db: Database, read_only: Collection[str]) -> None:
         self.db, self.read_only = db, read_only
 
-    async def awrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[Any]]
-    ) -> Any:
+    async def awrap_tool_call(self, request: ToolCallRequest, handler: Callable[..., Any]) -> Any:
         call = request.tool_call
         if request.tool is None or call["name"] in self.read_only:
             return await handler(request)  # for an unknown tool, this returns an error message
@@ -74,7 +72,9 @@ class RequireApproval(AgentMiddleware[Any, Any]):
             args = schema.model_validate(call["args"]).model_dump(mode="json")
         except ValidationError as error:
             problems = "; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())
-            return ToolMessage(f"Not sent. {problems}", tool_call_id=call["id"], status="error")
+            return ToolMessage(
+                f"Nothing was done. {problems}", tool_call_id=call["id"], status="error"
+            )
 
         approval_id = await self.store_request(request.runtime, call["name"], args)
         while (approval := await find(self.db, approval_id)).status == "waiting":
@@ -87,8 +87,7 @@ class RequireApproval(AgentMiddleware[Any, Any]):
             text = f"Rejected by {approval.approver}. Nothing was done. {approval.reason}"
             result = ToolMessage(text.strip(), tool_call_id=call["id"], status="error")
         text = result.text if isinstance(result, ToolMessage) else "Done."  # or it is a Command
-        statement = "UPDATE approvals SET result = :text WHERE id = :id"
-        await self.db.run(statement, id=approval_id, text=text)
+        await self.db.run("UPDATE approvals SET result = :t WHERE id = :id", t=text, id=approval_id)
         return result
 
     async def store_request(self, runtime: ToolRuntime[Any, Any], tool: str, args: Any) -> str:

@@ -80,12 +80,10 @@ class Conversations:
         return await self.state(thread)
 
     async def _run(self, input: Any, thread: str, owner: str, on_text: OnText = None) -> None:
+        config: Any = {"configurable": {"thread_id": thread}}
+        # With durability="sync", each checkpoint is saved before the next super-step starts.
         async for message, _metadata in self.agent.astream(
-            input,
-            {"configurable": {"thread_id": thread}},
-            context=Context(user=owner),
-            stream_mode="messages",
-            durability="sync",  # save each checkpoint before the next super-step starts
+            input, config, context=Context(owner), stream_mode="messages", durability="sync"
         ):
             if on_text and isinstance(message, AIMessage) and message.text:
                 on_text(message.text)
@@ -94,6 +92,7 @@ class Conversations:
 @asynccontextmanager
 async def open_conversations(model: BaseChatModel, db: Database) -> AsyncIterator[Conversations]:
     """Put the parts together. The database's connections stay open until the block ends."""
-    async with aclosing(db), db.checkpointer() as checkpointer:
+    async with aclosing(db):
         await create_tables(db)
-        yield Conversations(build_agent(model, db, checkpointer), db)
+        async with db.checkpointer() as checkpointer:
+            yield Conversations(build_agent(model, db, checkpointer), db)

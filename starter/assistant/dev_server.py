@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any
 
+from fastapi import HTTPException
 from langgraph_sdk import Auth
 
 from assistant import identity
@@ -20,7 +21,7 @@ async def authenticate(authorization: str | None) -> str:
     token = (authorization or "").removeprefix("Bearer ")
     if user := await asyncio.to_thread(identity.authenticate, token):
         return user.name
-    raise Auth.exceptions.HTTPException(401, "Sign in with a valid token.")
+    raise HTTPException(401, "Sign in with a valid token.")
 
 
 @auth.on
@@ -31,11 +32,14 @@ async def authorise(ctx: Auth.types.AuthContext, value: Any) -> Any:
     if ctx.resource != "threads" or ctx.action not in ("create", "read", "search", "create_run"):
         return False
     if ctx.action == "create_run":
+        run, thread = value["kwargs"], str(value["thread_id"])
+        # A queued run, `update` or `goto` could discard an interrupt.
+        if value["multitask_strategy"] != "reject" or (run["command"] or {}).keys() - {"resume"}:
+            raise HTTPException(403, 'Use multitask_strategy="reject", and no command but resume.')
+        run["context"] = {"user": ctx.user.identity}  # replaces what the client sent
         await create_tables(db)
-        value["kwargs"]["context"] = {"user": ctx.user.identity}  # replaces what the client sent
-        waiting = "SELECT id FROM approvals WHERE thread_id = :id AND result IS NULL"
-        if value["kwargs"]["input"] and await db.run(waiting, id=str(value["thread_id"])):
-            raise Auth.exceptions.HTTPException(409, "A request is waiting for approval.")
-    owner = {"owner": ctx.user.identity}
-    value.setdefault("metadata", {}).update(owner)
-    return owner
+        waiting = "SELECT id FROM approvals WHERE thread_id = :thread AND result IS NULL"
+        if run["input"] is not None and await db.run(waiting, thread=thread):
+            raise HTTPException(409, "A request is waiting for approval.")
+    value.setdefault("metadata", {})["owner"] = ctx.user.identity
+    return {"owner": ctx.user.identity}  # a filter: only threads with this metadata are found

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from langchain.tools import tool
 
-SECTIONS = Path(__file__).with_suffix(".md").read_text(encoding="utf-8-sig").split("\n## ")[1:]
+SECTIONS = re.split(r"(?m)^#+ ", Path(__file__).with_suffix(".md").read_text(encoding="utf-8-sig"))
 COMMON_WORDS = "a an and are can do for how i in is it my of on or the to what when who with you"
 
 
@@ -17,6 +17,5 @@ def words(text: str) -> set[str]:
 @tool
 def search_documents(question: str) -> str:
     """Search the organisation's rules for the section that answers a question."""
-    asked = words(question)
-    best = max(SECTIONS, key=lambda section: len(asked & words(section)), default="")
-    return best.strip() if asked & words(best) else "No document matches that question."
+    best = max(SECTIONS, key=lambda section: len(words(question) & words(section)))
+    return best.strip() if words(question) & words(best) else "No document matches that question."

@@ -33,7 +33,7 @@ FAKE_RULES = [
 ]
 
 Dollars = Annotated[Decimal, Field(gt=0, le=10_000, decimal_places=2)]
-OneLine = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]+$")]
+Line = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]+$")]
 
 
 def make_tools(db: Database) -> list[BaseTool]:
@@ -47,9 +47,7 @@ def make_tools(db: Database) -> list[BaseTool]:
         return "\n".join([*lines, f"Budget left: ${budget[0].cents / 100 if budget else 0:.2f}"])
 
     @tool
-    async def claim_expense(
-        amount: Dollars, purpose: OneLine, runtime: ToolRuntime[Context]
-    ) -> str:
+    async def claim_expense(amount: Dollars, purpose: Line, runtime: ToolRuntime[Context]) -> str:
         """Pay the user back for an expense. The amount is in dollars."""
         key, user, cents = idempotency_key(runtime), runtime.context.user, int(amount * 100)
         record = """INSERT INTO expenses VALUES (:key, :user, :cents, :purpose)

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, FastAPI, Header, HTTPException, Request, Response
+from fastapi import APIRouter, Body, Depends, FastAPI, Header, HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, StreamingResponse
 from fastapi.staticfiles import StaticFiles
@@ -33,10 +33,7 @@ def current_user(authorization: Annotated[str, Header()] = "") -> identity.User:
 CurrentUser = Annotated[identity.User, Depends(current_user)]
 Name = Annotated[str, Field(pattern=r"^[\w -]{1,64}$")]
 Text = Annotated[str, Field(max_length=MAX_TEXT_LENGTH, pattern=r"^[^\x00]*$")]  # SQL has no NUL
-
-
-class Message(BaseModel):
-    text: Annotated[Text, Field(min_length=1)]
+Message = Annotated[Text, Body(embed=True, min_length=1)]
 
 
 class Decision(BaseModel):
@@ -62,11 +59,11 @@ async def read_conversation(name: Name, user: CurrentUser, request: Request) -> 
 
 
 @api.post("/conversations/{name}")
-async def send(name: Name, message: Message, user: CurrentUser, request: Request) -> Response:
+async def send(name: Name, text: Message, user: CurrentUser, request: Request) -> Response:
     # The turn is a task of its own, so it finishes even if the browser disconnects.
     pieces: asyncio.Queue[str | None] = asyncio.Queue()
     conversations = request.state.conversations
-    turn = asyncio.create_task(conversations.send(user, name, message.text, pieces.put_nowait))
+    turn = asyncio.create_task(conversations.send(user, name, text, pieces.put_nowait))
     turns.add(turn)  # asyncio does not keep a task alive by itself
     turn.add_done_callback(turns.discard)
     turn.add_done_callback(lambda _: pieces.put_nowait(None))
@@ -95,6 +92,7 @@ async def decide(id: Name, body: Decision, user: CurrentUser, request: Request) 
 @asynccontextmanager
 async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
     """Open the connections once for each worker, and keep them open while it serves."""
+    identity.create_development_tokens()
     async with open_conversations(choose_model(), Database()) as conversations:
         recovery = asyncio.create_task(conversations.keep_recovering())
         yield {"conversations": conversations}

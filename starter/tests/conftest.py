@@ -27,8 +27,7 @@ def client():
 
 
 @pytest.fixture
-def headers():
+def headers(client):
     """The HTTP headers that sign in each development user."""
-    identity.create_development_tokens()
     tokens = json.loads(identity.TOKENS.read_bytes())
     return {name: {"Authorization": f"Bearer {token}"} for name, token in tokens.items()}
