@@ -72,7 +72,7 @@ def test_the_pages_in_a_browser(project):
         send(f"Claim $20 for {MARKUP}")
         expect(chat.locator(".waiting")).to_contain_text(MARKUP)
         send("Show my expenses")
-        expect(chat.get_by_role("alert")).to_contain_text("waiting for an approval")
+        expect(chat.get_by_role("alert")).to_contain_text("Wait for the approval")
         expect(chat.get_by_label("Message")).to_have_value("Show my expenses")
 
         first, second = sign_in("approver-1", "inbox.html"), sign_in("approver-2", "inbox.html")

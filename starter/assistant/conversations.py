@@ -43,7 +43,7 @@ class Conversations:
                 raise HTTPException(409, "The assistant is still working. Try again in a moment.")
             state = await self._continue(thread, user.name)
             if state.tasks:  # new input would discard the interrupt
-                raise HTTPException(409, "This conversation is waiting for an approval.")
+                raise HTTPException(409, "Wait for the approval, or use another conversation.")
             if len(state.values.get("messages", [])) >= MAX_MESSAGES:
                 raise HTTPException(409, "This conversation is full. Use another conversation.")
             await self._run({"messages": [HumanMessage(text)]}, thread, user.name, on_text)

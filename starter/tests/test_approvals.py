@@ -76,7 +76,7 @@ async def test_each_call_has_its_own_decision(conversations):
 
 async def test_a_new_message_cannot_discard_a_waiting_request(conversations):
     (request,) = await ask(conversations)
-    with pytest.raises(HTTPException, match="waiting for an approval"):
+    with pytest.raises(HTTPException, match="Wait for the approval"):
         await conversations.send(USER, "chat", OTHER_REQUEST)
     await conversations.decide(APPROVER, request, True)
     assert await records(conversations) == [RECORD]
