@@ -21,7 +21,7 @@ from helpers import ApprovalCard, Approvals, InvalidAnswer, NotWaiting, scripted
 from helpers.approvals import AmbiguousPause, ApprovalError
 from helpers.approvals.database import connect
 from helpers.approvals.records import upgrades
-from helpers.graphs.running import caller, is_async
+from helpers.graphs.running import call, is_async
 from tests.graphs import State, chain, thread
 from tests.random_agents import ASK, agent, nested, trial
 
@@ -30,7 +30,7 @@ TWO = [("A1", 5), ("B2", 9000)]
 
 
 def started(graph, given=None):
-    caller(graph)("invoke", given or {"count": 0}, T)
+    call(graph, "invoke", given or {"count": 0}, T)
     return graph
 
 

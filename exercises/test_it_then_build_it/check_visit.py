@@ -14,7 +14,7 @@ from langgraph.types import Command, Interrupt
 
 from helpers.course.judging import Wrong, compiled
 from helpers.desk import Desk, Ticket, TicketError
-from helpers.graphs.running import caller
+from helpers.graphs.running import call
 from helpers.language import N_, _
 
 from .check_customers import ORDERS, Customer, Payment, Turn
@@ -63,7 +63,7 @@ class Visit:
 
     def start(self) -> None:
         self.agent = compiled(self.build(self.model, self.desk, self.saver))
-        self.call = caller(self.agent)
+        self.call = lambda *args, **options: call(self.agent, *args, **options)
 
     def restart(self) -> None:
         self.lines.append(_("(The program restarts.)"))

@@ -17,7 +17,6 @@ from langgraph.types import StateSnapshot
 
 from helpers.graphs.pauses import Pauses
 from helpers.graphs.running import Graph, stream
-from helpers.graphs.stopping import run_stoppably
 from helpers.language import _
 
 
@@ -64,7 +63,7 @@ class Conversation:
 
         turn, self.is_paused = self._input(text), False
         options["stream_mode"] = ["values", "updates"]
-        run_stoppably(lambda: stream(self.graph, on_event, turn, self.config, **options))
+        stream(self.graph, on_event, turn, self.config, **options)
 
     def _input(self, text: str) -> dict[str, Any]:
         new = [*_missing_results(self.values.get("messages", [])), HumanMessage(text)]

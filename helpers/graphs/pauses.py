@@ -23,7 +23,7 @@ from helpers.graphs.internals import (
     coerce_context,
     read_task_statuses,
 )
-from helpers.graphs.running import Graph, for_a_new_loop, is_async, wait_for
+from helpers.graphs.running import Graph, is_async, wait_for
 from helpers.graphs.sharing import NodeFacts, tool_calls_in
 from helpers.language import N_, _
 
@@ -203,7 +203,7 @@ class Pauses:
         return None
 
     def _graph(self) -> Graph:
-        return self._compiled if self.loop else for_a_new_loop(self._compiled)
+        return self._compiled
 
     def _call(self, owner: Any, method: str, *args: Any, **kwargs: Any) -> Any:
         """Call a graph's or a saver's method, or its async twin. An iterator comes back as a list."""

@@ -15,17 +15,14 @@ from uuid import UUID
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.runnables import RunnableConfig
-from langgraph._internal._config import merge_configs
-from langgraph._internal._constants import CONFIG_KEY_RUNTIME, CONFIG_KEY_STREAM
 from langgraph.errors import GraphBubbleUp, GraphInterrupt, ParentCommand
 from langgraph.graph import END
 from langgraph.pregel import Pregel
-from langgraph.pregel.protocol import StreamProtocol
-from langgraph.runtime import Runtime
 from langgraph.types import Command, Send, StateSnapshot
 
-from helpers.graphs.running import caller, stream
-from helpers.graphs.snapshots import Conversation, StateReader, as_text, message_of, shortened
+from helpers.graphs.internals import listening, merge_configs
+from helpers.graphs.running import call, stream
+from helpers.graphs.snapshots import MessageRows, StateReader, as_text, message_of, shortened
 
 Badge = Literal["cached", "miss", "paused", "again", "kept", "handoff", "task", "handler", "error"]
 Namespace = tuple[str, ...]
@@ -47,7 +44,7 @@ class Step:
     """The nodes that ran side by side, and the state they left. No nodes: the run's start."""
 
     runs: dict[str, NodeRun]
-    state: dict[str, str | Conversation]
+    state: dict[str, str | MessageRows]
     changed: set[str] = field(default_factory=set)
     ended: int = 0  # how many of the nodes have
     replays: list[dict[str, Any]] = field(default_factory=list)
@@ -99,18 +96,15 @@ class Recording:
         self._errors: dict[str, BaseException] = {}
         self._tries, self._lock = _Tries(), threading.Lock()
         with suppress(Exception):  # there is no thread, or the run will show what is wrong with it
-            snapshot = caller(graph)("get_state", config, subgraphs=self.is_resumed)
+            snapshot = call(graph, "get_state", config, subgraphs=self.is_resumed)
             self._note_earlier(snapshot)
             if self.is_resumed and "kept" in self._earlier.values():
                 # The latest state includes what finished nodes wrote. A resume starts without that.
-                snapshot = caller(graph)("get_state", merge_configs(config, snapshot.config))
+                snapshot = call(graph, "get_state", merge_configs(config, snapshot.config))
             self._readers[()].read(snapshot.values)
-        # Listen as a parent graph does. `subgraphs=True` would hand each node to another thread,
-        # which costs more than the step itself, and report a state after the next node touched it.
-        listener = StreamProtocol(self._on_event, {"tasks", "updates", "values"})
-        parent = {CONFIG_KEY_STREAM: listener, CONFIG_KEY_RUNTIME: Runtime(store=graph.store)}
+        listener = listening(graph, self._on_event, {"tasks", "updates", "values"})
         try:
-            config = merge_configs(config, {"callbacks": [self._tries], "configurable": parent})
+            config = merge_configs(config, {"callbacks": [self._tries]}, listener)
             stream(graph, lambda _event: None, input, config, stream_mode="values", **options)
         except Exception as error:
             self.error = error

@@ -1,76 +1,151 @@
-"""Call a graph from ordinary code, whether its nodes are sync or async."""
+"""Call a graph or a checkpointer from sync code, whether it is sync or async itself."""
 
 import asyncio
 import copy
 import inspect
-from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import aclosing, closing, suppress
+from types import FunctionType, MethodType
 from typing import Any
 
+from langchain_core.runnables import Runnable
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.pregel import Pregel
+from langgraph.store.base.batch import AsyncBatchedBaseStore
 
-from helpers.graphs.source import functions_of, wrappers_of
+from helpers.graphs.event_loop import in_thread as in_thread
+from helpers.graphs.event_loop import new_thread_pool
+from helpers.graphs.event_loop import wait_for as wait_for
+from helpers.graphs.stopping import is_users, run_stoppably, stoppable
 
 Graph = Pregel[Any, Any, Any, Any]
+_SAVER_METHODS = ("get_tuple", "put", "put_writes", "get_delta_channel_history", "get_transcript")
+_WRAP_HOOKS = ("wrap_model_call", "wrap_tool_call")
 
 
-def is_async(graph: Graph) -> bool:
-    """Whether a saver, node, router, tool or middleware of the graph works only when awaited."""
-    if type(graph.checkpointer).__name__.startswith("Async"):
-        return True
-    branches = getattr(getattr(graph, "builder", None), "branches", {})
-    routers = [branch.path for named in branches.values() for branch in named.values()]
-    runnables = [*routers, *(node.bound for node in graph.nodes.values())]
-    return any(map(_needs_a_loop, runnables)) or any(
-        is_async(inner) for _name, inner in graph.get_subgraphs() if isinstance(inner, Pregel)
-    )
+def call(owner: Any, method: str, *args: Any, **kwargs: Any) -> Any:
+    """Call a graph's or a saver's method, or its async twin. An iterator comes back as a list."""
+    runs_nodes = method in ("invoke", "update_state")
+    if is_async(owner) if runs_nodes else _is_async_saver(getattr(owner, "checkpointer", owner)):
+        twin = getattr(_with_awaitable_saver(owner) if runs_nodes else owner, f"a{method}")
+        return wait_for(_awaited(twin(*args, **kwargs)))
+    result = getattr(owner, method)(*args, **kwargs)
+    return list(result) if inspect.isgenerator(result) else result
 
 
-def _needs_a_loop(runnable: Any) -> bool:
-    # Middleware with only an async hook inherits a sync one, which raises.
-    inherited = {"AgentMiddleware.wrap_model_call", "AgentMiddleware.wrap_tool_call"}
-    return any(
-        getattr(hook, "__qualname__", "") in inherited for hook in wrappers_of(runnable)
-    ) or any(
-        inspect.iscoroutinefunction(f) or inspect.iscoroutinefunction(f.__call__)
-        for f in functions_of(runnable)
-    )
-
-
-def wait_for(coroutine: Coroutine[Any, Any, Any]) -> Any:
-    """Run on a thread of its own: in a notebook, this thread's event loop is already running."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(copy_context().run, asyncio.run, coroutine).result()
-
-
-def for_a_new_loop(graph: Graph) -> Graph:
-    """An async saver's lock belongs to the first event loop that waited on it."""
-    if not isinstance(getattr(graph.checkpointer, "lock", None), asyncio.Lock):
-        return graph
-    saver: Any = copy.copy(graph.checkpointer)
-    saver.lock = asyncio.Lock()
-    return graph.copy({"checkpointer": saver})
-
-
-def caller(graph: Graph) -> Callable[..., Any]:
-    """A function that calls `graph.invoke` or `graph.get_state` by name, or else its async twin."""
-    if is_async(graph):
-        return lambda method, *args, **kw: wait_for(
-            getattr(for_a_new_loop(graph), f"a{method}")(*args, **kw)
-        )
-    return lambda method, *args, **kw: getattr(graph, method)(*args, **kw)
+async def _awaited(result: Any) -> Any:
+    return [item async for item in result] if isinstance(result, AsyncIterator) else await result
 
 
 def stream(graph: Graph, on_event: Callable[[Any], None], *args: Any, **kwargs: Any) -> None:
-    """Give `on_event` each event of `graph.stream`, or else of its async twin."""
+    """Give `on_event` each event of `graph.stream` or `graph.astream`. Interrupt stops the run."""
 
-    async def consume() -> None:
-        async for event in for_a_new_loop(graph).astream(*args, **kwargs):
-            on_event(event)
+    def consume() -> None:
+        with closing(graph.stream(*args, **kwargs)) as events:  # type: ignore[type-var]
+            for event in events:
+                on_event(event)
+
+    async def aconsume() -> None:
+        events: Any = _with_awaitable_saver(graph).astream(*args, **kwargs)
+        with new_thread_pool():  # only threads that start now can be stopped
+            async with aclosing(events):
+                async for event in events:
+                    on_event(event)
 
     if is_async(graph):
-        wait_for(consume())
+        with stoppable():
+            wait_for(aconsume())
     else:
-        for event in graph.stream(*args, **kwargs):
-            on_event(event)
+        run_stoppably(consume)
+
+
+def is_async(graph: Graph) -> bool:
+    """Whether to await the graph. Yes if it holds async code, unless that would fail.
+
+    An awaited graph runs sync functions too. Only middleware with no async hook cannot be awaited.
+    """
+    if _is_async_saver(graph.checkpointer) or isinstance(graph.store, AsyncBatchedBaseStore):
+        return True
+    forms = {form for part in _parts(graph) for form in _forms(part)}
+    return "async only" in forms or ("both" in forms and "sync only" not in forms)
+
+
+def _parts(value: Any) -> Iterator[Runnable[Any, Any]]:
+    """Every runnable in a graph: nodes, routers, tools, steps of chains, and so in subgraphs."""
+    inside: list[Any] = []
+    if isinstance(value, Pregel):
+        branches = getattr(getattr(value, "builder", None), "branches", {})
+        inside = [branches, *(node.bound for node in value.nodes.values())]
+    elif isinstance(value, Runnable):
+        yield value
+        inside = [*vars(value).values()]
+    elif isinstance(value, dict | list | tuple):
+        inside = [*(value.values() if isinstance(value, dict) else value)]
+    for item in inside:
+        yield from _parts(item)
+
+
+def _forms(part: Any) -> Iterator[str]:
+    """How a runnable, and the middleware around it, can be called. Plain functions yield nothing."""
+    fields = vars(part)
+    twins = [getattr(part, name, None) for name in ("afunc", "_arun", "_agenerate", "ainvoke")]
+    if fields.get("func") is None and (fields.get("afunc") or fields.get("coroutine")):
+        yield "async only"
+    elif fields.get("coroutine") or any(map(_is_users_coroutine, twins)):
+        yield "both"  # such as a tool that calls a subagent, whose own tools may be async
+    for middleware in _middleware_in([*fields.values()], set()):
+        for hook in _WRAP_HOOKS:
+            has_sync, has_async = (_overrides(middleware, name) for name in (hook, f"a{hook}"))
+            if has_sync != has_async:
+                yield "sync only" if has_sync else "async only"
+            elif _is_users_coroutine(getattr(middleware, f"a{hook}")):
+                yield "both"
+
+
+def _is_users_coroutine(function: Any) -> bool:
+    code = getattr(function, "__code__", None)
+    return bool(code and code.co_flags & inspect.CO_COROUTINE and is_users(code.co_filename))
+
+
+def _middleware_in(values: list[Any], seen: set[int]) -> Iterator[Any]:
+    """`create_agent` keeps its middleware nowhere but in the closures of its own functions."""
+    for value in values:
+        if isinstance(value, MethodType) and hasattr(value.__self__, _WRAP_HOOKS[0]):
+            yield value.__self__
+        elif isinstance(value, FunctionType) and id(value) not in seen:
+            seen.add(id(value))
+            for cell in () if is_users(value.__code__.co_filename) else value.__closure__ or ():
+                with suppress(ValueError):  # a variable not yet assigned
+                    yield from _middleware_in([cell.cell_contents], seen)
+
+
+def _overrides(middleware: Any, hook: str) -> bool:
+    return sum(hook in vars(kind) for kind in type(middleware).__mro__) > 1
+
+
+def _is_async_saver(saver: Any) -> bool:
+    """LangGraph's async savers keep their loop. Another may have no sync methods at all."""
+    has_loop = isinstance(getattr(saver, "loop", None), asyncio.AbstractEventLoop)
+    return has_loop or getattr(type(saver), "get_tuple", None) is BaseCheckpointSaver.get_tuple
+
+
+def _with_awaitable_saver(graph: Graph) -> Graph:
+    """A sync saver such as `SqliteSaver` has no async methods, so a copy is given some."""
+    saver = graph.checkpointer
+    if not isinstance(saver, BaseCheckpointSaver) or _is_async_saver(saver):
+        return graph
+
+    def awaitable(method: Callable[..., Any]) -> Callable[..., Any]:
+        async def twin(*args: Any, **kwargs: Any) -> Any:
+            return method(*args, **kwargs)
+
+        return twin
+
+    async def alist(*args: Any, **kwargs: Any) -> AsyncIterator[Any]:
+        for saved in list(saver.list(*args, **kwargs)):
+            yield saved
+
+    adapted = copy.copy(saver)
+    twins = {f"a{name}": awaitable(getattr(saver, name)) for name in _SAVER_METHODS}
+    vars(adapted).update(twins, alist=alist)
+    return graph.copy({"checkpointer": adapted})

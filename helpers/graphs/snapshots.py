@@ -10,7 +10,7 @@ LONGEST_LIST = 100
 EARLIER_MESSAGES = 6
 Mark = Literal["", "new", "edited", "removed"]
 # The messages that a step changed, and the last few others. A number counts those left out.
-Conversation = list[int | tuple[Mark, BaseMessage | str]]
+MessageRows = list[int | tuple[Mark, BaseMessage | str]]
 
 
 def as_text(value: object) -> str:
@@ -63,7 +63,7 @@ class StateReader:
     """Follows one graph's state from step to step, at a cost that does not grow with a chat."""
 
     def __init__(self) -> None:
-        self.state: dict[str, str | Conversation] = {}
+        self.state: dict[str, str | MessageRows] = {}
         self._values: dict[str, object] = {}
         self._messages: dict[str, list[Any]] = {}
         self._copies: dict[str, dict[int, BaseMessage]] = {}
@@ -91,13 +91,13 @@ class StateReader:
         ends = items[:1] + items[-1:]
         return key in self._messages or any(isinstance(item, BaseMessage) for item in ends)
 
-    def _conversation(self, key: str, now: list[Any]) -> Conversation:
+    def _conversation(self, key: str, now: list[Any]) -> MessageRows:
         old, copies = self._messages.get(key, []), self._copies.get(key, {})
         self._messages[key], self._copies[key] = list(now), {}
         skipped = max(0, len(old) - EARLIER_MESSAGES)
         if not _same(now[:skipped], old[:skipped]):
             skipped = 0
-        rows: Conversation = [skipped] if skipped else []
+        rows: MessageRows = [skipped] if skipped else []
         marked = _compare(old[skipped:], now[skipped:], copies)
         unmarked = sum(not mark for mark, _item in marked)
         for mark, item in marked:

@@ -175,14 +175,18 @@ def raise_if_stopped() -> None:
 
 
 @contextmanager
-def _following(stopper: _Stopper) -> Iterator[None]:
-    """Trace the threads that start in this block. Stop them if the block is interrupted."""
+def stoppable(seconds: float = math.inf, megabytes: float = math.inf) -> Iterator[_Stopper]:
+    """Trace the threads that start in this block, and stop them if the block is interrupted."""
+    if (outer := _STOPPER.get()) and min(seconds, megabytes) == math.inf:
+        yield outer
+        return
+    stopper = _Stopper(seconds, megabytes)
     token, earlier = _STOPPER.set(stopper), threading.gettrace()
     threading.settrace(stopper.trace_call)
     try:
-        yield
-    except KeyboardInterrupt as interrupt:
-        stopper.stop(interrupt)
+        yield stopper
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        stopper.stop(KeyboardInterrupt())
         raise
     finally:
         stopper.is_over = True
@@ -203,7 +207,7 @@ def run_stoppably(
     Stopping needs no second thread. The work gets one so that the caller can go on when it blocks
     in a single call, such as `time.sleep` or `Lock.acquire`. It then stops when that call returns.
     """
-    stopper, result = _Stopper(seconds, megabytes), Future[T]()
+    result: Future[T] = Future()
 
     def run() -> None:
         sys.settrace(stopper.trace_call)
@@ -214,7 +218,7 @@ def run_stoppably(
         finally:
             sys.settrace(None)
 
-    with _following(stopper):
+    with stoppable(seconds, megabytes) as stopper:
         try:
             start_thread(functools.partial(copy_context().run, run))
             while not wait([result], POLL_SECONDS).done and not stopper.must_stop():

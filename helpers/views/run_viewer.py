@@ -17,8 +17,7 @@ from langgraph.pregel import Pregel
 from markupsafe import Markup
 
 from helpers.graphs.recording import Badge, NodeRun, Recording, Step, error_text
-from helpers.graphs.snapshots import Conversation, shortened
-from helpers.graphs.stopping import run_stoppably
+from helpers.graphs.snapshots import MessageRows, shortened
 from helpers.language import N_, _
 from helpers.views.drawing import Drawing, draw
 from helpers.views.markup import Tone, badge, html, join, note, without_math
@@ -60,7 +59,7 @@ def watch(
         raise TypeError(message.format(name=f"{name}="))
     # A functional-API entrypoint has no edges to draw.
     drawing = draw(graph) if hasattr(graph, "builder") else Drawing("", "", {})
-    run = run_stoppably(lambda: Recording(graph, input, config, **options))
+    run = Recording(graph, input, config, **options)
     return RunViewer(run.steps, run.values, run.error, run.is_resumed, drawing, _opening(run))
 
 
@@ -202,7 +201,7 @@ def _runs(runs: list[NodeRun]) -> Iterator[Markup]:
         yield _left_out(len(runs) - MOST_ROWS)
 
 
-def _value(key: str, value: str | Conversation, is_changed: bool) -> Markup:
+def _value(key: str, value: str | MessageRows, is_changed: bool) -> Markup:
     if not isinstance(value, str):
         body = join(_conversation(value, is_changed))
     elif is_changed:
@@ -213,7 +212,7 @@ def _value(key: str, value: str | Conversation, is_changed: bool) -> Markup:
     return html(template, " changed" if is_changed else "", key or _("State"), body)
 
 
-def _conversation(rows: Conversation, is_changed: bool) -> Iterable[Markup]:
+def _conversation(rows: MessageRows, is_changed: bool) -> Iterable[Markup]:
     """A step that left the state alone shares its rows with the step before, marks and all."""
     if len(rows) > MOST_ROWS:
         yield _left_out(sum(row if isinstance(row, int) else 1 for row in rows[:-MOST_ROWS]))

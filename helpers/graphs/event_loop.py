@@ -1,0 +1,142 @@
+"""Wait for async code from sync code, and the other way round, on the caller's own event loop.
+
+An HTTP client or an MCP session works only on the loop that opened it. In a notebook that is the
+kernel's loop, which is already running when a cell or a widget makes a sync call.
+"""
+
+import asyncio
+import threading
+import time
+import weakref
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar, copy_context
+from typing import Any, TypeVar
+
+from helpers.graphs.stopping import CLEANUP_SECONDS, POLL_SECONDS, raise_if_stopped
+
+T = TypeVar("T")
+_AWAITING_LOOP: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
+_WAITS: list[object] = []  # an item for each call during which widgets' messages must wait
+
+
+class _ThisThread(threading.local):
+    """A script has no running loop. Each of its threads gets one that lasts from call to call."""
+
+    loop: asyncio.AbstractEventLoop | None = None
+
+    def own_loop(self) -> asyncio.AbstractEventLoop:
+        if not self.loop:
+            self.loop = asyncio.new_event_loop()
+            weakref.finalize(threading.current_thread(), self.loop.close)
+        return self.loop
+
+
+_THIS_THREAD = _ThisThread()
+
+
+def wait_for(awaitable: Awaitable[T]) -> T:
+    """`await`, for sync code. An Interrupt cancels the awaitable and is then raised."""
+    running = asyncio._get_running_loop()
+    loop = running or _AWAITING_LOOP.get() or _THIS_THREAD.own_loop()
+    caller = asyncio.current_task() if running else None
+    result: Future[T] = Future()
+
+    async def run() -> None:
+        try:
+            result.set_result(await awaitable)
+        except BaseException as error:
+            result.set_exception(error)
+
+    if not loop.is_running():
+        result.add_done_callback(lambda _result: loop.stop())
+    cancellations = caller.cancelling() if caller else 0
+    task = asyncio.run_coroutine_threadsafe(run(), loop)
+    try:
+        while not result.done():
+            run_loop_briefly(loop, result)
+            raise_if_stopped()
+            if caller and caller.cancelling() > cancellations:
+                raise KeyboardInterrupt  # this is how Interrupt reaches a cell that has an `await`
+    except BaseException:
+        task.cancel()
+        deadline = time.monotonic() + CLEANUP_SECONDS
+        while not result.done() and time.monotonic() < deadline:
+            with suppress(KeyboardInterrupt):  # each task that it passes raises it again
+                run_loop_briefly(loop, result)
+        raise
+    return result.result()
+
+
+async def in_thread(work: Callable[[], T]) -> T:
+    """Await blocking work. What it passes to `wait_for` runs on the loop that awaits it."""
+    context = copy_context()
+    context.run(_AWAITING_LOOP.set, asyncio.get_running_loop())
+    pool = ThreadPoolExecutor(1)  # the loop's own pool must stay free for sync nodes
+    with _widgets_waiting():
+        result = pool.submit(context.run, work)
+        pool.shutdown(wait=False)
+        return await asyncio.wrap_future(result)
+
+
+@contextmanager
+def new_thread_pool() -> Iterator[None]:
+    """In this block, the running loop runs sync functions on new threads."""
+    loop: Any = asyncio.get_running_loop()
+    earlier, loop._default_executor = loop._default_executor, None
+    try:
+        yield
+    finally:
+        loop._default_executor = earlier
+
+
+def run_loop_briefly(loop: asyncio.AbstractEventLoop, result: Future[Any]) -> None:
+    """Let the loop run until there is a result, or for `POLL_SECONDS`."""
+    if not loop.is_running():
+        timer = loop.call_later(POLL_SECONDS, loop.stop)
+        try:
+            loop.run_forever()
+        finally:
+            timer.cancel()
+    elif loop is asyncio._get_running_loop():
+        with _widgets_waiting():
+            _reenter(loop, result)
+    else:
+        wait([result], POLL_SECONDS)
+
+
+def _reenter(loop: Any, result: Future[Any]) -> None:
+    """asyncio has no public way to run a loop from inside one of its own callbacks."""
+    caller, ready = asyncio.current_task(), len(loop._ready)
+    timer = loop.call_later(POLL_SECONDS, lambda: None)
+    if caller:
+        asyncio._leave_task(loop, caller)
+    try:
+        while not result.done() and loop.time() < timer.when():
+            loop._run_once()
+    finally:
+        timer.cancel()
+        if caller:
+            asyncio._enter_task(loop, caller)
+        # The outer round counted the callbacks that were ready, and will still take that many.
+        for _callback in range(ready - len(loop._ready)):
+            loop.call_soon(lambda: None)
+
+
+@contextmanager
+def _widgets_waiting() -> Iterator[None]:
+    """Keep clicks in the kernel's queue, as a blocking call would.
+
+    ipykernel delivers them at once if it finds its lock taken. A click would then run in the middle
+    of a turn, and wait for ever for the thread's lock, which that turn holds.
+    """
+    from IPython.core.getipython import get_ipython  # slow to import, and sync graphs never need it
+
+    if lock := getattr(getattr(get_ipython(), "kernel", None), "_main_asyncio_lock", None):
+        lock.locked = lambda: not _WAITS and asyncio.Lock.locked(lock)
+    _WAITS.append(None)
+    try:
+        yield
+    finally:
+        _WAITS.pop()
