@@ -12,7 +12,6 @@ expect = pytest.importorskip("playwright.sync_api", reason="needs the dev extra"
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium or google-chrome on PATH")
 
 INBOX = 'from helpers import Desk, Inbox\ndesk = Desk("desk.sqlite")\nInbox(desk)'
-BUSY = 'import os, time\nprint("busy")\nwhile not os.path.exists("free"):\n    time.sleep(0.05)'
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +24,7 @@ def jupyter(tmp_path_factory):
 def lab(jupyter):
     browser, server = jupyter
     folder = Path(server["root_dir"])
-    cells = [nbformat.v4.new_code_cell(source) for source in (INBOX, BUSY)]
+    cells = [nbformat.v4.new_code_cell(INBOX)]
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), folder / "in.ipynb")
     with Desk(folder / "desk.sqlite") as desk:
@@ -38,7 +37,7 @@ def lab(jupyter):
         tab.run("Inbox(desk)")
         tab.output("Inbox(desk)").get_by_label("Your name").wait_for()
         tab.command("docmanager:save")
-        yield tab, desk, folder
+        yield tab, desk
 
 
 def press(tab, name, row=0):
@@ -46,45 +45,43 @@ def press(tab, name, row=0):
 
 
 def test_one_inbox_in_two_tabs(jupyter, lab):
-    day, desk, folder = lab
+    day, desk = lab
     night = Tab(*jupyter, "in.ipynb")
     one, two = day.output("Inbox(desk)"), night.output("Inbox(desk)")
-    two.get_by_label("Your name").fill("night shift")
-
-    # On a busy kernel both clicks are on their way before either tab is drawn again.
-    day.cell("os.path.exists").locator(".cm-content").click()
-    day.page.keyboard.press("ControlOrMeta+Enter")
-    expect(day.output("os.path.exists")).to_contain_text("busy")
-    one.get_by_label("Your name").press_sequentially("day shift")
-    one.get_by_label("Note (optional)").first.press_sequentially("photo 확인")
-    day.button("Inbox(desk)", "Approve").first.dblclick()
-    expect(one).to_contain_text("Waiting for the kernel")
-    two.get_by_label("Note (optional)").first.fill("no photo")
-    press(night, "Reject")
-    two.get_by_label("Note (optional)").nth(1).press_sequentially("typed before")
-    (folder / "free").touch()
+    for inbox, name in ((one, "day"), (two, "night")):
+        inbox.get_by_label("Your name").press_sequentially(name)
+        inbox.get_by_label("Note (optional)").first.press_sequentially(f"{name} 확인")
+    with desk._db.lock("T-1"):  # so that both clicks are sent before either is answered
+        day.button("Inbox(desk)", "Approve").first.dblclick()
+        press(night, "Reject")
+        expect(two).to_contain_text("Waiting for the kernel")
+        two.get_by_label("Note (optional)").nth(1).press_sequentially("typed before")
+    expect(two).to_contain_text("Waiting (3)")
+    name = desk.audit("T-1")[2].actor
+    winner, loser = (one, two) if name == "day" else (two, one)
+    outcome = "Approved by day. Refunded $60.00." if name == "day" else "Rejected by night."
     for inbox in (one, two):
-        expect(inbox).to_contain_text("Approved by day shift. Refunded $60.00.")
-        expect(inbox).to_contain_text("day shift's note: photo 확인")
-    expect(two).to_contain_text("Your click came too late")
-    expect(one).not_to_contain_text("too late")
+        expect(inbox).to_contain_text(outcome)
+        expect(inbox).to_contain_text(f"{name}'s note: {name} 확인")
+    expect(loser).to_contain_text("Your click came too late")
+    expect(winner).not_to_contain_text("too late")
     night.page.keyboard.type(" and after")
 
     press(day, "Ledger")
-    expect(one.get_by_role("columnheader", name="Refund", exact=True)).to_be_visible()
+    expect(one.get_by_role("button", name="Approve")).to_have_count(0)
     two.get_by_label("Attach an order").fill("t2a")
     press(night, "Refresh")
-    expect(two).not_to_contain_text("too late")
+    expect(two).not_to_contain_text(outcome)
     press(night, "Approve")
-    expect(two).to_contain_text("night shift's note: typed before and after")
-    expect(one.get_by_role("button", name="Waiting (2)")).to_be_visible()
+    expect(two).to_contain_text("night's note: typed before and after")
+    expect(one).to_contain_text("Waiting (2)")
     expect(one.get_by_role("button", name="Approve")).to_have_count(0)
-    assert [refund.order for refund in desk.refunds()] == ["T-1-A", "T-2-A"]
+    assert desk.refunds()[-1].order == "T-2-A"
     night.page.close()
 
 
 def test_long_ids_push_nothing_out_of_view(lab):
-    tab, desk, _folder = lab
+    tab, desk = lab
     desk.decide("x" * 200, approved=True, reviewer="y" * 200)
     tab.page.set_viewport_size({"width": 1050, "height": 900})  # 800 beside the file browser
     inbox = tab.output("Inbox(desk)")

@@ -38,6 +38,7 @@ class State(TypedDict, total=False):
     amount: str
     currency: str
     limits: list[str]  # kept, so that a worker with another policy decides by this ticket's
+    proposal: str  # kept, so that a worker in another language asks the same question
     agreed: bool  # the customer's yes, to a question or by sending a form
     verdict: dict[str, Any]
     key: str
@@ -101,6 +102,8 @@ def desk_graph(
         if ruling.money:
             update["amount"], update["currency"] = str(ruling.money.amount), ruling.money.currency
             update["limits"] = rules.limits(ruling.money.currency)
+        if order and ruling.route == "confirm":
+            update["proposal"] = proposal(ruling.money, order.order_id)
         return {**update, "route": "pay"} if is_form and ruling.route == "confirm" else update
 
     def resolve(state: State) -> State:
@@ -118,10 +121,8 @@ def desk_graph(
 
     # These two only call `interrupt`, because a node starts again from the top on resume.
     def confirm(state: State) -> State:
-        request = {
-            "ticket": state["ticket_id"],
-            "question": proposal(_money(state), state["order"]),
-        }
+        question = state.get("proposal") or proposal(_money(state), state["order"])
+        request = {"ticket": state["ticket_id"], "question": question}
         said = interrupt(request, response_schema=Confirmation)
         return {"agreed": said.agreed and said.customer == state["customer"]}
 
