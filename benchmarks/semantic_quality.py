@@ -18,8 +18,8 @@ import numpy as np
 from benchmarks.semantic_rivals import Outcome, plain_threshold, vcache
 from helpers import SemanticIndex
 from helpers.models.local_embeddings import LocalEmbeddings
-from helpers.semantic.gist import Gist
 from helpers.semantic.guards import read
+from helpers.semantic.parsed_question import ParsedQuestion
 from helpers.semantic.wording import plain
 
 Stream = list[tuple[str, str]]  # each question with its answer
@@ -72,7 +72,9 @@ def curves(stream: Stream) -> None:
     for max_error in (0.005, 0.01, 0.02, 0.05, 0.1):
         show(f"max_error {max_error}", replay(stream, max_error))
     embed, texts = SemanticIndex(Remembered())._vector, [plain(text) for text, _answer in stream]
-    vectors = np.array([embed(text, read(text) or Gist()) for text in texts])  # the same vectors
+    vectors = np.array(
+        [embed(text, read(text) or ParsedQuestion()) for text in texts]
+    )  # the same vectors
     cosines, answers = vectors @ vectors.T, [answer for _text, answer in stream]
     for threshold in (0.98, 0.95, 0.92, 0.9, 0.85, 0.8, 0.75, 0.7):
         show(f"cosine {threshold}", plain_threshold(cosines, answers, threshold))

@@ -105,6 +105,20 @@ NEAR_MISSES = [
     ("Can I pay the driver?", "Can I pay for the driver?", "role"),
     ("Is this lamp red?", "Is that lamp red?", "which"),
     ("What is a PIN?", "What is my PIN?", "whose"),
+    # A small word that is part of a name
+    ("Is row 7 A free?", "Is row 7 free?", "identifiers"),
+    ("is influenza a tested?", "is influenza tested?", "two different ways"),
+    ("Is the A line late?", "Is the line late?", "identifiers"),
+    ("How do I get to terminal A?", "How do I get to terminal?", "identifiers"),
+    ("Is phase I over?", "Is phase over?", "two different ways"),
+    ("Do you close at 2 am?", "Do you close at 2?", "identifiers"),
+    # One word in two uses
+    ("How do I use code spark?", "How can I use code sparks?", "two different ways"),
+    ("Is marketing available?", "Is market available?", "two different ways"),
+    ("What is the wish to cancel?", "What do I wish to cancel?", "two different ways"),
+    ("Can just I collect it?", "Can I just collect it?", "two different ways"),
+    ("Can I return only lamps?", "Can I only return lamps?", "two different ways"),
+    ("회원만 쿠폰을 쓸 수 있나요?", "회원은 쿠폰만 쓸 수 있나요?", "two different ways"),
     # Symbols
     ("What is 2 * (3 + 4)?", "What is (2 * 3) + 4?", "identifiers"),
     ("What is [1,2]?", "What is (1,2)?", "identifiers"),

@@ -1,3 +1,4 @@
+import io
 import json
 import math
 import os
@@ -6,11 +7,13 @@ import subprocess
 import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 from langchain_core.embeddings import DeterministicFakeEmbedding, Embeddings
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 from langgraph.cache.memory import InMemoryCache
 from langgraph.cache.redis import RedisCache
 from langgraph.cache.sqlite import SqliteCache
@@ -142,6 +145,69 @@ def test_a_file_of_version_1_keeps_its_keys_but_not_its_wrong_hits():
     assert index.resolve("Is code ab1 valid?", "s").key != "a3a11beaef6990bc524110e0050c9e70"
 
 
+def test_it_matters_which_call_a_tool_result_answers():
+    index = SemanticIndex(SeesNoDifference())
+
+    def key(call_ids, result_ids, status="success"):
+        calls = [{"name": "find", "args": {"n": n}, "id": id} for n, id in enumerate(call_ids)]
+        results = [
+            ToolMessage(n, tool_call_id=id, status=status) for n, id in enumerate(result_ids)
+        ]
+        return index.resolve([AIMessage("", tool_calls=calls), *results, ("user", "Which?")]).key
+
+    assert key("abc", "bac") == key("xyz", "yxz")
+    assert len({key("abc", ids) for ids in permutations("abc")} | {key("abc", "abc", "error")}) == 7
+
+
+def test_a_file_of_version_2_keeps_its_keys_its_learning_and_what_it_forgot(tmp_path):
+    stored = Path(__file__).with_name("stored") / "index-v2.zip"
+    index = SemanticIndex().load(stored)
+    index.save(tmp_path / "again.zip")
+    with zipfile.ZipFile(stored) as old, zipfile.ZipFile(tmp_path / "again.zip") as new:
+        assert json.loads(old.read("index.json")) == json.loads(new.read("index.json"))
+    call = AIMessage("", tool_calls=[{"name": "look", "args": {"o": "A"}, "id": "7"}])
+    chat = [("user", "Check A"), call, ToolMessage("sent", tool_call_id="7"), "When will it come?"]
+    asked = ["How can I reset my password?", "배송은 며칠 걸리나요", chat]
+    assert [index.resolve(question).key[:6] for question in asked] == ["84b694", "56ef14", "5fda72"]
+    assert not index.resolve("Where is seat 12?").hit
+    assert index.resolve("When are you open?").key[:6] != "9b9fd1"
+
+
+@pytest.mark.parametrize("forgotten", ["Can I pay?", "May I pay?"])
+def test_loading_forgets_what_the_file_forgot(forgotten, tmp_path):
+    saved, running = SemanticIndex(SeesNoDifference()), SemanticIndex(SeesNoDifference())
+    (key,) = {i.resolve(q).key for i in (saved, running) for q in ("Can I pay?", "May I pay?")}
+    saved.forget(forgotten)
+    saved.save(tmp_path / "index.zip")
+    assert running.load(tmp_path / "index.zip").resolve(forgotten).key != key
+
+
+def test_a_damaged_file_raises_value_error_and_loads_nothing(tmp_path):
+    whole = (Path(__file__).with_name("stored") / "index-v2.zip").read_bytes()
+    path, rng, index = tmp_path / "index.zip", random.Random(0), SemanticIndex()
+    for _ in range(300):  # a changed date or the like is harmless, so some of these may load
+        at = rng.choice([rng.randrange(60), -rng.randrange(2, 140), rng.randrange(len(whole))])
+        path.write_bytes(whole[:at] + rng.randbytes(1) + whole[at + 1 :])
+        with suppress(ValueError):
+            assert len(SemanticIndex().load(path)) == 8
+    with zipfile.ZipFile(io.BytesIO(whole)) as archive:
+        header, vectors = archive.read("index.json"), archive.read("vectors.f16")
+    edits = [
+        (b"768", b"766"),
+        (b'"Can I return a lamp?"', b"7"),
+        (b"[[1, ", b"[["),
+        (b"0.0,", b"NaN,"),
+    ]
+    damaged = [(header.replace(*edit, 1), vectors) for edit in edits]
+    for parts in [*damaged, (header, vectors[:-2]), (header, b"\xff" * len(vectors))]:
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("index.json", parts[0])
+            archive.writestr("vectors.f16", parts[1])
+        with pytest.raises(ValueError, match="damaged"):
+            index.load(path)
+    assert len(index) == 0
+
+
 def test_eviction_keeps_the_bound_and_the_most_recent():
     rng, index, recent = random.Random(0), SemanticIndex(max_entries=40), []
     for _ in range(400):
@@ -175,12 +241,14 @@ def test_any_text_is_handled():
 def test_saving_and_loading(tmp_path):
     index, path = SemanticIndex(), tmp_path / "index.zip"
     keys = [
-        index.resolve(q, "s").key for q in ("Can I pay by card?", "배송비가 얼마인가요?", "返品")
+        index.resolve(q, "s").key
+        for q in ("Can I pay by card?", "배송비가 얼마인가요?", "返品\ud800")
     ]
     index.save(path)
     loaded = SemanticIndex().load(path)
     assert [
-        loaded.resolve(q, "s").key for q in ("Could I pay by card?", "배송비는 얼마예요?", "返品")
+        loaded.resolve(q, "s").key
+        for q in ("Could I pay by card?", "배송비는 얼마예요?", "返品\ud800")
     ] == keys
     with pytest.raises(ValueError, match="MiniLM.*DeterministicFakeEmbedding"):
         SemanticIndex(DeterministicFakeEmbedding(size=384)).load(path)

@@ -9,8 +9,8 @@ import pytest
 from langchain_core.embeddings import Embeddings
 
 from helpers import SemanticIndex
-from helpers.semantic.learning import Record, guess
-from helpers.semantic.shelf import Entry, Neighbours
+from helpers.semantic.learning import GuessHistory, guess
+from helpers.semantic.neighbours import Entry, Neighbours
 
 TOPICS = "lamp sofa mug rug desk bed vase clock".split()
 
@@ -89,7 +89,7 @@ def test_a_learnt_hit_has_the_key_and_question_of_one_with_that_answer(taught):
 
 def test_risky_hits_are_checked_more_often():
     def checks(share_of_bound):
-        record = Record()
+        record = GuessHistory()
         return sum(record.is_check_due(share_of_bound) for _ in range(100))
 
     assert (checks(0), checks(2)) == (5, 25)
@@ -153,7 +153,7 @@ def test_a_right_guess_does_not_confirm_that_answer_beyond_a_stale_neighbour():
     # The pages were renumbered: lamps moved from page 1 to page 2, which was once about sofas.
     lamp, stale_lamp, stale_sofa = entries = [Entry("", "", "", answer=a, doubts=1) for a in "212"]
     made = guess(Neighbours(entries, [0.9, 0.6, 0.3], np.eye(3)))
-    Record().note(made, "2", entries)
+    GuessHistory().note(made, "2", entries)
     assert (lamp.doubts, stale_lamp.doubts, stale_sofa.doubts) == (0, 1, 1)
 
 

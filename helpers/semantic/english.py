@@ -1,10 +1,11 @@
 """Read an English question."""
 
 import re
+from itertools import pairwise
 
 from helpers.language.numbers import NUMBER_WORDS
 from helpers.semantic import english_words as words
-from helpers.semantic.gist import Gist, plain_number
+from helpers.semantic.parsed_question import ParsedQuestion, plain_number
 
 _PHRASES = [(re.compile(rf"\b(?:{old})\b"), new) for old, new in words.PHRASES]
 _ANY_PHRASE = re.compile(rf"\b(?:{'|'.join(old for old, _new in words.PHRASES)})\b")
@@ -13,6 +14,7 @@ _TOKEN = re.compile(
     r"|!(?=\S)|(?<![A-Za-z]{2})(?:[!-]|'(?![A-Za-z]))|[^\s\"'!-]"
 )
 _YES_OR_NO = {*words.MOODS, *words.TIMES, "do", "does", "is", "are", "am", "has", "have"}
+_NEVER_AFTER_ARTICLE = {*".,?;:", "and", "or", "is", "are", *words.ARTICLES, *words.ROLES}
 
 
 def _stem(word: str, before: str) -> str:
@@ -24,59 +26,72 @@ def _stem(word: str, before: str) -> str:
     return word.removesuffix("ing") if len(word) > 6 else word
 
 
-def read_english(text: str) -> Gist:
-    """The gist of a question in its plain spelling."""
+def _is_part_of_a_name(before: str, token: str, after: str) -> bool:
+    """Whether a small word stands where grammar has no use for it: "9 am", "the A train"."""
+    if token == "a":
+        return before[-1].isdigit() or before in words.ARTICLES or after in _NEVER_AFTER_ARTICLE
+    return token == "am" and before[-1].isdigit()
+
+
+def read_english(text: str) -> ParsedQuestion:
+    """Parse a question that is in its plain spelling."""
     for pattern, replacement in _PHRASES if _ANY_PHRASE.search(text) else ():
         text = pattern.sub(replacement, text)
     text = re.sub(r"([$€£¥₩]) ?(\d(?:[\d,.]*\d)?\w*)", r"\2 \1", text)
     tokens = _TOKEN.findall(re.sub(r"(?<!\w)#(?=\w)", "", text))  # order #12 is order 12
-    gist = Gist()
+    parsed = ParsedQuestion()
     role = owner = ""
     negate = False
-    for before, typed in zip([".", *tokens], [*tokens, "."], strict=True):
+    for before, typed, after in zip(
+        [".", *tokens], [*tokens, "."], [*tokens[1:], ".", "."], strict=False
+    ):
         token = typed.lower() if typed.isalpha() else typed
         token, stem = str(NUMBER_WORDS.get(token, token)), ""
         if role and (token in words.ROLES or token in ".,?"):  # "turn it on", "log in to"
-            gist.words[role], role = role, ""
+            parsed.words[role], role = role, ""
         if token in ".,?;:" or token == "but":
             if negate:
-                gist.negated.add("")
+                parsed.negated.add("")
             negate = False
         elif token in words.NEGATIONS:
             negate = True
         elif token in words.QUESTION_WORDS:
-            gist.asks.add(words.QUESTION_WORDS[token])
+            parsed.asks.add(words.QUESTION_WORDS[token])
         elif token in words.ROLES:
             role = words.ROLES[token]
         elif token in words.MOODS:
-            gist.moods.add(words.MOODS[token])
+            parsed.moods.add(words.MOODS[token])
         elif token in words.TIMES:
-            gist.times.add(words.TIMES[token])
+            parsed.times.add(words.TIMES[token])
+        elif _is_part_of_a_name(before, token, after):
+            parsed.facts.append(token)
         elif token in words.ACTORS:
-            gist.actors.add(token := words.ACTORS[token])
-            gist.roles[token], role = role or gist.roles.get(token, ""), ""
+            parsed.actors.add(token := words.ACTORS[token])
+            parsed.roles[token], role = role or parsed.roles.get(token, ""), ""
         elif token in words.UNITS or not token.isalpha() or (len(token) == 1 and token != "a"):
             fact = words.UNITS.get(token) or plain_number(token)
-            gist.facts.append(before + fact if fact in "()[]{}" else fact)
-            gist.roles[fact], role = role, ""
+            parsed.facts.append(before + fact if fact in "()[]{}" else fact)
+            parsed.roles[fact], role = role, ""
         elif token in ("my", "your", "this", "that") or (
-            token in ("a", "an") and "what" in gist.asks
+            token in ("a", "an") and "what" in parsed.asks
         ):
             owner = token[:1] if token[0] == "a" else token
         elif token not in words.LIGHT:
-            gist.words.setdefault(stem := _stem(token, before), token)
-            gist.roles[stem], role = role or gist.roles.get(stem, ""), ""
+            parsed.words.setdefault(stem := _stem(token, before), token)
+            parsed.roles[stem], role = role or parsed.roles.get(stem, ""), ""
             if owner:
-                gist.owners[stem], owner = owner, ""
+                parsed.owners[stem], owner = owner, ""
             if negate:
-                gist.negated.add(stem)
+                parsed.negated.add(stem)
                 negate = False
         if token in _YES_OR_NO and before.lower() in (".", "?", ",", "hi", "hello", "please"):
-            gist.asks.add("whether")
-        gist.order.append(stem or token)
-    if "want" in gist.moods and not gist.asks:  # "I want to cancel" asks how to
-        gist.moods.remove("want")
-        gist.asks.add("how")
-    if gist.asks & {"how", "where"} and not gist.negated:  # "how can I" is "how do I"
-        gist.moods.discard("can")
-    return gist
+            parsed.asks.add("whether")
+        parsed.order.append(stem or token)
+    significant = [w for w in parsed.order if w not in words.LIGHT and w not in words.ARTICLES]
+    parsed.focus = {pair for pair in pairwise(significant) if pair[0] in words.FOCUS}
+    if "want" in parsed.moods and not parsed.asks:  # "I want to cancel" asks how to
+        parsed.moods.remove("want")
+        parsed.asks.add("how")
+    if parsed.asks & {"how", "where"} and not parsed.negated:  # "how can I" is "how do I"
+        parsed.moods.discard("can")
+    return parsed

@@ -1,6 +1,6 @@
 """The grammar that the guards know. Any other word is a content word, which must agree."""
 
-from helpers.semantic.gist import synonyms
+from helpers.semantic.parsed_question import synonyms
 
 # Rewritten in this order before the question is split into words.
 PHRASES = (
@@ -29,6 +29,10 @@ PHRASES = (
 
 ARTICLES = {"a", "an", "the", "my", "your", "this", "that"}
 LIGHT = set("a an the it its there is are am be do does please hi hello thanks".split())
+# These change the meaning by what they stand before: "only I return", "I return only".
+FOCUS = set("only just even also still always all both almost first again already".split())
+# A word beside one of these may be a code or a name, in which every letter counts.
+NAMING = set("code coupon voucher promo password name username user tag called named".split())
 NEGATIONS = {"not", "no", "never", "without", "none", "nothing", "neither", "nor", "except"}
 ROLES = synonyms("from; to into onto towards; than; for; with; in; on; at; by; of; about")
 QUESTION_WORDS = synonyms("what which; how; why; when; where; who whom; how_long; how_many")

@@ -8,8 +8,8 @@ from itertools import combinations, pairwise, product
 
 from helpers.language import N_, _
 from helpers.semantic.english import read_english
-from helpers.semantic.english_words import ARTICLES
-from helpers.semantic.gist import Gist
+from helpers.semantic.english_words import ARTICLES, NAMING
+from helpers.semantic.parsed_question import ParsedQuestion
 
 # Characters. Shorter than an embedder's window, so that no difference falls outside it.
 LONGEST_JUDGED = 250
@@ -22,11 +22,12 @@ _KINDS = {name.replace(" ", "_"): name for name in (
 )}  # fmt: skip
 _CURRENCIES = {"dollars", "euros", "pounds", "yen", "won", "원", "달러"}
 _OPPOSITES = ({"from", "to"}, {"subject", "to"}, {"object", "to"})
+_AGREEMENT = {"a", "an", "is", "are", "am", "does"}
 _OPTIONAL_ROLES = {"for", "of", "on", "about"}  # "refund policy", "policy on refunds"
 
 
 @lru_cache(maxsize=10_000)
-def read(text: str) -> Gist | None:
+def read(text: str) -> ParsedQuestion | None:
     """Read a question in its plain spelling, or return None if the guards cannot judge it."""
     is_foreign = re.search(r"[^\W\d_a-zA-Z가-힣]", text)
     if len(text) > LONGEST_JUDGED or not text.isprintable() or is_foreign:
@@ -34,27 +35,27 @@ def read(text: str) -> Gist | None:
     if re.search("[가-힣]", text):
         from helpers.semantic.korean import read_korean
 
-        gist = read_korean(text)
+        parsed = read_korean(text)
     else:
-        gist = read_english(text)
-    gist.capitals = set(re.findall("[A-Za-z]*[A-Z][A-Za-z]*", text))
-    return gist
+        parsed = read_english(text)
+    parsed.capitals = set(re.findall("[A-Za-z]*[A-Z][A-Za-z]*", text))
+    return parsed
 
 
-def conflict(a: Gist, b: Gist) -> str | None:
+def conflict(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     """A difference that no amount of learning excuses."""
     return _facts(a, b) or _negation(a, b) or _direction(a, b)
 
 
-def reversal(a: Gist, b: Gist) -> str | None:
+def reversal(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     """Whether `b` is mostly the words of `a`, turned round or negated."""
     is_alike = len(a.words.keys() & b.words) >= 2 * len(a.words.keys() ^ b.words)
     return (_negation(a, b) or _direction(a, b)) if is_alike else None
 
 
-def difference(a: Gist, b: Gist) -> str | None:
+def difference(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     """The first difference that could change the answer."""
-    guards = (_facts, _negation, _question_word, _words, _direction, _grammar)
+    guards = (_facts, _negation, _question_word, _words, _direction, _grammar, _word_use)
     return next(filter(None, (guard(a, b) for guard in guards)), None)
 
 
@@ -66,7 +67,7 @@ def _named(kinds: set[str]) -> str:
     return _listed(_(_KINDS.get(kind, kind)) for kind in sorted(kinds))
 
 
-def _facts(a: Gist, b: Gist) -> str | None:
+def _facts(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     # In "aBc" and "AbC" the capitals are deliberate, so these are two identifiers.
     for x, y in product(a.capitals - b.capitals, b.capitals - a.capitals):
         if x.lower() == y.lower():
@@ -84,14 +85,14 @@ def _facts(a: Gist, b: Gist) -> str | None:
     return message.format(a=_listed(only_a), b=_listed(only_b))
 
 
-def _negation(a: Gist, b: Gist) -> str | None:
+def _negation(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     differs = len(a.negated) != len(b.negated)
     # Where both have the negated words, it matters which one is negated.
     moved = a.negated != b.negated and a.negated | b.negated <= a.words.keys() & b.words.keys()
     return _("one says 'not' where the other does not") if differs or moved else None
 
 
-def _question_word(a: Gist, b: Gist) -> str | None:
+def _question_word(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     # "What is the reason" asks why, and "can you tell me when" asks when.
     asks_a, asks_b = (
         x.asks - {"whether", "what"} or x.asks - {"whether"} or x.asks for x in (a, b)
@@ -110,7 +111,7 @@ def _question_word(a: Gist, b: Gist) -> str | None:
     return message.format(a=_named(asks_a), b=_named(asks_b))
 
 
-def _unshared(a: Gist, b: Gist) -> list[str]:
+def _unshared(a: ParsedQuestion, b: ParsedQuestion) -> list[str]:
     """The stems of `a` that `b` lacks, however a Korean `b` was spaced and cut into morphemes."""
     found = set(b.words)
     for parts in (*zip(a.words), *pairwise(a.order)) if a.korean else ():
@@ -120,7 +121,7 @@ def _unshared(a: Gist, b: Gist) -> list[str]:
     return [stem for stem in a.words if stem not in found]
 
 
-def _words(a: Gist, b: Gist) -> str | None:
+def _words(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     only_a, only_b = _unshared(a, b), _unshared(b, a)
     shown_a, shown_b = _listed(a.words[s] for s in only_a), _listed(b.words[s] for s in only_b)
     if only_a and only_b:
@@ -130,7 +131,7 @@ def _words(a: Gist, b: Gist) -> str | None:
     return None
 
 
-def _swapped(a: Gist, b: Gist, x: str, y: str) -> bool:
+def _swapped(a: ParsedQuestion, b: ParsedQuestion, x: str, y: str) -> bool:
     """Whether `x` and `y`, in that order in `a`, have changed places in `b`."""
     roles = (a.roles.get(x), a.roles.get(y))
     if a.korean and roles[0] != roles[1]:  # particles, not order, say who does what
@@ -151,7 +152,7 @@ def _swapped(a: Gist, b: Gist, x: str, y: str) -> bool:
     return bool((between_a & between_b) - {"and", "or", "the", "a", "my", ",", ".", "i"})
 
 
-def _direction(a: Gist, b: Gist) -> str | None:
+def _direction(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     for stem in a.roles:
         if {a.roles[stem], b.roles.get(stem)} in _OPPOSITES:
             return _("the direction or role of '{word}' differs").format(
@@ -171,7 +172,29 @@ def _direction(a: Gist, b: Gist) -> str | None:
     return None
 
 
-def _grammar(a: Gist, b: Gist) -> str | None:
+def _word_use(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
+    """A word that both have, used in two ways."""
+    word = next((word for word, _applies_to in sorted(a.focus ^ b.focus)), None)
+    if not word and not a.korean:
+        word = next((a.words[stem] for stem in a.words if _is_used_otherwise(a, b, stem)), None)
+    return word and _("'{word}' is used in two different ways").format(word=a.words.get(word, word))
+
+
+def _is_used_otherwise(a: ParsedQuestion, b: ParsedQuestion, stem: str) -> bool:
+    before = [{x for x, y in pairwise(q.order) if y == stem} for q in (a, b)]
+    after = [{y for x, y in pairwise(q.order) if x == stem} for q in (a, b)]
+    for one, other in ((0, 1), (1, 0)):
+        if before[one] & {"i", "you"} and before[other] & ARTICLES and before[0] != before[1]:
+            return True  # a verb in "I need", and a noun in "the need"
+        if ("a" in after[one] and not after[other] & ARTICLES) or "i" in after[one] - after[other]:
+            return True  # "hepatitis A" and "phase I"
+    # An ending may differ only where the grammar differs too: "a card", "cards"; "is working".
+    has_same_grammar = _AGREEMENT.intersection(a.order) == _AGREEMENT.intersection(b.order)
+    is_name = not NAMING.isdisjoint(before[0] | after[0])
+    return a.words[stem] != b.words[stem] and (has_same_grammar or is_name)
+
+
+def _grammar(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     """What the small words say, once the content words agree."""
 
     def is_free(stem: str) -> bool:  # "pay (for) shipping", but not "pay (for) the driver"

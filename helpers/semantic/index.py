@@ -16,14 +16,16 @@ from langchain_core.embeddings import Embeddings
 from helpers import models
 from helpers.language import _
 from helpers.semantic import storage
-from helpers.semantic.gist import Gist
 from helpers.semantic.guards import conflict, difference, read, reversal
-from helpers.semantic.learning import Record, guess
-from helpers.semantic.shelf import Entry, Neighbours, Shelf
-from helpers.semantic.wording import Question, digest, in_context, plain
+from helpers.semantic.learning import GuessHistory, guess
+from helpers.semantic.neighbours import Entry, Neighbours, VectorTable
+from helpers.semantic.parsed_question import ParsedQuestion
+from helpers.semantic.wording import TextOrMessages, digest, in_context, plain
 
-MOST_VARIANTS = 32
-CANDIDATES = 8
+MOST_VARIANTS = 32  # other wordings of one entry that are remembered, and so not embedded again
+KOREAN_CANDIDATES = 8
+SYLLABLE_DIMENSIONS = 384  # as many as the local embedder has
+FEWEST_RETIRED_KEYS = 1000  # kept even by a tiny index
 
 Guard = Callable[[str, str], str | None]
 
@@ -36,20 +38,23 @@ class Match:
     hit: bool
     similarity: float  # cosine, to the question matched or else the nearest; nan if there is none
     reason: str
-    question: str  # the question that `key` stands for: answer this one
+    question: str  # the first wording of `key`. Like `reason`, it may hold another user's words
     learnt: bool = False  # a hit that rests on what `learn` was told
 
 
-def syllable_vector(gist: Gist) -> np.ndarray:
+def syllable_vector(parsed: ParsedQuestion) -> np.ndarray:
     """A fixed random direction for each syllable of the content words, summed."""
-    features = [*"".join(gist.words), *gist.facts, ""]
-    digests = b"".join(hashlib.shake_128(feature.encode()).digest(48) for feature in features)
-    return np.unpackbits(np.frombuffer(digests, np.uint8)).reshape(-1, 384).mean(axis=0) - 0.5
+    features = [*"".join(parsed.words), *parsed.facts, ""]
+    digests = b"".join(
+        hashlib.shake_128(feature.encode()).digest(SYLLABLE_DIMENSIONS // 8) for feature in features
+    )
+    bits = np.unpackbits(np.frombuffer(digests, np.uint8))
+    return bits.reshape(-1, SYLLABLE_DIMENSIONS).mean(axis=0) - 0.5
 
 
-def _tags(gist: Gist) -> tuple[int, ...]:
+def _tags(parsed: ParsedQuestion) -> tuple[int, ...]:
     """One for the facts and words together, and one for the facts alone if there are any."""
-    facts, letters = " ".join(gist.facts), "".join(sorted("".join(gist.words)))
+    facts, letters = " ".join(parsed.facts), "".join(sorted("".join(parsed.words)))
     return tuple(zlib.crc32(text.encode()) for text in (f"{facts}|{letters}", facts) if text)
 
 
@@ -87,8 +92,8 @@ class SemanticIndex:
         self._entries: OrderedDict[str, Entry] = OrderedDict()  # least recently used first
         self._by_wording: dict[tuple[str, str], tuple[Entry, bool]] = {}  # True if learnt
         self._retired: OrderedDict[str, None] = OrderedDict()  # keys that are not given out again
-        self._shelves: dict[tuple[str, bool], Shelf] = defaultdict(Shelf)
-        self._records: dict[tuple[str, bool], Record] = defaultdict(Record)
+        self._tables: dict[tuple[str, bool], VectorTable] = defaultdict(VectorTable)
+        self._histories: dict[tuple[str, bool], GuessHistory] = defaultdict(GuessHistory)
         self._lock = threading.RLock()
         # Translated once, as that takes longer than all the rest of a repeat.
         self._repeat_reason = _("this wording has been asked before")
@@ -96,7 +101,7 @@ class SemanticIndex:
     def __len__(self) -> int:
         return len(self._entries)
 
-    def resolve(self, question: Question, scope: str = "") -> Match:
+    def resolve(self, question: TextOrMessages, scope: str = "") -> Match:
         """The key of an earlier question in `scope` that one answer serves, or else a new key.
 
         Given a chat's messages, it shares a key only where the other messages are the same.
@@ -104,20 +109,20 @@ class SemanticIndex:
         if not isinstance(question, str):
             question, scope = in_context(question, scope)
         text = plain(question)
-        if known := self._seen(question, text, scope):
+        if known := self._repeat(question, text, scope):
             return known
-        gist = read(text)
-        vector = self._vector(text, gist) if gist else None  # slow, so outside the lock
+        parsed = read(text)
+        vector = self._vector(text, parsed) if parsed else None  # slow, so outside the lock
         with self._lock:
-            if known := self._seen(question, text, scope):
+            if known := self._repeat(question, text, scope):
                 return known
             entry = Entry(digest(scope, text), scope, question)
-            if not gist or vector is None:
+            if not parsed or vector is None:
                 self._add(entry)
                 return Match(entry.key, False, nan, _exact_only(), question)
-            entry.korean, entry.tags = gist.korean, _tags(gist)
-            near = self._shelves[scope, entry.korean].nearest(vector, entry.tags)
-            if isinstance(found := self._search(entry, gist, near), Match):
+            entry.korean, entry.tags = parsed.korean, _tags(parsed)
+            near = self._tables[scope, entry.korean].nearest(vector, entry.tags)
+            if isinstance(found := self._search(entry, parsed, near), Match):
                 return found
             entry.vector = vector.astype(np.float16).tobytes()
             self._add(entry)
@@ -138,26 +143,19 @@ class SemanticIndex:
                 return
             if entry.vector and entry.answer != told:
                 entry.answer = ""  # it has no vote on itself
-                shelf = self._shelves[place := (entry.scope, entry.korean)]
+                table = self._tables[place := (entry.scope, entry.korean)]
                 vector = np.frombuffer(entry.vector, np.float16).astype(np.float32)
-                if made := guess(shelf.nearest(vector, entry.tags)):
-                    self._records[place].note(made, told, shelf.entries)
+                if made := guess(table.nearest(vector, entry.tags)):
+                    self._histories[place].note(made, told, table.entries)
                 self._drop_variants(entry)
             entry.answer, entry.doubts = told, 0
 
-    def forget(self, question: Question, scope: str = "") -> None:
+    def forget(self, question: TextOrMessages, scope: str = "") -> None:
         """Stop serving this wording. When next asked, it misses and gets a key never used."""
         if not isinstance(question, str):
             question, scope = in_context(question, scope)
-        text = plain(question)
         with self._lock:
-            entry, _learnt = self._by_wording.get((scope, text), (None, False))
-            if entry and text in entry.variants:
-                self._drop_variants(entry)
-            elif entry:
-                self._remove(entry)
-                self._retire(entry.key)
-            self._retire(digest(scope, text))
+            self._forget(plain(question), scope)
 
     def compare(self, first: str, second: str) -> Match:
         """What `second` would get if `first` were the only question stored. Stores nothing."""
@@ -171,24 +169,39 @@ class SemanticIndex:
     def save(self, path: str | Path) -> None:
         """Write the questions, and what has been learnt and forgotten, to one file."""
         with self._lock:
-            contents = storage.Contents([*self._entries.values()], self._records, [*self._retired])
+            contents = storage.Contents(
+                [*self._entries.values()], self._histories, [*self._retired]
+            )
             storage.write(Path(path), self._embedder(), contents)
 
     def load(self, path: str | Path) -> Self:
-        """Add what was saved at `path`, as in `index = SemanticIndex().load(path)`."""
+        """Add the questions saved at `path`, and forget what that index had forgotten."""
         saved = storage.read(Path(path), self._embedder())
         with self._lock:
             for key in saved.retired:
                 self._retire(key)
-            for place, record in saved.records.items():
-                self._records.setdefault(place, record)
+            for (scope, text), (entry, _learnt) in list(self._by_wording.items()):
+                key = digest(scope, text) if text in entry.variants else entry.key
+                if key in self._retired and (scope, text) in self._by_wording:
+                    self._forget(text, scope)
+            for place, history in saved.histories.items():
+                self._histories.setdefault(place, history)
             for entry in saved.entries:
                 text = plain(entry.question)
                 if (entry.scope, text) not in self._by_wording and entry.key not in self._retired:
-                    if not entry.tags and (gist := read(text)):
-                        entry.tags = _tags(gist)
+                    if not entry.tags and (parsed := read(text)):
+                        entry.tags = _tags(parsed)
                     self._add(entry)
         return self
+
+    def _forget(self, text: str, scope: str) -> None:
+        entry, _learnt = self._by_wording.get((scope, text), (None, False))
+        if entry and text in entry.variants:
+            self._drop_variants(entry)
+        elif entry:
+            self._remove(entry)
+            self._retire(entry.key)
+        self._retire(digest(scope, text))
 
     def _embedder(self) -> str:
         source = self.embeddings
@@ -197,50 +210,49 @@ class SemanticIndex:
         name = name if isinstance(name, str) else type(source).__name__
         return f"{name} ({size})" if size else name
 
-    def _vector(self, text: str, gist: Gist) -> np.ndarray:
-        raw = syllable_vector(gist) if gist.korean else self.embeddings.embed_query(text)
+    def _vector(self, text: str, parsed: ParsedQuestion) -> np.ndarray:
+        raw = syllable_vector(parsed) if parsed.korean else self.embeddings.embed_query(text)
         vector = np.asarray(raw, np.float32)
         return vector / (sqrt(vector @ vector) or 1)
 
-    def _seen(self, question: str, text: str, scope: str) -> Match | None:
+    def _repeat(self, question: str, text: str, scope: str) -> Match | None:
         with self._lock:
             if not (known := self._by_wording.get((scope, text))):
                 return None
             entry, learnt = known
             if (
                 entry.doubts
-                or (learnt and self._records[scope, entry.korean].is_check_due())
+                or (learnt and self._histories[scope, entry.korean].is_check_due())
                 or (self.guards and text in entry.variants and self._objection(entry, question))
             ):
-                self.forget(question, scope)
+                self._forget(text, scope)
                 return None
             self._entries.move_to_end(entry.key)
             return Match(entry.key, True, 1.0, self._repeat_reason, entry.question, learnt)
 
-    def _search(self, new: Entry, gist: Gist, near: Neighbours) -> Match | str:
+    def _search(self, new: Entry, parsed: ParsedQuestion, near: Neighbours) -> Match | str:
         """A hit, or else the reason for a miss."""
         if new.key in self._retired:
             return _("its earlier answer was forgotten, or is due for a check")
         if not near.entries:
             return _nothing_stored()
         pairs = list(zip(near.entries, near.similarities, strict=True))
-        twins = [pair for pair in pairs if pair[0].tags == new.tags]
+        same_words = [pair for pair in pairs if pair[0].tags == new.tags]
         # Spacing can change a Korean question's tags, so its nearest few are judged too.
-        close = [pair for pair in pairs[: CANDIDATES * gist.korean] if pair[1] >= self.threshold]
-        for entry, similarity in twins + close:
-            if not self._refusal(entry, new, gist, similarity):
+        close = [p for p in pairs[:KOREAN_CANDIDATES] if parsed.korean and p[1] >= self.threshold]
+        refusals = {}
+        for entry, similarity in dict.fromkeys(same_words + close + pairs[:1]):
+            if not (reason := self._refusal(entry, new, parsed, similarity)):
                 return self._join(entry, new, similarity, learnt=False)
-        nearest, similarity = pairs[0]
-        return (
-            self._recall(new, gist, near, twins)
-            or self._refusal(nearest, new, gist, similarity)
-            or self._join(nearest, new, similarity, learnt=False)
-        )
+            refusals[entry] = reason
+        return self._learnt_hit(new, parsed, near, same_words) or refusals[near.entries[0]]
 
-    def _refusal(self, entry: Entry, new: Entry, gist: Gist, similarity: float) -> str | None:
+    def _refusal(
+        self, entry: Entry, new: Entry, parsed: ParsedQuestion, similarity: float
+    ) -> str | None:
         if not (stored := read(plain(entry.question))):
             return _exact_only()
-        if reason := difference(stored, gist):
+        if reason := difference(stored, parsed):
             return reason
         if similarity < self.threshold:
             return _("not similar enough")
@@ -251,26 +263,32 @@ class SemanticIndex:
     def _objection(self, entry: Entry, question: str) -> str | None:
         return next(filter(None, (guard(entry.question, question) for guard in self.guards)), None)
 
-    def _recall(
-        self, new: Entry, gist: Gist, near: Neighbours, twins: list[tuple[Entry, float]]
+    def _learnt_hit(
+        self,
+        new: Entry,
+        parsed: ParsedQuestion,
+        near: Neighbours,
+        same_words: list[tuple[Entry, float]],
     ) -> Match | str | None:
         """A learnt hit: the key of a neighbour that has the likeliest answer."""
-        record = self._records.get((new.scope, new.korean))
-        if not record or not (made := guess(near)) or made.is_doubted:
+        history = self._histories.get((new.scope, new.korean))
+        if not history or not (made := guess(near)) or made.is_doubted:
             return None
-        if not record.affords(risk := record.risk(made), self.max_error):
+        if not history.affords(risk := history.risk(made), self.max_error):
             return None
-        for entry, similarity in [t for t in twins if t[0].answer == made.answer] + made.voters:
+        for entry, similarity in [
+            t for t in same_words if t[0].answer == made.answer
+        ] + made.voters:
             has_other_facts = entry.tags[1:] != new.tags[1:]  # known without reading it
             if has_other_facts or entry.doubts or not (stored := read(plain(entry.question))):
                 continue
             # A vaguer neighbour must not slip past what a closer one was refused for.
-            if reason := reversal(stored, gist) or self._objection(entry, new.question):
+            if reason := reversal(stored, parsed) or self._objection(entry, new.question):
                 return reason
-            if not conflict(stored, gist):
-                if record.is_check_due(risk / self.max_error):
+            if not conflict(stored, parsed):
+                if history.is_check_due(risk / self.max_error):
                     return _("a spot check of what it has learnt")
-                record.spend(risk, self.max_error)
+                history.spend(risk, self.max_error)
                 return self._join(entry, new, similarity, learnt=True)
         return None
 
@@ -292,7 +310,7 @@ class SemanticIndex:
         self._entries[entry.key] = entry
         self._by_wording[entry.scope, plain(entry.question)] = entry, False
         if entry.vector:
-            self._shelves[entry.scope, entry.korean].add(entry)
+            self._tables[entry.scope, entry.korean].add(entry)
         if len(self._entries) > self.max_entries:
             self._remove(next(iter(self._entries.values())))
 
@@ -300,11 +318,11 @@ class SemanticIndex:
         self._drop_variants(entry)
         del self._entries[entry.key], self._by_wording[entry.scope, plain(entry.question)]
         if entry.vector:
-            shelf = self._shelves[place := (entry.scope, entry.korean)]
-            shelf.remove(entry)
-            if not shelf.entries:
-                del self._shelves[place]
-                self._records.pop(place, None)
+            table = self._tables[place := (entry.scope, entry.korean)]
+            table.remove(entry)
+            if not table.entries:
+                del self._tables[place]
+                self._histories.pop(place, None)
 
     def _drop_variants(self, entry: Entry) -> None:
         for text in entry.variants:
@@ -313,7 +331,7 @@ class SemanticIndex:
 
     def _retire(self, key: str) -> None:
         self._retired[key] = None
-        if len(self._retired) > max(self.max_entries, 1000):
+        if len(self._retired) > max(self.max_entries, FEWEST_RETIRED_KEYS):
             self._retired.popitem(last=False)
 
 

@@ -9,7 +9,7 @@ import mecab_ko
 
 from helpers.language.numbers import korean_number
 from helpers.semantic import korean_words as words
-from helpers.semantic.gist import Gist, plain_number
+from helpers.semantic.parsed_question import ParsedQuestion, plain_number
 
 _TAGGER, _TAGGER_LOCK = mecab_ko.Tagger(), threading.Lock()
 _PHRASES = [(re.compile(old), new) for old, new in words.PHRASES]
@@ -38,15 +38,15 @@ def _morphemes(text: str) -> Iterator[tuple[str, str]]:
             yield surface, tag
 
 
-def read_korean(text: str) -> Gist:
-    """The gist of a question in its plain spelling."""
+def read_korean(text: str) -> ParsedQuestion:
+    """Parse a question that is in its plain spelling."""
     text = _AMOUNT.sub(lambda match: f"{korean_number(match[0]).normalize():f}", text)
     text = _COUNT.sub(lambda match: str(words.NUMBERS[match[1]]), text)
-    gist = Gist(korean=True, facts=[plain_number(fact) for fact in _FACT.findall(text)])
+    parsed = ParsedQuestion(korean=True, facts=[plain_number(fact) for fact in _FACT.findall(text)])
     text = _FACT.sub("0", text).lower()
     for pattern, replacement in _PHRASES:
         text = pattern.sub(replacement, text)
-    gist.letters = unicodedata.normalize("NFD", text.replace(" ", ""))
+    parsed.letters = unicodedata.normalize("NFD", text.replace(" ", ""))
     last = host = previous_tag = ""  # `host` is what a particle here would belong to
     negate = False
     for word, tag in _morphemes(text):
@@ -54,61 +54,64 @@ def read_korean(text: str) -> Gist:
             word = _OPEN_STEM.get(word, word)
         stem = words.SYNONYMS.get(word, word)
         if tag.startswith("J") and word in words.ROLES:
-            gist.roles[host] = words.ROLES[word]
+            parsed.roles[host] = words.ROLES[word]
         elif (word, tag) == ("만", "JX"):
-            gist.words["only"] = word
-            gist.roles["only"] = ""
+            parsed.words["only"] = word
+            parsed.roles["only"] = ""
+            parsed.focus.add(("only", host))
         elif word in words.NEGATE_NEXT and tag == "MAG":
             negate = True
         elif word in words.NEGATE_LAST and (word != "말" or tag[0] == "V"):
-            gist.negated.add(last)
+            parsed.negated.add(last)
         elif word in words.QUESTION_WORDS:
-            gist.asks.add(words.QUESTION_WORDS[word])
+            parsed.asks.add(words.QUESTION_WORDS[word])
         elif tag[0] == "E" and word.endswith(("나요", "까", "까요", "ᆫ가", "은가", "는가")):
-            gist.asks.add("whether")
+            parsed.asks.add("whether")
         elif tag == "EP" and word in ("았", "었", "였"):
-            gist.times.add("past")
+            parsed.times.add("past")
         elif word == "으면" and previous_tag == "EP":  # "했으면" is a wish or a condition
-            gist.times.clear()
+            parsed.times.clear()
         elif word in words.LIGHT and previous_tag != "SN":
             if word in ("때", "시"):  # a "not" after "비 올 때" is not about the rain
                 last = ""
             if negate and tag[0] in "VX":
-                gist.negated.add(last)
+                parsed.negated.add(last)
                 negate = False
         elif tag.startswith(_CONTENT):
-            gist.words.setdefault(stem, word + "다" * (tag[0] == "V"))
-            gist.roles.setdefault(stem, "")
-            gist.order.append(stem)
+            parsed.words.setdefault(stem, word + "다" * (tag[0] == "V"))
+            parsed.roles.setdefault(stem, "")
+            parsed.order.append(stem)
             if negate:
-                gist.negated.add(stem)
+                parsed.negated.add(stem)
             last, negate = stem, False
         if tag[0] not in "JX" and word not in ("씨", "쪽"):
             host = stem if stem == last else ""
         previous_tag = tag
     if negate:
-        gist.negated.add(last)
-    gist.roles.pop("", None)
-    _read_sentence_type(gist, text)
-    return gist
+        parsed.negated.add(last)
+    parsed.roles.pop("", None)
+    _read_sentence_type(parsed, text)
+    return parsed
 
 
-def _read_sentence_type(gist: Gist, text: str) -> None:
+def _read_sentence_type(parsed: ParsedQuestion, text: str) -> None:
     """Korean says with endings much of what English says with small words."""
-    gist.actors = {actor for actor, form in words.ACTORS.items() if re.search(form, text)}
-    if gist.asks <= {"whether"} and not re.search(words.OPEN, text):
-        gist.moods = {mood for mood, form in words.MOODS.items() if re.search(form, text)}
-    if gist.asks <= {"whether", "what"} and re.search(words.OPEN, text):
-        gist.asks = {"open"}
-    elif not gist.asks and "싶" in text:  # "취소하고 싶어요" asks how to
-        gist.asks = {"how"}
-    elif not gist.asks and re.search(words.COMMAND, text):
-        gist.asks = {"command"}
-    for stem in gist.words.keys() & words.IMPLIED.keys():
-        if gist.asks and gist.asks <= {"open", "whether", "what", words.IMPLIED[stem]}:
-            gist.asks = {words.IMPLIED[stem]}
-            del gist.words[stem]
-    gist.is_naming = bool(re.search("(?:언제|어디|누구)(?:[인입야예였지죠니냐]|이[야에십])", text))
-    gist.is_choice = bool(re.search(words.CHOICE, text)) and not gist.asks & {"why", "how"}
-    if gist.is_choice:
-        gist.words.pop("더", None)
+    parsed.actors = {actor for actor, form in words.ACTORS.items() if re.search(form, text)}
+    if parsed.asks <= {"whether"} and not re.search(words.OPEN, text):
+        parsed.moods = {mood for mood, form in words.MOODS.items() if re.search(form, text)}
+    if parsed.asks <= {"whether", "what"} and re.search(words.OPEN, text):
+        parsed.asks = {"open"}
+    elif not parsed.asks and "싶" in text:  # "취소하고 싶어요" asks how to
+        parsed.asks = {"how"}
+    elif not parsed.asks and re.search(words.COMMAND, text):
+        parsed.asks = {"command"}
+    for stem in parsed.words.keys() & words.IMPLIED.keys():
+        if parsed.asks and parsed.asks <= {"open", "whether", "what", words.IMPLIED[stem]}:
+            parsed.asks = {words.IMPLIED[stem]}
+            del parsed.words[stem]
+    parsed.is_naming = bool(
+        re.search("(?:언제|어디|누구)(?:[인입야예였지죠니냐]|이[야에십])", text)
+    )
+    parsed.is_choice = bool(re.search(words.CHOICE, text)) and not parsed.asks & {"why", "how"}
+    if parsed.is_choice:
+        parsed.words.pop("더", None)

@@ -1,6 +1,6 @@
 """The Korean that the guards know. A word missing here causes a miss, not a wrong answer."""
 
-from helpers.semantic.gist import synonyms
+from helpers.semantic.parsed_question import synonyms
 
 # Rewritten in this order before the question is analysed.
 PHRASES = (

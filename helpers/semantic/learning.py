@@ -1,21 +1,34 @@
-"""Guess a question's answer from its neighbours, and keep a record of how such guesses went."""
+"""Guess a question's answer from its neighbours, and keep a history of how such guesses went."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
 from math import exp
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field, FiniteFloat
 
-from helpers.semantic.shelf import Entry, Neighbours
+from helpers.semantic.neighbours import Entry, Neighbours
 
+# These values come from trials with benchmarks/semantic_quality.py.
 VOTERS = 32
+SHARPNESS = 2  # how fast a vote weakens as similarity falls
+VOTER_NOISE = 0.1  # no single voter is trusted fully
 FEWEST_TRIALS, MOST_TRIALS, REFIT_EVERY = 48, 2000, 16
 SPOT_CHECK_EVERY = 20
 AIM, CAP = 0.7, 2.25  # times `max_error`: the risk of the average hit, and of any one hit
-SURPRISE = 0.2  # a wrong guess with less risk than this casts doubt on its voters
+MOST_CREDIT = 20  # times `max_error`, so that a long safe run cannot pay for many risky hits
+# A wrong guess with less risk than this casts doubt on its voters.
+SURPRISE, SURPRISE_IF_DOUBTED = 0.2, 0.5
+SURPRISE_DECAY = 0.1  # subtracted at each confident guess, so that old surprises fade
 ALARM = 3  # so many more surprises than expected cast doubt on every answer
+PRIOR, NEWTON_STEPS = 0.02, 10  # of the logistic fit
+TAIL = 0.05  # the risk of the surest guesses, and the share of right guesses that count as weakest
+PSEUDO_COUNT = 3  # keeps a ratio of small counts near 1
+# The six numbers of a guess's evidence, and then 1 if the guess was wrong.
+Trial = Annotated[list[FiniteFloat], Field(min_length=7, max_length=7)]
 
 
 @dataclass(slots=True)
@@ -36,9 +49,9 @@ def guess(near: Neighbours) -> Guess | None:
         return None
     pairs = [(near.entries[n], near.similarities[n]) for n in taught]
     vectors = near.vectors[taught]
-    kernel = np.exp(2 * (vectors @ vectors.T - 1))
-    kernel.flat[:: len(taught) + 1] += 0.1  # on the diagonal: no single voter is trusted fully
-    weights = np.linalg.solve(kernel, [exp(2 * (similarity - 1)) for _entry, similarity in pairs])
+    kernel = np.exp(SHARPNESS * (vectors @ vectors.T - 1))
+    kernel.flat[:: len(taught) + 1] += VOTER_NOISE  # on the diagonal
+    weights = np.linalg.solve(kernel, [exp(SHARPNESS * (cosine - 1)) for _entry, cosine in pairs])
     votes: dict[str, float] = defaultdict(float)
     for (entry, _similarity), weight in zip(pairs, weights.tolist(), strict=True):
         votes[entry.answer] += weight
@@ -55,21 +68,23 @@ def _chance(log_odds: np.ndarray) -> np.ndarray:
 
 
 @dataclass
-class Record:
+class GuessHistory:
     """How the guesses of one scope and language went, and so how far to trust the next."""
 
-    trials: list[list[float]] = field(default_factory=list)  # the evidence, then 1 if it misled
+    trials: list[Trial] = field(default_factory=list)
     told: int = 0
-    served: float = 0.0  # hits since the last spot check, a risky one counting for several
-    credit: float = 0.0  # errors that the hits so far were allowed, and are not expected to make
-    unease: float = 0.0  # recent surprises beyond those expected
+    served: FiniteFloat = 0.0  # hits since the last spot check, a risky one counting for several
+    credit: FiniteFloat = (
+        0.0  # errors that the hits so far were allowed, and are not expected to make
+    )
+    excess_surprises: Annotated[FiniteFloat, Field(alias="unease")] = 0.0  # the name in saved files
 
     def risk(self, guess: Guess) -> float:
-        """The chance that the guess is wrong, taken on the high side while the record is thin."""
+        """The chance that the guess is wrong, taken on the high side while the history is short."""
         if len(self.trials) < FEWEST_TRIALS:
             return 1.0
         weights, covariance, correction, weakest = self._fit
-        if (x := np.array(guess.evidence))[1] < weakest:  # the record says nothing of such guesses
+        if (x := np.array(guess.evidence))[1] < weakest:  # the history says nothing of such guesses
             return 1.0
         return correction * float(_chance(x @ weights + np.sqrt(x @ covariance @ x) / 4))
 
@@ -79,12 +94,12 @@ class Record:
 
     def spend(self, risk: float, max_error: float) -> None:
         """Account for a hit that was served."""
-        self.credit = min(self.credit + AIM * max_error - risk, 20 * max_error)
+        self.credit = min(self.credit + AIM * max_error - risk, MOST_CREDIT * max_error)
 
     def is_check_due(self, share_of_bound: float = 0.0) -> bool:
-        """Count a would-be hit. Some go to the model anyway, or the record would go stale.
+        """Count a would-be hit. Some go to the model anyway, or the history would go stale.
 
-        Risky ones go more often, as they are the first to show that the record is too hopeful.
+        Risky ones go more often, as they are the first to show that the history is too hopeful.
         """
         self.served += 1 + 2 * share_of_bound
         if is_due := self.served >= SPOT_CHECK_EVERY:
@@ -94,7 +109,7 @@ class Record:
     def note(self, made: Guess, answer: str, everyone: list[Entry]) -> None:
         """Take in the true answer. An entry with one doubt is not served; with two it has no vote."""
         is_wrong, risk = made.answer != answer, self.risk(made)
-        is_surprise = risk < (0.5 if made.is_doubted else SURPRISE)
+        is_surprise = risk < (SURPRISE_IF_DOUBTED if made.is_doubted else SURPRISE)
         for entry, _similarity in made.voters:
             if is_wrong:
                 entry.doubts += is_surprise
@@ -105,9 +120,13 @@ class Record:
         self.trials = [*self.trials[1 - MOST_TRIALS :], [*made.evidence, float(is_wrong)]]
         self.told += 1
         if is_surprise:
-            self.unease = max(0.0, self.unease + is_wrong - risk - 0.1)
-        if self.unease > ALARM:  # many answers have changed, so each must be confirmed anew
-            self.unease = 0.0
+            self.excess_surprises = max(
+                0.0, self.excess_surprises + is_wrong - risk - SURPRISE_DECAY
+            )
+        if (
+            self.excess_surprises > ALARM
+        ):  # many answers have changed, so each must be confirmed anew
+            self.excess_surprises = 0.0
             del self.trials[-REFIT_EVERY:]
             for entry in everyone:
                 entry.doubts = entry.doubts or int(bool(entry.answer))
@@ -119,12 +138,14 @@ class Record:
         """Logistic regression of errors on evidence, by Newton's method, with a weak prior."""
         table = np.array(self.trials)
         x, wrong = table[:, :-1], table[:, -1]
-        weights, prior = np.zeros(x.shape[1]), 0.02 * np.eye(x.shape[1])
-        for _step in range(10):
+        weights, prior = np.zeros(x.shape[1]), PRIOR * np.eye(x.shape[1])
+        for _step in range(NEWTON_STEPS):
             p = _chance(x @ weights)
             covariance = np.linalg.inv((x.T * p * (1 - p)) @ x + prior)
             weights += covariance @ (x.T @ (wrong - p) - prior @ weights)
         # A smooth curve misses a floor of errors among the surest guesses, so count those too.
-        correction = float((wrong[p < 0.05].sum() + 3) / (p[p < 0.05].sum() + 3))
-        weakest = np.quantile(x[wrong == 0, 1], 0.05) if not wrong.all() else np.inf
+        correction = float(
+            (wrong[p < TAIL].sum() + PSEUDO_COUNT) / (p[p < TAIL].sum() + PSEUDO_COUNT)
+        )
+        weakest = np.quantile(x[wrong == 0, 1], TAIL) if not wrong.all() else np.inf
         return weights, covariance, max(1.0, correction), float(weakest)

@@ -7,13 +7,13 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
-from langchain_core.messages import MessageLikeRepresentation, convert_to_messages
+from langchain_core.messages import MessageLikeRepresentation, ToolMessage, convert_to_messages
 
 from helpers.language import _
 from helpers.language.spelling import normalise
 
 LONGEST_QUESTION = 10_000
-Question = str | Sequence[MessageLikeRepresentation]
+TextOrMessages = str | Sequence[MessageLikeRepresentation]
 
 # Normalising would turn 2⁴ into 24 and aB1 into ab1, so these pieces are left as they are.
 _AS_TYPED = re.compile(
@@ -65,11 +65,18 @@ def in_context(messages: Sequence[MessageLikeRepresentation], scope: str) -> tup
     asked = next((turn for turn in reversed(turns) if turn.type == "human"), None)
     if asked is None:
         raise ValueError(_("The messages hold no question from the user."))
-    context = []
+    context: list[tuple[object, ...]] = []
+    unanswered: list[str] = []  # the ids of tool calls
     for turn in turns:
-        calls = [(call["name"], call["args"]) for call in getattr(turn, "tool_calls", ())]
+        tool_calls = getattr(turn, "tool_calls", ())
+        calls = [(call["name"], call["args"]) for call in tool_calls]
         files = [b for b in turn.content_blocks if b["type"] not in ("text", "tool_call")]
         context.append((turn.type, turn.name, "" if turn is asked else turn.text, calls, files))
+        unanswered += [call["id"] for call in tool_calls]
+        if isinstance(turn, ToolMessage) and turn.tool_call_id in unanswered:
+            del unanswered[place := unanswered.index(turn.tool_call_id)]
+            if place or turn.status == "error":  # else it is the result of the next call in line
+                context.append((place, turn.status))
     if context == [("human", None, "", [], [])]:
         return str(asked.text), scope
     return str(asked.text), "\0" + digest(scope, json.dumps(context, sort_keys=True, default=str))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(slots=True)
-class Gist:
+class ParsedQuestion:
     """A question taken apart, so that two can be compared one aspect at a time."""
 
     korean: bool = False
@@ -18,6 +18,7 @@ class Gist:
     roles: dict[str, str] = field(default_factory=dict)  # stem -> "from", "to", "in", ...
     owners: dict[str, str] = field(default_factory=dict)  # stem -> "my" or "your"
     negated: set[str] = field(default_factory=set)
+    focus: set[tuple[str, str]] = field(default_factory=set)  # "only", and what it applies to
     asks: set[str] = field(default_factory=set)  # "why", "when", ...
     moods: set[str] = field(default_factory=set)  # "can", "should", ...
     times: set[str] = field(default_factory=set)  # "past", "future", ...

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import faiss
 import numpy as np
 
-SHORTLIST = 48
+SHORTLIST = 48  # more than the 32 that vote, as sign bits rank only roughly
+MOST_PER_TAG = 8  # the newest, so that a common number cannot make a search slow
 SIGN_BITS = 256  # enough to shortlist by, and a width that FAISS has fast code for
 
 
@@ -17,7 +18,9 @@ class Entry:
     scope: str
     question: str  # as first asked
     korean: bool = False
-    tags: tuple[int, ...] = ()  # checksums of its facts and words, to find it in a crowd
+    tags: tuple[
+        int, ...
+    ] = ()  # checksums of its facts and words, to find it among many similar ones
     answer: str = ""  # a digest of what `learn` was told
     doubts: int = 0  # how often that answer has surprised us since it was last confirmed
     vector: bytes = b""  # float16; empty for a question that only matches exactly
@@ -48,7 +51,7 @@ def _shortlist(query: np.ndarray, codes: np.ndarray) -> list[int]:
         faiss.omp_set_num_threads(threads)
 
 
-class Shelf:
+class VectorTable:
     """FAISS shortlists by the signs of the first dimensions, and the full vectors rank them.
 
     Comparing bits is what keeps a search of 100,000 entries under a millisecond.
@@ -64,7 +67,7 @@ class Shelf:
         self.entries.append(entry)
         self._codes += _signs(np.frombuffer(entry.vector, np.float16))
         for tag in entry.tags:
-            self._tagged[tag] = (*self._tagged.get(tag, ())[-7:], entry)
+            self._tagged[tag] = (*self._tagged.get(tag, ()), entry)[-MOST_PER_TAG:]
 
     def remove(self, entry: Entry) -> None:
         """Move the last entry into the gap, so that removal takes constant time."""
