@@ -83,15 +83,8 @@ def views() -> None:
         pairs = [
             (f"{a} {n}", f"{b} {n}", s) for n in range(copies) for a, b, s in helpers.SHOP_PAIRS
         ]
-        made: list[Any] = []
-        opening = (
-            seconds(lambda p=pairs, made=made: made.append(helpers.ThresholdExplorer(p))) * 1000
-        )
-        made[0].guards.value = True
-        moves = {"slider": lambda n, e=made[0]: setattr(e.threshold, "value", n / 100)}
-        report(
-            f"explorer, {len(pairs)} pairs", {"open": opening} | medians(moves, range(71, 90, 2))
-        )
+        opening = seconds(lambda p=pairs: helpers.ThresholdExplorer(p)) * 1000
+        report(f"explorer, {len(pairs)} pairs", {"open": opening})
 
 
 def start() -> None:

@@ -47,7 +47,7 @@ def press(tab, name, row=0):
 def test_one_inbox_in_two_tabs(jupyter, lab):
     day, desk = lab
     night = Tab(*jupyter, "in.ipynb")
-    one, two = day.output("Inbox(desk)"), night.output("Inbox(desk)")
+    one, two = (tab.page.locator(".course-inbox") for tab in (day, night))
     for inbox, name in ((one, "day"), (two, "night")):
         inbox.get_by_label("Your name").press_sequentially(name)
         inbox.get_by_label("Note (optional)").first.press_sequentially(f"{name} 확인")

@@ -117,7 +117,7 @@ NEAR_MISSES = [
     ("Is marketing available?", "Is market available?", "two different ways"),
     ("What is the wish to cancel?", "What do I wish to cancel?", "two different ways"),
     ("Can just I collect it?", "Can I just collect it?", "two different ways"),
-    ("Can I return only lamps?", "Can I only return lamps?", "two different ways"),
+    ("Can I return only lamps?", "Can only I return lamps?", "two different ways"),
     ("회원만 쿠폰을 쓸 수 있나요?", "회원은 쿠폰만 쓸 수 있나요?", "two different ways"),
     # Symbols
     ("What is 2 * (3 + 4)?", "What is (2 * 3) + 4?", "identifiers"),

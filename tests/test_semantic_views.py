@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from helpers import SHOP_PAIRS, QuestionPair, ThresholdExplorer
+from helpers import SHOP_PAIRS, QuestionPair, SemanticIndex, ThresholdExplorer, embeddings
 from tests.lab import CHROMIUM, chromium
 
 KOREAN = [
@@ -9,31 +10,17 @@ KOREAN = [
 ]
 
 
-def test_the_guards_only_ever_take_hits_away():
-    explorer = ThresholdExplorer([*SHOP_PAIRS, *KOREAN, ("返品", "返品は", True)])
-    for percent in range(50, 101, 5):
-        explorer.threshold.value, dots = percent / 100, []
-        for explorer.guards.value in (False, True):
-            dots.append([mark == "●" for mark in explorer.verdict.value if mark in "●○"])
-        assert all(off or not on for off, on in zip(*dots, strict=True))
-        assert "Wrong answers: 0 of 11" in explorer.verdict.value
-
-
-def test_rows_left_out_are_counted_and_text_stays_text():
-    explorer = ThresholdExplorer([("<b>Is it 1?", "<b>Is it 2?", False)] * 15)
-    explorer.threshold.value = 0.5
-    assert "and 3 more" in explorer.verdict.value
-    assert "<b>" not in explorer.verdict.value + explorer.still()
-
-
 def test_badly_labelled_pairs_are_refused():
     with pytest.raises(ValueError, match="True or False"):
         ThresholdExplorer([("a", "b", "no")])
 
 
-def test_typing_a_question_updates_the_verdict():
+def test_a_pair_shows_the_verdict_and_both_cosines():
     box = QuestionPair("Can I pay by card?", "Could I pay by card?")
-    assert "Hit</b> (cosine 0.9" in box.verdict.value
+    assert "Hit</b>: it means the same" in box.verdict.value
+    box.second.value = "Do you take cash?"
+    a, b = map(embeddings().embed_query, [box.first.value, box.second.value])
+    assert f"as typed have cosine {np.dot(a, b):.2f}" in box.verdict.value
     box.second.value = "返品できますか"
     assert "Miss</b>: only an exact match" in box.verdict.value
     box.second.value = " "
@@ -41,21 +28,23 @@ def test_typing_a_question_updates_the_verdict():
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
-def test_the_still_agrees_with_the_widget_and_needs_no_kernel():
-    explorer = ThresholdExplorer(SHOP_PAIRS)
+def test_the_explorer_agrees_with_the_index_and_needs_no_kernel():
+    pairs = [*SHOP_PAIRS, *KOREAN, ("<u>Is it 1?", "<u>Is it 2?", False)]
+    explorer = ThresholdExplorer(pairs)._repr_html_()
+    matches = [(SemanticIndex(threshold=-1).compare(a, b), same) for a, b, same in pairs]
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 390, "height": 800})
-        page.set_content(explorer.still())
-        seen = set()
-        for threshold, guarded in [(0.5, False), (0.93, False), (0.6, True), (1, True)]:
+        page.set_content(explorer)
+        for threshold, guarded in [(0.5, False), (0.93, False), (1, True), (0.6, True)]:
             page.get_by_role("slider").fill(str(threshold))
             page.get_by_role("checkbox").set_checked(guarded)
-            explorer.threshold.value, explorer.guards.value = threshold, guarded
-            seen.add(summary := page.locator("p[role=status]").inner_text())
-            assert summary in explorer.verdict.value
-        assert len(seen) == 4
+            close = [(m, same) for m, same in matches if round(m.similarity, 2) >= threshold]
+            hits = [same for match, same in close if match.hit or not guarded]
+            summary = f"Right hits: {sum(hits)} of 11. Wrong answers: {hits.count(False)} of 12."
+            assert page.inner_text("p[role=status]") == summary
+        assert "Guard: the amounts differ: 30 and 300" in page.inner_text("body")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         page = browser.new_page(java_script_enabled=False)
-        page.set_content(explorer.still())
+        page.set_content(explorer)
         assert not page.get_by_role("slider").is_visible()
-        assert "Has order 7712 shipped?" in page.inner_text("body")
+        assert "<u>Is it 1?" in page.inner_text("body")

@@ -29,7 +29,7 @@ class Inbox(Panel):
 
     def __init__(self, desk: Desk, reviewer: str = "") -> None:
         self.desk = desk
-        first = self._last_used = InboxPage(desk, reviewer)
+        first = self._first = InboxPage(desk, reviewer)
         self._pages: dict[str, InboxPage] = defaultdict(lambda: copy(first))
         waiting = _("Waiting for the kernel. If it was restarted, run this cell again.")
         self._frame = _Frame(first_blocks=list(first.blocks.items()), waiting_text=waiting)
@@ -37,14 +37,15 @@ class Inbox(Panel):
         super().__init__([self._frame])
 
     def still(self) -> str:
-        """The page that was used last."""
-        return self._last_used.still()
+        """The first page, as a reader who has clicked nothing would see it now."""
+        return self._first.still()
 
     def _receive(self, _frame: object, message: dict[str, Any], _buffers: object) -> None:
         page, action = self._pages[message["view"]], message["action"]
         page.handle(action, message.get("target", ""), message.get("typed", {}))
-        reply = {"view": message["view"], "blocks": list(page.blocks.items())}
-        self._frame.send({**reply, "desk_changed": action in ("approve", "reject", "recover")})
-        if action != "redraw":
-            self._last_used = page
+        changed = action in ("approve", "reject", "recover")
+        blocks = list(page.blocks.items())
+        self._frame.send({"view": message["view"], "blocks": blocks, "desk_changed": changed})
+        if changed:
+            self._first.handle("redraw")
             self.save_still()

@@ -5,9 +5,10 @@ from math import isnan
 import ipywidgets as widgets
 
 from helpers.language import _
-from helpers.semantic import SemanticIndex
+from helpers.semantic import Match, SemanticIndex
 from helpers.views.markup import html, note
 from helpers.views.panel import Panel, button, error_note
+from helpers.views.threshold_explorer import HOW_IT_IS_SCORED, cosine_as_typed
 
 
 class QuestionPair(Panel):
@@ -30,12 +31,18 @@ class QuestionPair(Panel):
     def _compare(self) -> None:
         try:
             match = self._index.compare(self.first.value, self.second.value)
+            verdict = _("Hit") if match.hit else _("Miss")
+            body = html("<b>{}</b>: {}<div>{}</div>", verdict, match.reason, self._scores(match))
+            self.verdict.value = note(body, "good" if match.hit else "warn")
         except Exception as error:
             self.verdict.value = error_note(error)
-        else:
-            score = "" if isnan(match.similarity) else f" ({_('cosine')} {match.similarity:.2f})"
-            body = html(
-                "<b>{}</b>{}: {}", _("Hit") if match.hit else _("Miss"), score, match.reason
-            )
-            self.verdict.value = note(body, "good" if match.hit else "warn")
         self.save_still()
+
+    def _scores(self, match: Match) -> str:
+        if isnan(match.similarity):
+            return ""
+        as_typed = cosine_as_typed(self._index.embeddings, self.first.value, self.second.value)
+        message = _(
+            "The index measures cosine {used:.2f}. The texts as typed have cosine {typed:.2f}."
+        )
+        return f"{message.format(used=match.similarity, typed=as_typed)} {_(HOW_IT_IS_SCORED)}"
