@@ -1,4 +1,4 @@
-"""Write the table of lessons into the READMEs and lesson 00: `python -m scripts.contents`."""
+"""Write the tables of lessons and the workshops' timetables: `python -m scripts.contents`."""
 
 import re
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from helpers.course.lessons import lessons, subfolder
 from helpers.language import LANGUAGES, N_, translations
 from helpers.shipped import NOTEBOOKS
+from scripts import workshops
 from scripts.minutes import minutes
 from scripts.refresh import read, refresh
 
@@ -37,6 +38,7 @@ def readme(code: str) -> tuple[Path, str]:
 
 
 def main() -> None:
+    workshops.PAGE.write_text(workshops.page(), "utf-8", newline="\n")
     for code in LANGUAGES:
         path, text = readme(code)
         path.write_text(text, "utf-8", newline="\n")
