@@ -13,8 +13,8 @@ from helpers.approvals import AlreadyDecided, NotWaiting
 from helpers.approvals.database import DatabaseError, is_url
 from helpers.desk import Desk, Order, Ticket, TicketError
 from helpers.desk.inputs import LONGEST_TEXT
+from helpers.desk.queries import UnknownOrder
 from helpers.desk.records import AuditEntry, Refund
-from helpers.desk.service import UnknownOrder
 from helpers.language import _
 from helpers.models import ModelError
 from helpers.settings import setting, work_file

@@ -10,9 +10,10 @@ from pydantic import BaseModel, StrictBool
 
 from helpers.desk.classify import Classifier, Reading
 from helpers.desk.policy import Policy, Ruling, apply_limits
+from helpers.desk.queries import balance_of, find_order, has_orders, proposal
 from helpers.desk.reasons import Unclear, Why
 from helpers.desk.records import Balance, Money, Order
-from helpers.desk.store import DeskStore, proposal
+from helpers.desk.store import DeskStore
 from helpers.models import ModelError
 from helpers.models.faq import faq_for
 from helpers.models.pages import help_page
@@ -85,11 +86,11 @@ def desk_graph(
         # Without a customer no order is read, so the ticket can reveal nothing about one.
         try:
             if customer:
-                order = store.find_order(state.get("order"), state["text"], customer)
+                order = find_order(store.db.run, state.get("order"), state["text"], customer)
         except Unclear as unclear:
             if not reading or reading["kind"] == "refund":
                 return {"route": "escalate", "reason": str(unclear), "order": None}
-        balance = order and store.balance(order.customer, order.currency)
+        balance = balance_of(store.db.run, order.customer, order.currency) if order else None
         if reading:
             ruling = rules.rule(state["text"], Reading(**reading), order, balance)
         else:
@@ -97,7 +98,7 @@ def desk_graph(
         update: State = {"route": ruling.route, "reason": ruling.why}
         if order:
             update["order"] = order.order_id
-        if ruling.route == "ask" and not customer and store.has_orders():
+        if ruling.route == "ask" and not customer and has_orders(store.db.run):
             update["reason"] = Why.NO_CUSTOMER()
         if ruling.money:
             update["amount"], update["currency"] = str(ruling.money.amount), ruling.money.currency
@@ -174,18 +175,18 @@ def _pay(state: State, store: DeskStore, limits: list[str]) -> State:
     actor = verdict.get("reviewer", "desk")
     reason = Why.APPROVED(name=actor) if verdict else state["reason"]
     order_id = verdict.get("order") or state.get("order")
-    try:
-        if found := store.find_order(order_id, state["text"], customer):
-            order_id, customer = found.order_id, found.customer
-    except Unclear as unclear:
-        return {"status": "escalated", "reason": str(unclear)}
 
     def objection(order: Order | None, balance: Balance | None) -> Ruling | None:
         ruling = apply_limits(money, order, balance, limits)
         is_agreed = {"confirm": verdict or state.get("agreed"), "ask": verdict}
         return None if is_agreed.get(ruling.route) else ruling
 
-    ruling = store.pay(state["ticket_id"], money, order_id, customer, actor, reason, objection)
+    try:
+        if found := find_order(store.db.run, order_id, state["text"], customer):
+            order_id, customer = found.order_id, found.customer
+        ruling = store.pay(state["ticket_id"], money, order_id, customer, actor, reason, objection)
+    except Unclear as unclear:
+        ruling = Ruling("escalate", str(unclear))
     if not ruling:
         return {"status": "refunded", "reason": reason, "order": order_id}
     if ruling.route == "escalate":

@@ -2,13 +2,20 @@
 
 import re
 from decimal import Decimal
+from typing import get_args
 
-from helpers.language import _
+from helpers.desk.records import Status
+from helpers.language import N_, _
 from helpers.language.spelling import normalise
 
 LONGEST_TEXT = 5_000
 LONGEST_NAME = 200
 Amount = Decimal | int | float | str
+_IDS = {
+    "ticket": N_("The ticket's id"),
+    "order": N_("The order's id"),
+    "customer": N_("The customer"),
+}
 _SPELLINGS = {
     "USD": re.compile(r"\$? ?(\d{1,12}(?:\.\d\d?0*)?)"),
     "KRW": re.compile(r"₩? ?(\d{1,12})(?:\.0+)? ?원?"),
@@ -39,8 +46,15 @@ def checked_text(text: str, what: str, limit: int = LONGEST_TEXT) -> str:
     return text
 
 
-def checked_id(name: str | int | None, what: str) -> str:
-    return checked_text("" if name is None else str(name), what, LONGEST_NAME)
+def checked_id(name: str | int | None, kind: str) -> str:
+    return checked_text("" if name is None else str(name), _(_IDS[kind]), LONGEST_NAME)
+
+
+def checked_status(status: Status) -> Status:
+    if status not in get_args(Status):
+        message = _("There is no status {status!r}. Choose from: {choices}.")
+        raise TicketError(message.format(status=status, choices=", ".join(get_args(Status))))
+    return status
 
 
 def checked_amount(amount: Amount, currency: str) -> Decimal:

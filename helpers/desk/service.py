@@ -1,9 +1,10 @@
-"""Desk: takes orders, tickets and answers, and sees each run through to its end."""
+"""Desk: takes orders, tickets and answers, and runs the graph for each."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.cache.base import BaseCache
@@ -24,23 +25,15 @@ from helpers.desk.inputs import (
     optional_text,
 )
 from helpers.desk.policy import Policy
-from helpers.desk.reasons import Unclear
-from helpers.desk.records import AuditEntry, Balance, Order, Refund, Status, Ticket
+from helpers.desk.queries import DeskQueries, UnknownOrder
+from helpers.desk.records import Order, Ticket
 from helpers.desk.store import DeskStore
 from helpers.language import _
 from helpers.language.spelling import normalise
 from helpers.models.offline import OfflineModel
 
 
-class UnknownTicket(NotWaiting, LookupError):
-    pass
-
-
-class UnknownOrder(TicketError, LookupError):
-    pass
-
-
-class Desk:
+class Desk(DeskQueries):
     """A support desk on `db`, a SQLite file's path or a PostgreSQL URL.
 
         >>> desk = Desk(":memory:")
@@ -85,11 +78,12 @@ class Desk:
     ) -> Order:
         """Record what the shop was paid. The same order again changes nothing."""
         currency = str(currency).strip().upper()
-        new = Order(_order(order), _customer(customer), checked_amount(total, currency), currency)
+        customer = checked_id(customer, "customer")
+        new = Order(checked_id(order, "order"), customer, checked_amount(total, currency), currency)
         with self._store.explain_failures():
             self._store.add_order(new)
             known = self.order(new.order_id)
-        if (known.customer, known.total, known.currency) != (new.customer, new.total, currency):
+        if replace(known, refunds=()) != new:
             message = _("Order {id} exists with another customer, total or currency.")
             raise TicketError(message.format(id=new.order_id))
         return known
@@ -97,12 +91,12 @@ class Desk:
     def submit(
         self, ticket_id: str, text: str, *, customer: str | None = None, order: str | None = None
     ) -> Ticket:
-        """Take a customer's words as far as they can go. Words alone never pay.
+        """Run a ticket until it ends or waits for a person. Text alone never pays.
 
         `customer` comes from the caller's login. The same ticket again changes nothing.
         """
-        request = {} if customer is None else {"customer": _customer(customer)}
-        request |= {"order": _order(order)} if order else {}
+        request = {} if customer is None else {"customer": checked_id(customer, "customer")}
+        request |= {"order": checked_id(order, "order")} if order else {}
         return self._start(ticket_id, checked_text(text, _("The ticket's text")), request)
 
     def request_refund(
@@ -112,10 +106,10 @@ class Desk:
 
         `amount` is in the order's currency. `text` is for the reviewer, and is not interpreted.
         """
-        customer, order = _customer(customer), _order(order)
-        with self._store.explain_failures():
-            found = self._find_order(order, "", customer)
-        currency = found.currency if found else "USD"
+        customer, order = checked_id(customer, "customer"), checked_id(order, "order")
+        currency = "USD"
+        with self._store.explain_failures(), suppress(UnknownOrder):
+            currency = self.order(order, customer=customer).currency
         money = {"amount": str(checked_amount(amount, currency)), "currency": currency}
         request = {"customer": customer, "order": order, "agreed": True, **money}
         return self._start(ticket_id, optional_text(text, _("The ticket's text")), request)
@@ -124,7 +118,7 @@ class Desk:
         """The customer's answer to a `confirming` ticket. A second one raises `AlreadyDecided`."""
         if not isinstance(agreed, bool):
             raise InvalidAnswer(_("{name} must be True or False.").format(name="agreed"))
-        customer = _customer(customer)
+        customer = checked_id(customer, "customer")
         with self._locked(ticket_id):
             ticket = self.ticket(ticket_id)
             if ticket.customer != customer:
@@ -157,7 +151,7 @@ class Desk:
             return self._answer(ticket, ticket.interrupt_id, verdict, reviewer)
 
     def recover(self) -> list[Ticket]:
-        """Finish the runs that a crash cut short. One that a live worker holds is passed over."""
+        """Finish the runs that a crash cut short. It skips one that a live worker holds."""
         finished, errors = [], []
         with self._store.explain_failures():
             unfinished = self.unfinished()
@@ -172,60 +166,6 @@ class Desk:
             raise errors[0]
         return finished
 
-    def ticket(self, ticket_id: str) -> Ticket:
-        """One ticket as it stands."""
-        for ticket in self._store.tickets("ticket_id = ?", _ticket(ticket_id)):
-            return ticket
-        raise UnknownTicket(_("There is no ticket {id}.").format(id=ticket_id))
-
-    def tickets(
-        self, status: Status, limit: int | None = None, *, after: str | None = None
-    ) -> list[Ticket]:
-        """The tickets that have this status, oldest first. To page, start `after` a ticket's id."""
-        where = "status = ? AND n > coalesce((SELECT n FROM desk_tickets WHERE ticket_id = ?), 0)"
-        return self._store.tickets(where, _status(status), after or "", limit=limit)
-
-    def pending(self, limit: int | None = None, offset: int = 0) -> list[Ticket]:
-        """The tickets that wait for a reviewer, oldest first."""
-        return self._store.tickets("status = ?", "waiting", limit=limit, offset=offset)
-
-    def unfinished(self, limit: int | None = None) -> list[Ticket]:
-        """The tickets whose run is under way, or was cut short."""
-        return self.tickets("unfinished", limit)
-
-    def count(self, status: Status) -> int:
-        """How many tickets have this status."""
-        return self._store.count("status = ?", _status(status))
-
-    def order(self, order: str, *, customer: str | None = None) -> Order:
-        """An order with its refunds. Given a `customer`, anyone else's order is unknown."""
-        customer = None if customer is None else _customer(customer)
-        if found := self._find_order(_order(order), "", customer):
-            return found
-        raise UnknownOrder(_("There is no order {id}.").format(id=order))
-
-    def order_of(self, ticket: Ticket) -> Order | None:
-        """The order that a ticket would be paid on, if the desk knows it. For reviewers only."""
-        text = "" if ticket.status == "refunded" else ticket.text  # the order may be newer
-        return self._find_order(ticket.order, text, ticket.customer)
-
-    def balance(self, customer: str, currency: str = "USD") -> Balance:
-        """What a customer has paid in all, and what was refunded, with an order or without."""
-        return self._store.balance(_customer(customer), currency.strip().upper())
-
-    def orders(self, customer: str | None = None, *, last: int | None = None) -> list[Order]:
-        """A customer's orders, or everyone's, oldest first."""
-        where = ["1 = 1"] if customer is None else ["customer = ?", _customer(customer)]
-        return self._store.orders(*where, last=last)
-
-    def refunds(self, *, last: int | None = None) -> list[Refund]:
-        """The ledger, oldest first."""
-        return self._store.refunds(last)
-
-    def audit(self, ticket_id: str | None = None, *, last: int | None = None) -> list[AuditEntry]:
-        """Who did what, when and why, oldest first."""
-        return self._store.audit(ticket_id and _ticket(ticket_id), last)
-
     def close(self) -> None:
         """Close the database."""
         self._db.close()
@@ -236,11 +176,6 @@ class Desk:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _find_order(self, given: str | None, text: str, customer: str | None) -> Order | None:
-        with suppress(Unclear):
-            return self._store.find_order(given, text, customer)
-        return None
-
     def _attachable(self, ticket: Ticket, order: str) -> str:
         attached, named = self.order(order, customer=ticket.customer), self.order_of(ticket)
         if named and named.order_id != attached.order_id:
@@ -249,27 +184,24 @@ class Desk:
         return attached.order_id
 
     def _start(self, ticket_id: str, text: str, request: dict[str, Any]) -> Ticket:
-        ticket_id = _ticket(ticket_id)
+        ticket_id = checked_id(ticket_id, "ticket")
         with self._locked(ticket_id):
             if self._store.accept(ticket_id, text, request):  # from here on, recover() will find it
                 return self._run({"ticket_id": ticket_id, "text": text, **request})
-            known = self.ticket(ticket_id)
-            if (
-                normalise(known.text) != normalise(text)
-                or self._store.request(ticket_id) != request
-            ):
+            known, known_request = self.ticket(ticket_id), self._store.request(ticket_id)
+            if normalise(known.text) != normalise(text) or known_request != request:
                 message = _(
                     "Ticket {id} exists with other text or details. Give the new ticket a new id."
                 )
                 raise TicketError(message.format(id=ticket_id))
             return self._resume(known) if known.status == "unfinished" else known
 
-    def _answer(self, ticket: Ticket, pause: str | None, answer: object, name: str) -> Ticket:
-        if not pause:
+    def _answer(self, ticket: Ticket, asked: str | None, answer: object, name: str) -> Ticket:
+        if not asked:
             message = _("Ticket {id} is not waiting for this answer: it is {status}.")
             raise NotWaiting(message.format(id=ticket.ticket_id, status=_(ticket.status)))
         try:
-            self._approvals.decide(_thread(ticket.ticket_id), pause, answer, reviewer=name)
+            self._approvals.decide(_thread(ticket.ticket_id), asked, answer, reviewer=name)
         except NotWaiting:
             if ticket.status in ("waiting", "confirming"):
                 self._resume(ticket)  # it was resumed with a plain `invoke`
@@ -285,42 +217,23 @@ class Desk:
         return ticket
 
     def _run(self, start: Any, has_begun: bool = False) -> Ticket:
-        config, settled = _thread(start["ticket_id"]), None
+        config = _thread(start["ticket_id"])
         try:
             if has_begun:
                 self._approvals.finish(config)
             else:
                 values = self.graph.invoke(start, config, durability="sync")
-                settled = self._store.settle(values, values.get("__interrupt__", ()))
+                self._store.settle(values, values.get("__interrupt__", ()))
         except models.ModelError as error:  # a question went unanswered, so a person gets it
             self._store.settle({**start, "status": "escalated", "reason": str(error)}, ())
-        return settled or self.ticket(start["ticket_id"])
+        return self.ticket(start["ticket_id"])
 
     @contextmanager
     def _locked(self, ticket_id: str, wait: bool = True) -> Iterator[bool]:
-        ticket_id = _ticket(ticket_id)
+        ticket_id = checked_id(ticket_id, "ticket")
         with self._store.explain_failures(), self._db.lock(ticket_id, wait) as is_ours:
             yield is_ours
 
 
 def _thread(ticket_id: str) -> RunnableConfig:
     return {"configurable": {"thread_id": ticket_id}}
-
-
-def _ticket(ticket_id: str) -> str:
-    return checked_id(ticket_id, _("The ticket's id"))
-
-
-def _order(order: str) -> str:
-    return checked_id(order, _("The order's id"))
-
-
-def _customer(customer: str) -> str:
-    return checked_id(customer, _("The customer"))
-
-
-def _status(status: Status) -> Status:
-    if status not in get_args(Status):
-        message = _("There is no status {status!r}. Choose from: {choices}.")
-        raise TicketError(message.format(status=status, choices=", ".join(get_args(Status))))
-    return status

@@ -13,7 +13,10 @@ export default {
       const wanted = sent.map(([name, html]) => {
         if (!blocks.has(name)) blocks.set(name, document.createElement("div"));
         const block = blocks.get(name);
-        if (block.sentHtml !== html) block.innerHTML = block.sentHtml = html;
+        if (block.sentHtml === html) return block;
+        // A row never gets shorter, or the next ticket's buttons could move under the pointer.
+        if (/^(ticket|order):/.test(name)) block.style.minHeight = `${block.offsetHeight}px`;
+        block.innerHTML = block.sentHtml = html;
         return block;
       });
       for (const block of [...page.children]) if (!wanted.includes(block)) block.remove();
@@ -25,7 +28,7 @@ export default {
     // The click and the typed text travel in one message, so a busy kernel gets both.
     page.onclick = (event) => {
       const button = event.target.closest("button");
-      if (!button) return;
+      if (!button || (button.value && event.detail > 1)) return; // half of a double click
       const inputs = [...page.querySelectorAll("input")];
       const typed = Object.fromEntries(inputs.map((input) => [input.name, input.value]));
       status.textContent = model.get("waiting_text");
