@@ -1,4 +1,4 @@
-"""Every small slip that can be made in a piece of code: limits, comparisons, edges, keys, lines."""
+"""Every small mistake that can be made in a piece of code: limits, comparisons, edges, keys, lines."""
 
 import ast
 import copy
