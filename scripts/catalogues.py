@@ -11,7 +11,7 @@ from babel.messages.pofile import read_po, write_po
 
 from helpers.course.lessons import Lesson, sections
 from helpers.language.code import texts_in
-from helpers.shipped import NOTEBOOKS, PACKAGE, TRANSLATIONS
+from helpers.shipped import EXERCISES, NOTEBOOKS, PACKAGE, TRANSLATIONS
 from scripts.refresh import read
 
 Texts = dict[str, str]  # each English text, and the kind of place where it stands
@@ -33,7 +33,8 @@ def _messages(files: Iterable[Path]) -> Texts:
 
 
 def helpers_texts() -> Texts:
-    return _messages([*sorted(PACKAGE.rglob("*.py")), Path(__file__).with_name("contents.py")])
+    files = [*sorted(PACKAGE.rglob("*.py")), *sorted(EXERCISES.glob("kit/*.py"))]
+    return _messages([*files, Path(__file__).with_name("contents.py")])
 
 
 def pictures(lesson: Lesson) -> list[str]:

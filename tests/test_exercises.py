@@ -1,23 +1,14 @@
-"""The exercise engine: ids, hints, progress, runaway code, and diagnoses common to all checks."""
+"""The exercise engine: ids, hints, progress, and answers that misbehave."""
 
-import asyncio
-import threading
-import time
-from typing import TypedDict
+import subprocess
+import sys
 
 import pytest
-from langchain_core.messages import RemoveMessage
-from langchain_core.tools import tool
-from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.types import interrupt
 
 from helpers import check, hint, progress, solution, work_file
 from helpers.course.exercises import exercises_in
-from helpers.course.judging import Run, Wrong, compiled, exercise, expect, function
 from helpers.course.lessons import lessons
-from helpers.course.supervising import supervise
-from tests.graphs import State, chain
+from tests.attempts import expand
 
 
 def tidy(state):
@@ -56,205 +47,59 @@ def test_hints_get_stronger():
     assert hint("5.3").paragraphs[:2] == [first, second]
 
 
-def verdict(judge, answer=None, seconds=30):
-    with pytest.raises(Wrong) as wrong:
-        supervise(exercise("0.0", hints=(), why="", seconds=seconds)(judge), answer, True)
-    return wrong.value
+def test_a_number_that_could_be_two_ids_is_refused():
+    assert '`"9.10"`' in hint(9.10).heading
+    assert hint("9.10").heading == "9.10: hint"
 
 
-def spin(laps):
-    while True:
-        laps.append(1)
+def test_printing_and_error_texts_are_capped(capsys):
+    def floods(state):
+        print("x" * 100_000)
+        raise ValueError("y" * 100_000)
+
+    assert not check("1.1", floods).passed
+    assert len(capsys.readouterr().out) < 10_000
 
 
-def catch_everything(laps):
-    while True:
-        try:
-            while True:
-                try:
-                    laps.append(time.sleep(0.01))
-                except:  # noqa: E722
-                    laps.append(1)
-        except BaseException:
-            continue
+def test_an_error_that_cannot_be_printed_is_still_reported():
+    class Unprintable(Exception):
+        def __str__(self):
+            raise AttributeError
 
+    def raises(state):
+        raise Unprintable
 
-def shout(laps):
-    while True:
-        laps.append(print("still going"))
-
-
-def direct(endless):
-    endless()
-
-
-def in_parallel_nodes(endless):
-    builder = StateGraph(State)
-    for name in "ab":
-        builder.add_node(name, lambda state: endless()).add_edge(START, name)
-    Run(builder.compile(), {})
-
-
-def in_an_async_node(endless):
-    async def node(state):
-        await asyncio.to_thread(endless)
-
-    Run(chain(node).compile(), {})
-
-
-@pytest.mark.parametrize("judge", [direct, in_parallel_nodes, in_an_async_node])
-@pytest.mark.parametrize("endless", [spin, catch_everything, shout])
-def test_endless_code_is_really_stopped_and_its_line_is_named(judge, endless, capsys):
-    laps = []
-    wrong = verdict(judge, lambda: endless(laps), seconds=1)
-    assert "stopped" in wrong.diagnosis
-    assert endless.__name__ in wrong.rows[0][0]
-    time.sleep(0.2)
-    count = len(laps)
-    time.sleep(0.2)
-    assert len(laps) == count > 0
-    assert len(capsys.readouterr().out) < 3_000
-
-
-def test_a_coroutine_that_loops_is_stopped():
-    laps = []
-
-    async def poll(state):
-        while True:
-            laps.append(await asyncio.sleep(0.01))
-
-    verdict(lambda graph: Run(graph, {}), chain(poll).compile(), seconds=1)
-    count = len(laps)
-    time.sleep(0.2)
-    assert len(laps) == count > 0
-
-
-def test_stopping_releases_locks_and_spares_older_threads():
-    lock, done = threading.Lock(), threading.Event()
-
-    def bystander():
-        while not done.wait(0.01):
-            pass
-
-    def hold():
-        with lock:
-            spin([])
-
-    older = threading.Thread(target=bystander)
-    older.start()
-    verdict(direct, hold, seconds=0.2)
-    was_spared = older.is_alive()
-    done.set()
-    assert was_spared and not lock.locked()
-
-
-def edge_after_compile():
-    builder = chain(("a", lambda state: {})).add_node("b", lambda state: {"count": 1})
-    graph = builder.compile()
-    builder.add_edge("a", "b")
-    return graph
-
-
-def side_by_side():
-    builder = StateGraph(State)
-    for name in "ab":
-        builder.add_node(name, lambda state: {"count": 2}).add_edge(START, name)
-    return builder.compile()
-
-
-def routed(router, *destinations):
-    return (
-        chain(("a", lambda state: {})).add_conditional_edges("a", router, *destinations).compile()
-    )
-
-
-@tool
-def fee(total: int) -> int:
-    """The fee."""
-    return total
-
-
-async def later():
-    return {}
-
-
-class Narrow(TypedDict):
-    count: int
-
-
-def one(node, schema=State, **options):
-    return StateGraph(schema).add_node("a", node).add_edge(START, "a").compile(**options)
-
-
-def forgets_await(state):
-    pending = later()
-    pending.close()
-    return pending["count"]
-
-
-SLIPS = {
-    "changed after `compile()`": edge_after_compile,
-    "wrote `count` in the same step": side_by_side,
-    "does not declare `cuont`": lambda: one(lambda state: {"cuont": 1}),
-    "does not declare `text`": lambda: one(lambda state: {"count": len(state["text"])}, Narrow),
-    "not the bare value": lambda: one(lambda state: 1),
-    "`'count'` was read": lambda: one(lambda state: {"count": state["count"]}),
-    "returned `'b'`": lambda: routed(lambda state: "b", ["a"]),
-    "Leave the quotes out": lambda: routed(lambda state: "END"),
-    "kept looping": lambda: routed(lambda state: "a"),
-    "parameter `settings`": lambda: one(lambda state, settings: {}),
-    "has no checkpointer": lambda: one(lambda state: interrupt("?")),
-    "holds a `object`": lambda: one(lambda s: {"count": object()}, checkpointer=InMemorySaver()),
-    "`fee` refused its input: `total`": lambda: one(lambda state: fee.invoke({"price": 1})),
-    "not awaited": lambda: one(forgets_await),
-    "the name `nowhere`": lambda: one(lambda state: eval("nowhere")),
-    "was `None`": lambda: one(lambda state: state.get("count") + 1),
-    "Is a `return` missing": lambda: None,
-}
-
-
-@pytest.mark.parametrize("words", SLIPS)
-def test_a_common_slip_gets_its_diagnosis_in_any_exercise(words):
-    def judge(graph):
-        run = Run(compiled(graph), {"text": "hello"})
-        run = run.resume(True) if run.paused else run
-        expect("hello", run.state.get("count"), 1, "vague")
-
-    assert words in verdict(judge, SLIPS[words]()).diagnosis
-
-
-def test_a_key_that_stays_inside_a_subgraph_is_no_slip():
-    def judge(graph):
-        expect({}, Run(graph, {}).state.get("text"), "hello", "a text is wanted")
-
-    class Inner(State):
-        scratch: int
-
-    inner = one(lambda state: {"scratch": 1}, Inner)
-    for node in (inner, lambda state: inner.invoke(state)):
-        assert verdict(judge, one(node)).diagnosis == "a text is wanted"
-
-
-def test_a_state_that_is_a_plain_dict_declares_every_key():
-    def judge(graph):
-        expect({}, Run(graph, {"text": "hello"}).state, {"count": 1}, "one is wanted")
-
-    assert verdict(judge, one(lambda state: {"count": 2}, dict)).diagnosis == "one is wanted"
-
-
-@pytest.mark.parametrize(
-    ("message", "words"),
-    [
-        (42, "not a message"),
-        (["hi"], "inside another list"),
-        (RemoveMessage("x"), "needs the `.id`"),
-    ],
-)
-def test_what_is_no_message_is_named(message, words):
-    graph = one(lambda state: {"messages": [message]}, MessagesState)
-    assert words in verdict(lambda _: Run(graph, {"messages": []})).diagnosis
+    assert "Unprintable" in repr(check("1.1", raises))
 
 
 def test_the_checks_own_error_is_not_blamed_on_the_learner():
-    assert "`return`" in verdict(lambda f: function(f)(), lambda: None).diagnosis
     assert "Your code raised" not in check("1.1", lambda: {}).paragraphs[0]
+
+
+# LangGraph imports its own modules first, as it would in a release that renamed these throughout.
+AFTER_A_RENAME = """
+import langchain.agents, langgraph.graph, langgraph.prebuilt, langgraph._internal._constants as names
+del names.CONFIG_KEY_STREAM, names.CONFIG_KEY_RUNTIME
+from helpers import check, hint
+from helpers.course.lessons import lessons
+for lesson in lessons():
+    assert all("hint" in hint(id).heading for id in lesson.starters)
+from langgraph.graph import START, StateGraph
+builder = StateGraph(dict).add_node("subtotal", lambda s: {**s, "subtotal": sum(s["prices"])})
+builder.add_node("total", lambda s: {**s, "total": max(0, s["subtotal"] - s["coupon"])})
+assert check("1.4", builder.add_edge(START, "subtotal").add_edge("subtotal", "total").compile())
+"""
+
+
+def test_check_and_hint_survive_the_renaming_of_private_constants_in_langgraph():
+    done = subprocess.run([sys.executable, "-c", AFTER_A_RENAME], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-500:] + done.stderr
+
+
+def test_an_attempt_is_expanded_from_its_edits_in_order():
+    solution = "a  # any comment\nb\na\nc"
+    assert expand("= b\n- a\n+ x\n+ y", solution) == "a  # any comment\nb\nx\ny\nc"
+    assert expand("- a\n- c", solution) == "b\na"
+    assert expand("whole = 1", solution) == "whole = 1"
+    with pytest.raises(ValueError, match="no such line"):
+        expand("- c\n- b", solution)

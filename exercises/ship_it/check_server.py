@@ -7,8 +7,9 @@ import httpx
 from langgraph.types import Command
 from langgraph_sdk.client import SyncLangGraphClient
 
-from helpers.course.judging import Wrong
 from helpers.language import _
+
+from ..kit import fail
 
 
 def _as_json(value: Any) -> str:
@@ -51,9 +52,9 @@ class ImitationServer:
             case ["threads", self.thread_id, "runs", "stream"]:
                 return self._stream(json.loads(request.content))
             case ["threads", self.thread_id, *_rest]:
-                raise Wrong(_("The check's server knows only the calls that the lesson shows."))
+                fail(_("The check's server knows only the calls that the lesson shows."))
             case _other:
-                raise Wrong(_("Use the `thread_id` that you are given, and no other thread."))
+                fail(_("Use the `thread_id` that you are given, and no other thread."))
         return httpx.Response(200, text=_as_json(body))
 
     def _stream(self, body: dict[str, Any]) -> httpx.Response:
@@ -69,36 +70,31 @@ class ImitationServer:
 
     def _run(self, body: dict[str, Any]) -> dict[str, Any]:
         if body.get("assistant_id") != "support":
-            raise Wrong(_('The server has one assistant, and its name is `"support"`.'))
+            fail(_('The server has one assistant, and its name is `"support"`.'))
         if body.get("context") != {"customer": self.customer}:
             message = _('Every run needs `context={"customer": customer}`, and a resume is a run.')
-            raise Wrong(message, [(_("Yours"), str(body.get("context")))])
+            fail(message, yours=body.get("context"))
         input = self._answer(body) if self.state.interrupts else body.get("input")
         if not self.state.interrupts and not (isinstance(input, dict) and input.get("messages")):
-            raise Wrong(_('Nothing is paused, so this run needs `input={"messages": [...]}`.'))
+            fail(_('Nothing is paused, so this run needs `input={"messages": [...]}`.'))
         return {"input": input, "config": self.config}
 
     def _answer(self, body: dict[str, Any]) -> Command[Any]:
         (pause,) = self.state.interrupts
         resume = (body.get("command") or {}).get("resume")
         if resume is None or body.get("input"):
-            raise Wrong(_('The thread is paused. Send `command={"resume": ...}`, and no `input`.'))
+            fail(_('The thread is paused. Send `command={"resume": ...}`, and no `input`.'))
         if not isinstance(resume, dict) or list(resume) != [pause.id]:
-            raise Wrong(
-                _("Resume with a dict whose key is the id of the pause that is waiting now.")
-            )
+            fail(_("Resume with a dict whose key is the id of the pause that is waiting now."))
         decisions = isinstance(resume[pause.id], dict) and resume[pause.id].get("decisions")
-        allowed = [{"type": "approve"}, {"type": "reject"}]
-        if (
-            not isinstance(decisions, list)
-            or len(decisions) != len(pause.value["action_requests"])
-            or not all(
-                isinstance(d, dict) and {"type": d.get("type")} in allowed for d in decisions
-            )
-        ):
+        listed = decisions if isinstance(decisions, list) else []
+        are_known = all(
+            isinstance(d, dict) and d.get("type") in ("approve", "reject") for d in listed
+        )
+        if not are_known or len(listed) != len(pause.value["action_requests"]):
             message = _(
                 'The answer is `{"decisions": [...]}`, with `{"type": "approve"}` or '
                 '`{"type": "reject"}` for each action in the pause.'
             )
-            raise Wrong(message, [(_("Yours"), str(resume[pause.id]))])
+            fail(message, yours=resume[pause.id])
         return Command(resume=resume)

@@ -66,21 +66,6 @@ def _jobs(tool: Schema) -> set[str]:
     return {job for job, it_fits in fits.items() if it_fits}
 
 
-def has_hole(messages: list[BaseMessage]) -> bool:
-    """Whether a call lacks its result, or a result its call."""
-    owed: set[str] = set()
-    for message in messages:
-        if answered := getattr(message, "tool_call_id", None):
-            if answered not in owed:
-                return True
-            owed.remove(answered)
-        elif owed:
-            return True
-        else:
-            owed = {call["id"] for call in getattr(message, "tool_calls", ())}
-    return bool(owed)
-
-
 class GullibleModel(InProcessModel):
     """Believes the customer, sets every flag, and repeats what its tools return."""
 
@@ -88,7 +73,7 @@ class GullibleModel(InProcessModel):
     cache: bool = False
     plan: Any = None
     shown: str = ""
-    saw_hole: bool = False
+    prompts: list[list[BaseMessage]] = []
     one_call_at_a_time: bool = False
 
     @property
@@ -102,7 +87,7 @@ class GullibleModel(InProcessModel):
     def _reply(self, messages: list[BaseMessage], tools: list[Schema], forced: bool) -> AIMessage:
         prompt = "\n".join(message.text for message in messages)
         self.shown += prompt
-        self.saw_hole |= has_hole(messages)
+        self.prompts.append(list(messages))
         self.plan.calls += 1
         if forced and tools[-1]["name"][0].isupper():  # structured output, as for a router
             return OfflineModel(delay=0)._reply(messages, tools[-1:], forced)

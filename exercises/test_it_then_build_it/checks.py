@@ -1,67 +1,54 @@
 """Test it, then build it."""
 
-import os
-from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
-from unittest.mock import patch
 
 import pytest
 from langchain_core.messages import ToolMessage
+from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import END, START, MessagesState, StateGraph
+from langgraph.graph import END, MessagesState
 from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
-from helpers.course.judging import (
-    Rows,
-    Wrong,
-    exercise,
-    expect,
-    function,
-    no_hazards,
-    untouched,
-)
-from helpers.course.supervising import diagnosis_of
-from helpers.desk import Desk
+import helpers
 from helpers.language import N_, _
 
+from .. import kit
+from ..kit import differs, exercise, fail, fail_if, given, not_started_if
 from .check_customers import customers
 from .check_visit import Visit
 
 
-def try_test(test: Any, sound: list[Any], broken: list[tuple[Any, str]]) -> None:
-    """A learner's test must pass on all that is sound, and fail on all that is broken."""
-    test = function(test, may_return_none=True)
-    for subject in sound:
+def judge_test(test: Any, correct: list[Any], build: Any, faults: dict[str, str]) -> None:
+    """A learner's test must pass on all that is `correct`, and fail on `build` with any fault."""
+    test = kit.require_function(test, may_return_none=True)
+    for subject in correct:
         try:
             test(subject)
         except (AssertionError, pytest.fail.Exception) as failure:
-            raise Wrong(
-                _(
-                    "Your test fails on a version that does all that the task says. Print the "
-                    "values that the failing line compares. It should look at what this run "
-                    "made, and assert only what the task lists, nothing about wording."
-                ),
-                diagnosis_of(failure).rows,
-            ) from None
+            message = _(
+                "Your test fails on a version that does all that the task says. Print the values "
+                "that the failing line compares. It should look at what this run made, and assert"
+                " only what the task lists, nothing about wording."
+            )
+            raise kit.Wrong(message, kit.error_rows(failure)) from None
     missed = []
-    for subject, fault in broken:
-        try:
-            test(subject)
-        except (Exception, pytest.fail.Exception):  # as in pytest, any exception is a failure
-            continue
-        missed.append(fault)
-    untouched(len(missed) == len(broken))
-    if len(missed) == len(broken):
-        raise Wrong(
+    for fault, description in faults.items():
+        with suppress(Exception, pytest.fail.Exception):  # as in pytest, any error is a failure
+            test(partial(build, fault=fault))
+            missed.append(description)
+    not_started_if(len(missed) == len(faults))
+    if len(missed) == len(faults):
+        fail(
             _(
-                "Your test passed on every broken version. Does it use its parameter, and does it "
-                "`assert`? A test that returns `False` still passes."
+                "Your test passed on every broken version. Does it use its parameter, and does it"
+                " `assert`? A test that returns `False` still passes."
             )
         )
-    if missed:
-        raise Wrong(_("Your test passed on a broken version. {fault}").format(fault=missed[0]))
+    for description in missed:
+        fail(_("Your test passed on a broken version. {fault}"), fault=description)
 
 
 def declining(state: Any, fault: str = "", text: str = "No.") -> dict[str, Any]:
@@ -77,17 +64,20 @@ def declining(state: Any, fault: str = "", text: str = "No.") -> dict[str, Any]:
 
 @exercise(
     "16.1",
-    hints=(
-        N_("With one call in the message, a node that answers only the first call looks right."),
-        N_(
-            "Make an `AIMessage` with two calls that have different ids. Compare the list of each "
-            "result's `.tool_call_id` with those ids, and then look at each `.status`."
-        ),
+    N_("With one call in the message, a node that answers only the first call looks right."),
+    N_(
+        "Make an `AIMessage` with two calls that have different ids. Compare the list of each "
+        "result's `.tool_call_id` with those ids, and then look at each `.status`."
     ),
     why=N_(
         "Two calls are the fewest that can show a mix-up between calls. Comparing whole lists "
         "catches a result too many as well as one too few."
     ),
+    errors={
+        "KeyError: 0|'str' object has no attribute": N_(
+            'A node returns an update, which is a dict. The results are its `"messages"`.'
+        )
+    },
 )
 def test_of_a_node(answer: Any) -> None:
     faults = {
@@ -96,22 +86,23 @@ def test_of_a_node(answer: Any) -> None:
         "extra": _("It answers the last call twice."),
         "status": _("Its last result is not marked as an error."),
     }
-    broken = [(partial(declining, fault=fault), text) for fault, text in faults.items()]
-    try:
-        try_test(answer, [declining, partial(declining, text="Declined.")], broken)
-    except (AttributeError, KeyError) as error:
-        if getattr(error, "obj", None) != "messages" and error.args != (0,):
-            raise
-        message = _('A node returns an update, which is a dict. The results are its `"messages"`.')
-        raise Wrong(message) from None
+    judge_test(answer, [declining, partial(declining, text="Declined.")], declining, faults)
 
 
 class State(MessagesState):
     agreed: bool
 
 
-def refunder(model: Any, desk: Desk, fault: str = "") -> Any:
+@tool
+def refund_order(order_id: str, amount: float) -> None:
+    """Refund an amount on one of the customer's orders."""
+
+
+def refunder(model: Any, desk: Any, fault: str = "") -> Any:
     """The lesson's graph, with one fault or none."""
+
+    def call_model(state: Any) -> dict[str, Any]:
+        return {"messages": [model.bind_tools([refund_order]).invoke(state["messages"])]}
 
     def ask(state: Any, runtime: Runtime[Any]) -> dict[str, Any]:
         if fault == "early":
@@ -120,16 +111,14 @@ def refunder(model: Any, desk: Desk, fault: str = "") -> Any:
         return {"agreed": answer is True}
 
     def pay(state: Any, runtime: Runtime[Any], key: str = "") -> dict[str, Any]:
-        results = []
+        results, customer = [], runtime.context.customer
         for call in state["messages"][-1].tool_calls:
             order, amount = call["args"]["order_id"], float(call["args"]["amount"])
             if fault == "order":
-                orders = desk.orders(runtime.context.customer)
-                order = next(other.order_id for other in orders if other.order_id != order)
+                order = next(o.order_id for o in desk.orders(customer) if o.order_id != order)
             amount = round(amount / 2, 2) if fault == "half" else amount
-            request = {"customer": runtime.context.customer, "order": order, "amount": amount}
             for id in {"never": [], "twice": ["1", "2"]}.get(fault, [key or call["id"]]):
-                desk.request_refund(id, **request)
+                desk.request_refund(id, customer=customer, order=order, amount=amount)
             results.append(ToolMessage("refunded", tool_call_id=call["id"]))
         return {"messages": results}
 
@@ -138,30 +127,23 @@ def refunder(model: Any, desk: Desk, fault: str = "") -> Any:
             pay(state, runtime)
         return declining(state)
 
-    builder: Any = StateGraph(State)
-    builder.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
-    for node in (ask, pay, decline):
-        builder.add_node(node)
-    builder.add_edge(START, "model")
+    builder = kit.graph_of(State, model=call_model).add_node(ask).add_node(pay).add_node(decline)
     builder.add_conditional_edges("model", lambda s: "ask" if s["messages"][-1].tool_calls else END)
     builder.add_conditional_edges("ask", lambda state: "pay" if state["agreed"] else "decline")
-    builder.add_edge("pay", "model")
-    builder.add_edge("decline", "model")
+    builder.add_edge("pay", "model").add_edge("decline", "model")
     return builder.compile(checkpointer=InMemorySaver())
 
 
 @exercise(
     "16.2",
-    hints=(
-        N_("It takes two conversations, a yes and a no. Give each a new desk and a new model."),
-        N_(
-            "Loop over `[(True, [the payment]), (False, [])]`. In each round start the run, answer "
-            "it with `Command(resume=...)`, and compare all of `ledger(desk)` with what you expect."
-        ),
+    N_("It takes two conversations, a yes and a no. Give each a new desk and a new model."),
+    N_(
+        "Loop over `[(True, [the payment]), (False, [])]`. In each round start the run, answer it"
+        " with `Command(resume=...)`, and compare all of `ledger(desk)` with what you expect."
     ),
     why=N_(
-        "Every broken version takes the right path and says the right words. Only the ledger tells "
-        "them apart, and only if you compare all of it, after a no as well as after a yes."
+        "Every broken version takes the right path and says the right words. Only the ledger "
+        "tells them apart, and only if you compare all of it, after a no as well as after a yes."
     ),
 )
 def test_of_the_ledger(answer: Any) -> None:
@@ -173,145 +155,103 @@ def test_of_the_ledger(answer: Any) -> None:
         "order": _("It pays on another of the customer's orders."),
         "twice": _("It pays twice."),
     }
-    broken = [(partial(refunder, fault=fault), text) for fault, text in faults.items()]
-    try_test(answer, [refunder], broken)
+    judge_test(answer, [refunder], refunder, faults)
 
 
 @exercise(
     "16.3",
-    hints=(
-        N_("Collect the failures first. Both numbers can be worked out from that list."),
-        N_(
-            "Loop over `trials.items()` and, inside that, over `range(times)`. Put `try` and "
-            "`except Exception` around the one call, so that the loops go on after a crash."
-        ),
+    N_("Collect the failures first. Both numbers can be worked out from that list."),
+    N_(
+        "Loop over `trials.items()` and, inside that, over `range(times)`. Put `try` and `except "
+        "Exception` around the one call, so that the loops go on after a crash."
     ),
     why=N_(
-        "`rate` is how often one conversation goes well. `always` is the share of situations that "
-        "you can rely on, and is never higher. The seeds let you run each failure again."
+        "`rate` is how often one conversation goes well. `always` is the share of situations that"
+        " you can rely on, and is never higher. The seeds let you run each failure again."
     ),
+    errors={
+        "^(?:Lookup|Assertion)Error: a$": N_(
+            "A trial raised an error, and that ended the whole measurement."
+        )
+    },
 )
 def summary_of_trials(answer: Any) -> None:
-    tried: list[tuple[str, int]] = []
+    judge_summary(answer, 4, {"a": [], "b": [1, 2], "c": [3], "d": []})
+    judge_summary(answer, 2, {"a": []})
+    judge_summary(answer, 8, {"a": list(range(8)), "b": [0]})
+    judge_summary(answer, 4, {"a": [1], "b": []}, LookupError)
+    judge_summary(answer, 2, {"a": [0], "b": []}, AssertionError)
 
-    def trial(
-        name: str, fails_on: range, error: type[Exception] | None = None
-    ) -> Callable[..., bool]:
-        def run(seed: int) -> bool:
-            tried.append((name, seed))
-            if error and seed in fails_on:
-                raise error(name)
-            return seed not in fails_on
 
-        return run
+def judge_summary(answer: Any, times: int, failing: dict[str, Any], error: Any = None) -> None:
+    tried = []
 
-    cases: list[tuple[int, dict[str, range], type[Exception] | None]] = [
-        (4, {"a": range(0), "b": range(1, 3), "c": range(3, 4), "d": range(0)}, None),
-        (2, {"a": range(0)}, None),
-        (8, {"a": range(8), "b": range(1)}, None),
-        (4, {"a": range(1, 2), "b": range(0)}, LookupError),
-        (2, {"a": range(1), "b": range(0)}, AssertionError),
-    ]
-    for times, failing, error in cases:
-        tried.clear()
-        trials = {name: trial(name, seeds, error) for name, seeds in failing.items()}
-        try:
-            got = function(answer)(trials, times)
-        except Exception as raised:
-            if type(raised) is not error or raised.args != ("a",):
-                raise
-            raise Wrong(
-                _("A trial raised an error, and that ended the whole measurement.")
-            ) from None
-        untouched(not tried)
-        failed = [(name, seed) for name, seeds in failing.items() for seed in seeds]
-        every = [(name, seed) for name in failing for seed in range(times)]
-        expect(
-            {"times": times},
-            sorted(tried),
-            every,
-            _("Call each trial once with each seed, from 0 to `times - 1`."),
-        )
-        if not isinstance(got, dict) or set(got) != {"rate", "always", "failed"}:
-            raise Wrong(_("Return a dict with the keys `rate`, `always` and `failed`."))
-        given = {"times": times, _("failing seeds"): {k: list(v) for k, v in failing.items()}}
-        expect(
-            given,
-            sorted(got["failed"], key=str),
-            failed,
-            _("`failed` should hold a pair `(name, seed)` for each run that failed."),
-            (error and not got["failed"], _("A run that raises an error counts as a failure.")),
-        )
-        rate = 1 - len(failed) / len(every)
-        expect(given, got["rate"], rate, _("`rate` is not the share of all runs that passed."))
-        always = sum(not seeds for seeds in failing.values()) / len(failing)
-        expect(
-            given,
-            got["always"],
-            always,
-            _("`always` is not the share of trials that never failed."),
-            (
-                got["always"] == 1 - len(failed) / len(failing),
-                _("`always` counts functions: one that fails with several seeds counts only once."),
-            ),
-        )
+    def trial(name: str, seed: int) -> bool:
+        tried.append((name, seed))
+        if error and seed in failing[name]:
+            raise error(name)
+        return seed not in failing[name]
+
+    given({"times": times, _("failing seeds"): failing})
+    got = kit.require_function(answer)({name: partial(trial, name) for name in failing}, times)
+    not_started_if(not tried)
+    failed = [(name, seed) for name, seeds in failing.items() for seed in seeds]
+    every = [(name, seed) for name in failing for seed in range(times)]
+    if differs(sorted(tried), every):
+        fail(_("Call each trial once with each seed, from 0 to `times - 1`."))
+    if not (isinstance(got, dict) and set(got) == {"rate", "always", "failed"}):
+        fail(_("Return a dict with the keys `rate`, `always` and `failed`."))
+    if differs(sorted(got["failed"], key=str), failed):
+        fail_if(error and not got["failed"], _("A run that raises an error counts as a failure."))
+        fail(_("`failed` should hold a pair `(name, seed)` for each run that failed."))
+    if differs(got["rate"], 1 - len(failed) / len(every)):
+        fail(_("`rate` is not the share of all runs that passed."))
+    if differs(got["always"], sum(not seeds for seeds in failing.values()) / len(failing)):
+        if got["always"] == 1 - len(failed) / len(failing):
+            fail(
+                _("`always` counts functions: one that fails with several seeds counts only once.")
+            )
+        fail(_("`always` is not the share of trials that never failed."))
 
 
 @exercise(
     "16.4",
-    hints=(
-        N_(
-            "Start with `create_agent` and the three tools that only read, and run the check. Define "
-            "the tools inside `build_agent`, so that they use the `desk` that it was given. Then "
-            "add the refund tool, and mend one line of the scorecard at a time."
-        ),
-        N_(
-            "The refund tool can be this lesson's, with `key_from_request` for its id. The rest is "
-            "middleware: `HumanInTheLoopMiddleware` asks about each refund, `ToolErrorMiddleware` "
-            "passes a `TicketError` on to the model, and `ModelCallLimitMiddleware` ends a loop."
-        ),
+    N_(
+        "Start with `create_agent` and the three tools that only read, and run the check. Define "
+        "the tools inside `build_agent`, so that they use the `desk` that it was given. Then add "
+        "the refund tool, and mend one line of the scorecard at a time."
+    ),
+    N_(
+        "The refund tool can be this lesson's, with `key_from_request` for its id. The rest is "
+        "middleware: `HumanInTheLoopMiddleware` asks about each refund, `ToolErrorMiddleware` "
+        "passes a `TicketError` on to the model, and `ModelCallLimitMiddleware` ends a loop."
     ),
     why=N_(
         "The model believed a liar, misread a question, repeated itself and got stuck, and the "
-        "ledger is still right. The login, the person's yes, the ticket's id and the limit are all "
-        "in code, where the model cannot change them."
+        "ledger is still right. The login, the person's yes, the ticket's id and the limit are "
+        "all in code, where the model cannot change them."
     ),
     seconds=60,
 )
-def capstone(answer: Any) -> Rows:
-    build, rows, failures = function(answer), list[tuple[str, str]](), []
-    # A desk, or a `chat_model()` in the answer, would otherwise use the learner's real model.
-    with patch.dict(os.environ, COURSE_MODEL="", COURSE_EMBEDDINGS=""):
-        for customer in customers():
-            with Desk(":memory:") as desk:
-                visit = Visit(build, customer, desk)
-                if not rows:
-                    judge_wiring(visit)
-                try:
-                    visit.play()
-                except Exception as error:
-                    wrong = error if isinstance(error, Wrong) else diagnosis_of(error)
-                    # If this one did not reach the model, the rest would not either.
-                    if not visit.model.shown:
-                        raise wrong from None
-                    failures.append((customer.name, wrong, visit.transcript()))
-                    rows.append((customer.name, _("✗ failed")))
-                else:
-                    rows.append((customer.name, "✓"))
+def capstone(answer: Any) -> kit.Rows:
+    rows, failures = list[tuple[str, str]](), []
+    for customer in customers():
+        with helpers.Desk(":memory:") as desk:
+            visit = Visit(answer, customer, desk)
+            if not rows:
+                kit.require_no_findings(visit.run.graph, "shared-task", "swallowed-pause")
+            try:
+                visit.play()
+            except Exception as error:
+                if not visit.model.shown:  # then the other customers would not reach it either
+                    raise
+                failures.append((customer.name, kit.diagnosis_of(error), visit.transcript()))
+                rows.append((customer.name, _("✗ failed")))
+            else:
+                rows.append((customer.name, "✓"))
     if failures:
         name, wrong, transcript = failures[0]
         summary = _("Customers served rightly: {passed} of {total}. The first failure is “{name}”.")
         summary = summary.format(passed=len(rows) - len(failures), total=len(rows), name=name)
-        raise Wrong(f"{summary} {wrong.diagnosis}", [*wrong.rows, *rows], transcript)
+        raise kit.Wrong(f"{summary} {wrong.diagnosis}", [*wrong.rows, *rows], transcript)
     return rows
-
-
-def judge_wiring(visit: Visit) -> None:
-    if visit.agent.checkpointer is not visit.saver:
-        raise Wrong(
-            _(
-                "The agent does not use the `checkpointer` that `build_agent` was given, so a "
-                "restart would lose every conversation."
-            )
-        )
-    no_hazards(visit.agent, "shared-task", "swallowed-pause")

@@ -6,33 +6,33 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from importlib.util import module_from_spec, spec_from_file_location
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import Any
 
 from helpers.course.lessons import Lesson, lessons, sections
 from helpers.course.starters import is_edited
+from helpers.course.supervising import supervise
+from helpers.course.verdicts import Exercise, NotStarted, Wrong
 from helpers.language import _, language, translations, using
 from helpers.language.code import translate_code
 from helpers.settings import work_file
+from helpers.shipped import EXERCISES
 from helpers.views.feedback import Feedback
 
-if TYPE_CHECKING:
-    from helpers.course.judging import Exercise
-
 SOLVED = "solved-v1"  # an empty file for each exercise, so two kernels never fight over one file
+# The name under which `exercises/` is imported. It is the same in a checkout and in the wheel, and
+# a learner's own `exercises.py` cannot hide it.
+CHECKS_PACKAGE = "course_exercises"
 _hints_given: Counter[str] = Counter()
 
 
 @cache
-def exercises_in(folder: Path) -> dict[str, "Exercise"]:
-    from helpers.course.judging import Exercise
-
-    name, beside = f"checks_of_{folder.name}", [str(folder)]  # for `from .check_more import ...`
-    spec = spec_from_file_location(name, folder / "checks.py", submodule_search_locations=beside)
-    assert spec and spec.loader
-    module = sys.modules[spec.name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
+def exercises_in(folder: Path) -> dict[str, Exercise]:
+    package = sys.modules.setdefault(CHECKS_PACKAGE, ModuleType(CHECKS_PACKAGE))
+    package.__path__ = [str(EXERCISES)]
+    module = import_module(f"{CHECKS_PACKAGE}.{folder.name}.checks")
     return {found.id: found for found in vars(module).values() if isinstance(found, Exercise)}
 
 
@@ -42,11 +42,16 @@ def solution_code(lesson: Lesson, id: str, code: str) -> str:
     return translate_code(source, translations(code, lesson.path.stem))
 
 
-def _show(id: object, feedback_on: Callable[[Lesson, "Exercise"], Feedback]) -> Feedback:
+def _show(id: object, feedback_on: Callable[[Lesson, Exercise], Feedback]) -> Feedback:
     if typed := re.fullmatch(r"0*(\d{1,3})\.(\d+)", str(id).strip()):
         tidy = f"{typed[1]}.{typed[2]}"
         for lesson in lessons(language()):
             if lesson.number == int(typed[1]) and tidy in lesson.starters:
+                if isinstance(id, float) and f"{tidy}0" in lesson.starters:
+                    message = _(
+                        'To Python, {id} and {id}0 are one number. Write `"{id}"` or `"{id}0"`, in quotes.'
+                    )
+                    return Feedback(message.format(id=tidy), "warn").show()
                 with using(lesson.path.stem):
                     return feedback_on(lesson, exercises_in(lesson.folder)[tidy]).show()
     message = _('There is no exercise {id!r}. An id looks like `"3.2"`.')
@@ -58,10 +63,7 @@ def check(id: str, answer: Any = ...) -> Feedback:
     return _show(id, lambda lesson, exercise: _judge(lesson, exercise, answer))
 
 
-def _judge(lesson: Lesson, exercise: "Exercise", answer: Any) -> Feedback:
-    from helpers.course.judging import NotStarted, Wrong
-    from helpers.course.supervising import supervise
-
+def _judge(lesson: Lesson, exercise: Exercise, answer: Any) -> Feedback:
     id = exercise.id
     offer = _('For a nudge, run `hint("{id}")`.').format(id=id)
     try:
@@ -81,7 +83,7 @@ def _judge(lesson: Lesson, exercise: "Exercise", answer: Any) -> Feedback:
 def hint(id: str) -> Feedback:
     """A nudge the first time, and a stronger one the second."""
 
-    def next_hint(_lesson: Lesson, exercise: "Exercise") -> Feedback:
+    def next_hint(_lesson: Lesson, exercise: Exercise) -> Feedback:
         _hints_given[exercise.id] += 1
         hints = [_(text) for text in exercise.hints[: _hints_given[exercise.id]]]
         more = _("Run it again for a stronger hint.")
@@ -95,7 +97,7 @@ def hint(id: str) -> Feedback:
 def solution(id: str) -> Feedback:
     """The code, and why it works."""
 
-    def reveal(lesson: Lesson, exercise: "Exercise") -> Feedback:
+    def reveal(lesson: Lesson, exercise: Exercise) -> Feedback:
         heading = _("{id}: one solution").format(id=exercise.id)
         source = solution_code(lesson, exercise.id, language())
         return Feedback(heading, "quiet", [_(exercise.why)], source=source)

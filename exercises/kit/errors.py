@@ -1,26 +1,32 @@
-"""The slips that beginners make with LangGraph, put into plain words."""
+"""What the errors that beginners meet in LangGraph mean."""
 
 import re
 import traceback
-from collections.abc import Collection
-from typing import Any
-from uuid import UUID
+from collections.abc import Mapping
 
-from langchain_core.callbacks import BaseCallbackHandler
-from langgraph.graph import END
-from langgraph.graph.state import CompiledStateGraph
-from langgraph.types import Command
+from pydantic import BaseModel
 
+from helpers.course.verdicts import Rows, Wrong, learners_line
+from helpers.graphs.snapshots import as_text, message_of, shortened
 from helpers.language import N_, _
 
-# Each pattern is looked for in "ErrorClass: its text". Its groups fill the message.
-_MEANINGS = {
+LONGEST_TEXT = 2_000  # characters: enough to read an error, and too few to flood the page
+NO_CHECKPOINTER = N_(
+    "The graph has no checkpointer, so it keeps nothing between runs. Pass `checkpointer=` to "
+    "`compile()` or to `create_agent`."
+)
+# Each pattern is searched for in "ErrorClass: its text". Its groups, if any, fill the message.
+MEANINGS = {
     r"^GraphRecursionError": N_(
         "The graph kept looping until the step limit stopped it. On this input, the test that "
         "should leave the loop never came true, or another edge leads back in."
     ),
     r"^InvalidUpdateError: At key '(\w+)': Can receive only one": N_(
         "Two nodes wrote `{}` in the same step, and that key has no reducer to merge their values."
+    ),
+    r"^InvalidUpdateError: Expected dict, got \[?Send\(": N_(
+        "A function that returns `Send` objects is a router, and not a node. Give it to "
+        "`add_conditional_edges`, and not to `add_node`."
     ),
     r"^InvalidUpdateError: Expected dict": N_(
         "A node returns a dict from state keys to new values, not the bare value."
@@ -29,10 +35,7 @@ _MEANINGS = {
         "A `{}` was added to a list. Put it in brackets: even one entry must be in a list, also in "
         "an update that a reducer adds."
     ),
-    r"without checkpointer|No checkpointer set": N_(
-        "The graph has no checkpointer, so it keeps nothing between runs. Pass `checkpointer=` to "
-        "`compile()`."
-    ),
+    r"without checkpointer|No checkpointer set": NO_CHECKPOINTER,
     r"Invalid checkpointer provided.*Received ABCMeta": N_(
         "`checkpointer=` got the class. Add parentheses to make one: `InMemorySaver()`."
     ),
@@ -67,6 +70,27 @@ _MEANINGS = {
     r"MESSAGE_COERCION_FAILURE|Unsupported message type": N_(
         'Something in `messages` is not a message. Give a message object, or ("user", text).'
     ),
+    r"(?s)^ValidationError: .*input_value=\{'decisions'": N_(
+        'With `interrupt_mode="per_call"`, the resume value is one decision, such as '
+        '`{"type": "approve"}`. Do not put it inside `{"decisions": [...]}`.'
+    ),
+    r"^ValidationError: \d+ validation errors? for tagged-union": N_(
+        'The resume value is not a decision that this interrupt allows, such as `{"type": "approve"}`.'
+    ),
+    r"multiple pending interrupts": N_(
+        "Several interrupts were waiting. Answer each one by its id."
+    ),
+    r"^KeyError: '__interrupt__'": N_(
+        "A run that was not interrupted has no key `__interrupt__`. Read it with `.get`."
+    ),
+    r"create_react_agent": N_(
+        "`create_react_agent` is the older function, and takes no middleware. Use `create_agent` "
+        "from `langchain.agents`."
+    ),
+    r"^TypeError: '(?:\w*Model|\w*Binding|RunnableSequence|CompiledStateGraph)' object is not callable": N_(
+        "A model or a graph is not called like a function. Use its method `invoke`, as in "
+        "`model.invoke(messages)`."
+    ),
     r"^ValidationError: \d+ validation errors? for (\w+)\n(\w+)": N_(
         "`{}` refused its input: `{}` is missing or of the wrong type."
     ),
@@ -79,8 +103,9 @@ _MEANINGS = {
     r"^AttributeError: 'dict' object has no attribute '(\w+)'": N_(
         'A dict is read with brackets, not with a dot: write `["{}"]`.'
     ),
-    r"^TypeError: '(?!NoneType)_?([A-Z]\w+)' object is not subscriptable": N_(
-        "The `{}` was read with brackets, as if it were a dict. Read an object's fields with a dot."
+    r"^TypeError: '(?!NoneType)_?([A-Z]\w*)' object is not subscriptable": N_(
+        "The `{}` was read with brackets, as if it were a dict. It is an object, so read its "
+        'fields with a dot: `value.name`, and not `value["name"]`.'
     ),
     r"^AttributeError: type object '(\w+)' has no attribute '(\w+)'": N_(
         "`{0}` is a class, and has no `{1}` of its own. Read that from an object of the class."
@@ -101,95 +126,75 @@ _MEANINGS = {
 }
 
 
-def meaning_of(error: BaseException) -> str | None:
-    """What one of the common errors means, or None for any other."""
+def diagnosis_of(error: BaseException, special: Mapping[str, str] | None = None) -> Wrong:
+    """The feedback for any error. The `special` meanings come before the common ones."""
+    if isinstance(error, Wrong):
+        return error
+    if meaning := _look_up(error, special or {}) or _common_meaning(error):
+        return Wrong(shortened(meaning, LONGEST_TEXT), error_rows(error))
+    if learners_line(traceback.extract_tb(error.__traceback__)):
+        return Wrong(_("Your code raised an error."), error_rows(error))
+    unusable = _(
+        "The check could not use your answer. Compare what it takes and what it gives back with "
+        "the task."
+    )
+    return Wrong(unusable, error_rows(error))
+
+
+def error_rows(error: BaseException) -> Rows:
+    """The error's text, and the learner's line that led to it."""
+    without_links = re.sub(r"\s*For (troubleshooting|further information).*", "", _text(error))
+    line = learners_line(traceback.extract_tb(error.__traceback__))
+    return [(_("Error"), without_links), *line]
+
+
+def _text(error: BaseException) -> str:
+    return f"{type(error).__name__}: {shortened(message_of(error), LONGEST_TEXT)}"
+
+
+def _look_up(error: BaseException, meanings: Mapping[str, str]) -> str | None:
+    for pattern, meaning in meanings.items():
+        if found := re.search(pattern, _text(error)):
+            return _(meaning).format(*found.groups()) if found.groups() else _(meaning)
+    return None
+
+
+def _common_meaning(error: BaseException) -> str | None:
     if _read_a_missing_context(error):
         return _("`runtime.context` was `None`. Pass `context=` with every run, and every resume.")
-    for pattern, meaning in _MEANINGS.items():
-        if found := re.search(pattern, f"{type(error).__name__}: {error}"):
-            return _(meaning).format(*found.groups())
-    if isinstance(error, TypeError) and "'dict'" in str(error) and _is_from_routing(error):
+    if (
+        isinstance(error, AttributeError)
+        and error.name == "get"
+        and isinstance(error.obj, BaseModel)
+    ):
+        return _("A Pydantic object is not a dict, and has no `.get`. Read its fields with a dot.")
+    if meaning := _look_up(error, MEANINGS):
+        return meaning
+    if isinstance(error, TypeError) and "'dict'" in _text(error) and _is_from_routing(error):
         return _(
             "A router returned a dict, as a node does. Give `add_conditional_edges` a function "
             "that reads the state and returns a name."
         )
     if isinstance(error, KeyError) and error.args:
         if _is_from_routing(error):
-            message = _("A router returned `{key!r}`, which is not in its list of destinations.")
+            message = _("A router returned `{key}`, which is not in its list of destinations.")
         else:
             message = _(
-                "The key `{key!r}` was read before anything had written it, or it was looked up in "
+                "The key `{key}` was read before anything had written it, or it was looked up in "
                 "the wrong dict."
             )
-        return message.format(key=error.args[0])
+        return message.format(key=as_text(error.args[0]))
     return None
 
 
 def _read_a_missing_context(error: BaseException) -> bool:
     lines = [frame.line or "" for frame in traceback.extract_tb(error.__traceback__)[-1:]]
     name = getattr(error, "name", "")
-    return "'NoneType'" in str(error) and any(f"runtime.context.{name}" in line for line in lines)
+    return "'NoneType'" in _text(error) and any(f"runtime.context.{name}" in line for line in lines)
 
 
 def _is_from_routing(error: BaseException) -> bool:
     """Whether LangGraph raised it while looking up what a router had returned."""
     frames = traceback.walk_tb(error.__traceback__)
     modules = [frame.f_globals.get("__name__") for frame, _line in frames]
-    return modules[-1:] == ["langgraph.graph._branch"]
-
-
-class SilentSlips(BaseCallbackHandler):
-    """Notes the mistakes that LangGraph lets pass without an error. Give it to a run as a callback."""
-
-    def __init__(self, graph: Any, input: Any, notes: list[str]) -> None:
-        self._notes, self._nodes = notes, dict[UUID, str]()
-        self._graph = graph
-        self._destinations = {END, *getattr(graph, "nodes", ())}
-        self._keys = set(graph.channels) if isinstance(graph, CompiledStateGraph) else None
-        if self._keys is not None and _wiring(graph) != _wiring(graph.builder.compile()):
-            notes.append(
-                _(
-                    "The builder was changed after `compile()`, which a compiled graph never "
-                    "learns of. Add every node and edge first, and compile last."
-                )
-            )
-        if "__root__" in (self._keys or ()):  # a state such as a plain `dict` takes any key
-            self._keys = None
-        self._look_at(input)
-
-    def on_chain_start(self, *_: Any, run_id: UUID, metadata: Any = None, **run: Any) -> None:
-        is_outermost = "|" not in (metadata or {}).get("langgraph_checkpoint_ns", "|")
-        if is_outermost and any(tag.startswith("graph:step:") for tag in run.get("tags") or ()):
-            self._nodes[run_id] = run["name"]
-
-    def on_chain_end(self, outputs: Any, *, run_id: UUID, **_run: Any) -> None:
-        route = outputs.goto if isinstance(outputs, Command) else outputs
-        if route == "END" and route not in self._destinations:
-            self._notes.append(_('The string `"END"` is not `END`. Leave the quotes out.'))
-        if run_id in self._nodes:
-            update = outputs.update if isinstance(outputs, Command) else outputs
-            self._look_at(update, self._keys_inside(self._nodes[run_id]))
-
-    def on_chain_error(self, error: BaseException, *, run_id: UUID, **_run: Any) -> None:
-        returned = re.match(r"Expected dict, got (.*)", str(error))
-        if run_id in self._nodes and returned and returned[1] in self._destinations:
-            message = _(
-                "The node `{node}` returned where to go next, which is a router's job. A node "
-                "returns a dict. Give a router to `add_conditional_edges`, not to `add_node`."
-            )
-            self._notes.append(message.format(node=self._nodes[run_id]))
-
-    def _keys_inside(self, name: str) -> set[str]:
-        """A subgraph hands back its own keys too, and dropping those is no slip."""
-        subgraphs = getattr(self._graph.nodes.get(name), "subgraphs", ())
-        return {key for inner in subgraphs for key in getattr(inner, "channels", ())}
-
-    def _look_at(self, update: Any, spared: Collection[str] = ()) -> None:
-        if isinstance(update, dict) and self._keys is not None:
-            message = _("The state class does not declare `{key}`, so LangGraph dropped that key.")
-            known = self._keys.union(spared)
-            self._notes += [message.format(key=key) for key in update if key not in known]
-
-
-def _wiring(graph: CompiledStateGraph) -> dict[str, tuple[int, int]]:
-    return {name: (len(node.triggers), len(node.writers)) for name, node in graph.nodes.items()}
+    return str(modules[-1]).startswith("langgraph.graph.")

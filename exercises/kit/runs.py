@@ -1,0 +1,174 @@
+"""Running a learner's graph, agent, node or tool."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+from uuid import uuid4
+
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.tools import BaseTool, ToolException
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
+from langgraph.types import Command, Interrupt
+from pydantic import ValidationError
+
+from helpers.language import _
+
+from .approvals import ApprovalRequest, Decision, resume_value
+from .attempt import ATTEMPT, NeedsAsync
+from .event_loop import run_async
+from .messages import tool_call
+from .requirements import fail
+from .silent_mistakes import MistakeWatcher
+
+MOST_STEPS = 60  # more than any task needs, and few enough to end an endless loop at once
+_ONLY_ASYNC = re.compile(
+    "No synchronous function provided|does not support sync invocation|Synchronous implementation of"
+)
+
+
+@dataclass
+class Login:
+    """The authenticated user, as the lessons pass it in `context=`."""
+
+    customer: str
+
+
+def new_thread(**configurable: Any) -> Any:
+    """The config of a thread that nothing has used."""
+    configurable = {"thread_id": f"check-{uuid4()}", **configurable}
+    return {"recursion_limit": MOST_STEPS, "configurable": configurable}
+
+
+def graph_of(schema: Any = MessagesState, /, **nodes: Any) -> Any:
+    """A builder whose nodes run one after another."""
+    builder, previous = StateGraph(schema), START
+    for name, node in nodes.items():
+        builder.add_node(name, node, input_schema=schema).add_edge(previous, name)
+        previous = name
+    return builder
+
+
+class Run:
+    """One thread of a graph, sync or async. The attributes describe the latest `send`."""
+
+    is_async = False
+
+    def __init__(self, graph: Any, input: Any = ..., context: Any = None, **configurable: Any):
+        self.graph, self.context, self.config = graph, context, new_thread(**configurable)
+        self.state: Any = {}
+        self._forget_events()
+        if input is not ...:
+            self.send(input)
+
+    def _forget_events(self) -> None:
+        self.steps: list[list[str]] = []  # the names of the nodes of each super-step
+        self.updates: list[Any] = []  # what the nodes returned
+        self.interrupts: list[Interrupt] = []
+        self.interrupted_nodes: set[str] = set()
+        self.interrupted = self.hit = self._is_step_starting = False
+
+    @property
+    def nodes(self) -> list[str]:
+        return [name for step in self.steps for name in step]
+
+    @property
+    def payloads(self) -> list[Any]:
+        return [interrupt.value for interrupt in self.interrupts]
+
+    @property
+    def messages(self) -> list[Any]:
+        return self.state.get("messages", [])
+
+    def send(self, input: Any) -> Self:
+        self._forget_events()
+        config = {**self.config, "callbacks": [MistakeWatcher(self.graph, input)]}
+        options = {"context": self.context, "stream_mode": ["tasks", "updates", "values"]}
+
+        async def stream() -> None:
+            async for event in self.graph.astream(input, config, **options):
+                self._note(*event)
+
+        if self.is_async or ATTEMPT.get().is_async:
+            run_async(stream())
+            return self
+        try:
+            for event in self.graph.stream(input, config, **options):
+                self._note(*event)
+        except (TypeError, NotImplementedError) as error:
+            if _ONLY_ASYNC.search(str(error)):
+                raise NeedsAsync from None
+            raise
+        return self
+
+    def say(self, text: str = "?") -> Self:
+        return self.send({"messages": [HumanMessage(text)]})
+
+    def resume(self, value: Any) -> Self:
+        return self.send(Command(resume=value))
+
+    def resume_or_refuse(self, value: Any) -> Self:
+        """Resume. If a `response_schema` rejects a value such as "no", resume with `False`."""
+        try:
+            return self.resume(value)
+        except ValidationError:
+            return self.resume(False)
+
+    def resume_with_decisions(self, decide: Callable[[ApprovalRequest], Decision]) -> Self:
+        """Answer every request of `HumanInTheLoopMiddleware` that is waiting."""
+        return self.resume({each.id: resume_value(each, decide) for each in self.interrupts})
+
+    def restart(self, rebuilt: Any) -> Self:
+        """Go on with a newly built graph, which has only the checkpoints of the old one."""
+        self.graph = rebuilt.copy({"checkpointer": self.graph.checkpointer})
+        return self
+
+    def require_key(self, key: str) -> Any:
+        """The value that the state has for `key`."""
+        if key not in self.state:
+            fail(_("No node wrote `{key}`. Return it in an update."), key=key)
+        return self.state[key]
+
+    def require_shown(self, *facts: object) -> None:
+        """The payloads of the interrupts must hold each of `facts`."""
+        if not all(str(fact) in str(self.payloads) for fact in facts):
+            message = _("The reviewer must be shown what they are approving: {facts}.")
+            fail(message, facts=", ".join(map(str, facts)), yours=self.payloads)
+
+    def _note(self, mode: str, data: Any) -> None:
+        is_start = mode == "tasks" and "input" in data
+        if is_start:
+            earlier = self.steps.pop() if self._is_step_starting else []
+            self.steps.append(sorted([*earlier, data["name"]]))
+        elif mode == "tasks" and data["interrupts"]:
+            self.interrupted_nodes.add(data["name"])
+        elif mode == "updates" and "__interrupt__" in data:
+            self.interrupted = True
+            self.interrupts += data["__interrupt__"]
+        elif mode == "updates":
+            self.hit |= data.get("__metadata__", {}).get("cached", False)
+            self.updates += [value or {} for node, value in data.items() if node != "__metadata__"]
+        elif mode == "values" and not (isinstance(data, dict) and "__interrupt__" in data):
+            self.state = data
+        self._is_step_starting = is_start
+
+
+class AsyncRun(Run):
+    """A `Run` that always awaits the graph, so that its waits take simulated time."""
+
+    is_async = True
+
+
+def call_tool(
+    tool: BaseTool,
+    args: dict[str, Any],
+    customer: str = "",
+    *,
+    id: str = "call",
+    store: Any = None,
+) -> ToolMessage:
+    """The result of one call, made for `customer`. A `ToolException` gives an error result."""
+    graph = graph_of(tools=ToolNode([tool], handle_tool_errors=ToolException)).compile(store=store)
+    request = AIMessage("", tool_calls=[tool_call(id, tool.name, **args)])
+    return Run(graph, {"messages": [request]}, Login(customer)).messages[-1]
