@@ -110,6 +110,7 @@ NEAR_MISSES = [
     ("is influenza a tested?", "is influenza tested?", "two different ways"),
     ("Is the A line late?", "Is the line late?", "identifiers"),
     ("How do I get to terminal A?", "How do I get to terminal?", "identifiers"),
+    ("Can I park in A zone?", "Can I park in a zone?", "only one"),
     ("Is phase I over?", "Is phase over?", "two different ways"),
     ("Do you close at 2 am?", "Do you close at 2?", "identifiers"),
     # One word in two uses

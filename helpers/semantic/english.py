@@ -28,9 +28,9 @@ def _stem(word: str, before: str) -> str:
 
 def _is_part_of_a_name(before: str, token: str, after: str) -> bool:
     """Whether a small word stands where grammar has no use for it: "9 am", "the A train"."""
-    if token == "a":
-        return before[-1].isdigit() or before in words.ARTICLES or after in _NEVER_AFTER_ARTICLE
-    return token == "am" and before[-1].isdigit()
+    if token in ("a", "am") and (before[-1].isdigit() or before in words.ARTICLES):
+        return True
+    return token == "a" and after in _NEVER_AFTER_ARTICLE
 
 
 def read_english(text: str) -> ParsedQuestion:

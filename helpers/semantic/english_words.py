@@ -30,7 +30,9 @@ PHRASES = (
 ARTICLES = {"a", "an", "the", "my", "your", "this", "that"}
 LIGHT = set("a an the it its there is are am be do does please hi hello thanks".split())
 # These change the meaning by what they stand before: "only I return", "I return only".
-FOCUS = set("only just even also still always all both almost first again already".split())
+FOCUS = set(
+    "only just alone even also too still always all both almost first again already".split()
+)
 # A word beside one of these may be a code or a name, in which every letter counts.
 NAMING = set("code coupon voucher promo password name username user tag called named".split())
 NEGATIONS = {"not", "no", "never", "without", "none", "nothing", "neither", "nor", "except"}

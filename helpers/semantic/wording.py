@@ -22,6 +22,7 @@ _AS_TYPED = re.compile(
     | (?<![!-~]) (?=[!-~]*[/@]) [!-~]+                                # addresses and paths
     | (?<![A-Za-z\d_'’]) (?=[A-Za-z]*[\d_] | [A-Za-z]+[A-Z] | [B-HJ-Z](?![a-z]))
       [A-Za-z\d_]++ (?!['’][tT])                                      # aB1, myVar, US, -R
+    | (?<=[A-Za-z][ ]) A (?=[ ][a-z])                                 # "in A block"
     | (?:(?<=code[ ]) | (?<=password[ ]) | (?<=name[ ]) | (?<=코드[ ])) [A-Z][a-z]+
     )"""
 )
