@@ -1,4 +1,4 @@
-"""Decide a paused run once, for any graph."""
+"""Decide an interrupt once, for any graph."""
 
 from helpers.approvals.claims import Approvals
 from helpers.approvals.errors import (

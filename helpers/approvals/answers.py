@@ -1,7 +1,8 @@
-"""What a pause asks for, and why an answer does not fit, in the learner's language."""
+"""What an interrupt asks for, and why an answer does not fit, in the learner's language."""
 
 import json
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
 import jsonschema_rs  # unlike Python's re, it reads patterns as Pydantic does
 from langgraph.types import Interrupt
@@ -11,6 +12,18 @@ from helpers.approvals.errors import InvalidAnswer
 from helpers.language import N_, _
 
 Schema = dict[str, Any]
+YES = re.compile(
+    r"(y|yes|yep|yeah|ok(ay)?|sure|true|(approve|accept|confirm|agree)(e?d)?|네|예|응|(승인|좋아)\w*)\b",
+    re.I,
+)
+NO = re.compile(r"(no|n|nope|not|false|reject(ed)?|deny|denied|아니\w*|거절\w*|안 ?돼\w*)\b", re.I)
+_INBOX = {  # each verdict's flag in an Agent Inbox request, and its type in the response
+    "approve": ("allow_accept", "accept"),
+    "edit": ("allow_edit", "edit"),
+    "reject": ("allow_ignore", "ignore"),
+    "respond": ("allow_respond", "response"),
+}
+_MOST_COMPLAINTS = 5  # more would not be read
 _COMPLAINTS = {
     "required": N_("{field} is missing"),
     "minimum": N_("{field} must be at least {limit}"),
@@ -49,44 +62,130 @@ def properties(schema: Schema) -> dict[str, Schema]:
     return {name: resolved(spec, schema) for name, spec in fields.items()}
 
 
-def is_batch(pause: Interrupt) -> bool:
-    """Whether this is HumanInTheLoopMiddleware's request about all the calls of a turn."""
-    return isinstance(pause.value, dict) and {"action_requests", "review_configs"} <= {*pause.value}
+class ToolRequest(NamedTuple):
+    """A tool call that waits for a verdict."""
+
+    action: dict[str, Any]  # name, args and perhaps description
+    allowed: list[str]  # of approve, edit, reject and respond
+    args_schema: Schema
 
 
-def schema_of(pause: Interrupt) -> Schema:
-    """The pause's JSON Schema. A batch of tool calls declares none, but fails on a wrong answer."""
-    if isinstance(pause.response_schema, dict):
-        return pause.response_schema
-    if not is_batch(pause):
-        return {}
-    text = {"type": "string"}
-    needs = {
-        "edit": {"edited_action": _object(name=text, args={"type": "object"})},
-        "respond": {"message": text},
-    }
-    each = [
-        {"anyOf": [_object(type={"const": kind}, **needs.get(kind, {})) for kind in allowed]}
-        for allowed in (review["allowed_decisions"] for review in pause.value["review_configs"])
+def tool_calls_in(asked: Interrupt) -> list[ToolRequest]:
+    """The calls in a request of HumanInTheLoopMiddleware, in either mode, or of Agent Inbox."""
+    schema = asked.response_schema
+    match asked.value:
+        case {"action_requests": calls, "review_configs": reviews}:
+            pairs = zip(calls, reviews, strict=True)
+            return [ToolRequest(c, r["allowed_decisions"], r.get("args_schema", {})) for c, r in pairs]
+        case {"type": "tool_approval"} if isinstance(schema, dict):
+            members = [resolved(member, schema) for member in schema.get("oneOf", [schema])]
+            allowed = [member["properties"]["type"]["const"] for member in members]
+            definitions = schema.get("$defs", {})
+            edited = definitions.get("EditedAction", {}).get("properties", {}).get("args")
+            args = {k: v for k, v in resolved(edited, schema).items() if k != "$ref"}
+            return [ToolRequest(asked.value, allowed, {"$defs": definitions} | args)]
+    return [
+        ToolRequest(
+            {"name": call["action"], "args": call["args"], "description": about.get("description")},
+            [kind for kind, (flag, _type) in _INBOX.items() if about["config"].get(flag)],
+            {},
+        )
+        for about in _inbox_requests(asked)
+        for call in [about["action_request"]]
     ]
-    size = {"minItems": len(each), "maxItems": len(each)}
-    return _object(decisions={"type": "array", "prefixItems": each, **size})
+
+
+def _inbox_requests(asked: Interrupt) -> list[Any]:
+    def is_request(item: Any) -> bool:
+        match item:
+            case {"action_request": {"action": _name, "args": {}}, "config": {}}:
+                return True
+        return False
+
+    items = asked.value if isinstance(asked.value, list) else [asked.value]
+    return items if all(map(is_request, items)) else []
+
+
+def answer_from(verdicts: list[dict[str, Any]], asked: Interrupt) -> Any:
+    """The resume value for one verdict on each call, in the form that the request expects."""
+    if not _inbox_requests(asked):
+        return {"decisions": verdicts} if "action_requests" in asked.value else verdicts[0]
+    responses = []
+    for verdict, call in zip(verdicts, tool_calls_in(asked), strict=True):
+        action = verdict.get("edited_action", call.action)
+        to_run = {"action": action["name"], "args": action["args"]}
+        args = to_run if verdict["type"] in ("approve", "edit") else verdict.get("message")
+        responses.append({"type": _INBOX[verdict["type"]][1], "args": args})
+    return responses
+
+
+def verdicts_in(answer: Any) -> list[dict[str, Any]]:
+    """The reverse of `answer_from`. Any other answer gives none."""
+    match answer:
+        case {"decisions": [*verdicts]} | [*verdicts]:
+            return [verdict for each in verdicts for verdict in verdicts_in(each)]
+        case {"type": "edit", "args": {"action": name, "args": args}}:
+            return [{"type": "edit", "edited_action": {"name": name, "args": args}}]
+        case {"type": "accept"}:
+            return [{"type": "approve"}]
+        case {"type": "ignore" | "response" as kind}:
+            kind = "reject" if kind == "ignore" else "respond"
+            return [{"type": kind, "message": answer.get("args")}]
+        case {"type": "approve" | "edit" | "reject" | "respond"}:
+            return [answer]
+    return []
+
+
+def verdict_of(answer: Any) -> bool | None:
+    """True for a plain approval, False for a plain rejection, and None for any other answer."""
+    kinds = {verdict["type"] for verdict in verdicts_in(answer)}
+    if kinds in ({"approve"}, {"reject"}):
+        return kinds == {"approve"}
+    verdict = answer.get("approved") if isinstance(answer, dict) else answer
+    return verdict if isinstance(verdict, bool) else None
+
+
+def may_approve(answer: Any) -> bool:
+    """Whether code may act on this answer. Only a rejection, or text that is no yes, is safe."""
+    if isinstance(answer, str):
+        return bool(YES.match(answer.strip()))
+    return verdict_of(answer) is not False
+
+
+def schema_of(asked: Interrupt) -> Schema:
+    """The answer's JSON Schema. A list of tool calls declares none, but fails on a wrong answer."""
+    if isinstance(asked.response_schema, dict):
+        return asked.response_schema
+    text, args, is_inbox = {"type": "string"}, {"type": "object"}, bool(_inbox_requests(asked))
+    needs = {
+        "edit": {"args": _object(action=text, args=args)}
+        if is_inbox
+        else {"edited_action": _object(name=text, args=args)},
+        "respond": {"args" if is_inbox else "message": text},
+    }
+
+    def verdict(kind: str) -> Schema:
+        return _object(type={"const": _INBOX[kind][1] if is_inbox else kind}, **needs.get(kind, {}))
+
+    each = [{"anyOf": [*map(verdict, call.allowed)]} for call in tool_calls_in(asked)]
+    listed = {"type": "array", "prefixItems": each, "minItems": len(each), "maxItems": len(each)}
+    return {} if not each else listed if is_inbox else _object(decisions=listed)
 
 
 def _object(**fields: Any) -> Schema:
     return {"type": "object", "properties": fields, "required": list(fields)}
 
 
-def checked(answer: Any, pause: Interrupt, reviewer: str) -> Any:
+def checked(answer: Any, asked: Interrupt, reviewer: str) -> Any:
     """The answer as plain data, signed if its form has a place for that."""
-    schema = schema_of(pause)
+    schema = schema_of(asked)
     try:
         answer = to_jsonable_python(answer)
         json.dumps(answer, allow_nan=False, ensure_ascii=False).encode()
     except ValueError as error:
-        raise misfit(str(error)) from None
+        raise invalid_answer(str(error)) from None
     if answer is None:
-        raise misfit(_("it is empty"))
+        raise invalid_answer(_("it is empty"))
     if isinstance(answer, dict) and is_signed(schema):
         answer = {"reviewer": reviewer} | answer
     try:  # a reference to another document is never fetched
@@ -96,7 +195,7 @@ def checked(answer: Any, pause: Interrupt, reviewer: str) -> Any:
     except ValueError:  # not a schema that can judge anything, so the node must
         return answer
     if errors := list(validator.iter_errors(answer)):
-        raise misfit("; ".join(_complaint(error, schema) for error in errors[:5]))
+        raise invalid_answer("; ".join(_complaint(error, schema) for error in errors[:_MOST_COMPLAINTS]))
     return answer
 
 
@@ -105,7 +204,7 @@ def is_signed(schema: Schema) -> bool:
     return properties(schema).get("reviewer", {}).get("type") == "string"
 
 
-def misfit(why: str) -> InvalidAnswer:
+def invalid_answer(why: str) -> InvalidAnswer:
     """The error for an answer that does not fit, for this reason."""
     return InvalidAnswer(_("The answer does not fit: {why}").format(why=why))
 

@@ -1,26 +1,24 @@
-"""Write the decision down first, then resume: the one who writes first is the one who decides."""
+"""Record the decision first, then resume: the one who records first is the one who decides."""
 
-import asyncio
-import copy
 import inspect
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, get_args
+from typing import Any, get_args
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.errors import is_invalid_resume
+from langgraph.graph import END
 from langgraph.pregel import Pregel
 from langgraph.types import Durability, Interrupt, StateSnapshot, StreamMode
 from pydantic import ValidationError
 
 from helpers.approvals import records
-from helpers.approvals.answers import checked, misfit
-from helpers.approvals.beside import beside
+from helpers.approvals.answers import checked, invalid_answer
 from helpers.approvals.database import Database, connect, now
+from helpers.approvals.default_database import database_of
+from helpers.approvals.delivery import Delivery, TasksReordered
 from helpers.approvals.errors import (
     AlreadyDecided,
     AmbiguousPause,
@@ -28,9 +26,11 @@ from helpers.approvals.errors import (
     InvalidAnswer,
     NotWaiting,
 )
+from helpers.approvals.open_questions import OpenQuestions, QuestionId
 from helpers.approvals.records import Bookkeeper, Decision
-from helpers.graphs.pauses import BREAKPOINT, Pauses
-from helpers.graphs.running import Graph
+from helpers.graphs.internals import coerce_context
+from helpers.graphs.pauses import BREAKPOINT
+from helpers.graphs.running import Graph, call, in_thread
 from helpers.language import _
 
 _OPTIONS = {*inspect.signature(Pregel.stream).parameters} - {"self", "input", "config", "kwargs"}
@@ -42,7 +42,7 @@ _CHOICES = {
 
 
 class Approvals:
-    """Answers each pause of a graph once, however many people or processes try.
+    """Answers each interrupt of a graph once, however many people or processes try.
 
         >>> from langgraph.checkpoint.memory import InMemorySaver
         >>> from langgraph.func import entrypoint
@@ -51,11 +51,11 @@ class Approvals:
         >>> config = {"configurable": {"thread_id": "T-1"}}
         >>> paused = graph.invoke(120, config)
         >>> approvals = Approvals(graph)
-        >>> (pause,) = approvals.waiting(config)
-        >>> approvals.decide(config, pause.id, True, reviewer="day shift")
+        >>> (asked,) = approvals.waiting(config)
+        >>> approvals.decide(config, asked.id, True, reviewer="day shift")
         120
 
-    Decisions are kept beside the graph's checkpoints, unless `db` names another place or there is
+    Decisions are kept with the graph's checkpoints, unless `db` names another place or there is
     a `bookkeeper`. A graph can carry its own: see docs/approvals.md.
     """
 
@@ -75,16 +75,20 @@ class Approvals:
         if self._books:
             db = self._books.db
         if not isinstance(db, Database):
-            db = connect(db) if db else beside(graph.checkpointer)
-        self._pauses, self._db = Pauses(graph), db.prepare("approvals", records.upgrades(db))
+            db = connect(db) if db else database_of(graph.checkpointer)
+        self._graph, self._db = graph, db.prepare("approvals", records.upgrades(db))
+
+    def lock(self, config: RunnableConfig) -> AbstractContextManager[bool]:
+        """Hold this while you run the thread yourself, so that no decision runs at the same time."""
+        return self._db.lock(_thread(config))
+
+    def read(self, config: RunnableConfig) -> OpenQuestions:
+        """The thread's questions and decisions, as they are now."""
+        return OpenQuestions(self._graph, _latest(config), self._db.run)
 
     def state(self, config: RunnableConfig) -> StateSnapshot:
         """The thread's latest state. Its `interrupts` include a static breakpoint."""
-        state = self._pauses.state(_latest(config))
-        if state.created_at is None:
-            message = _("There is no thread {thread!r}. Check the id, and run the graph first.")
-            raise NotWaiting(message.format(thread=_thread(config)))
-        return state
+        return self.read(config).state
 
     def history(self, config: RunnableConfig) -> list[Decision]:
         """All the thread's decisions, withdrawn ones too, oldest first."""
@@ -92,21 +96,19 @@ class Approvals:
 
     def decisions(self, config: RunnableConfig) -> dict[str, Decision]:
         """The thread's decisions that stand, by interrupt id, oldest first."""
-        return {d.interrupt_id: d for d in self.history(config) if not d.withdrawn_at}
+        return records.standing(self.history(config))
 
     def waiting(self, config: RunnableConfig) -> list[Interrupt]:
-        """The thread's pauses that nobody has decided."""
-        decided = self.decisions(config)
-        return [pause for pause in self.state(config).interrupts if pause.id not in decided]
+        """The interrupts that nobody has decided. Each `id` also remembers its question."""
+        return self.read(config).waiting
 
     def failed(self, config: RunnableConfig) -> dict[str, str]:
-        """By interrupt id, the error of each node that failed on a decision of its own pause."""
-        decided, failures = self.decisions(config), self._pauses.failures(self.state(config))
-        return {key: failure.error for key, failure in failures.items() if key in decided}
+        """By interrupt id, the error of each node that failed on the answer to its own question."""
+        return self.read(config).failed
 
     def ambiguity(self, config: RunnableConfig, interrupt_id: str) -> str | None:
-        """Why `decide` would raise `AmbiguousPause`, if it would."""
-        return self._pauses.ambiguity(self.state(config), interrupt_id)
+        """Why `decide` would raise `AmbiguousPause` before it ran anything, if it would."""
+        return self.read(config).ambiguity(interrupt_id)
 
     def decide(
         self,
@@ -115,84 +117,73 @@ class Approvals:
         answer: Any,
         *,
         reviewer: str,
+        question: str | None = None,
         **options: Any,
     ) -> Any:
-        """Claim one pause, resume the run and return its result.
+        """Record the answer to one interrupt, resume the run and return its result.
 
-        `options` such as `context=` go to `invoke`.
+        `question` is the `id.question` of the interrupt that the reviewer saw. Pass it if the id
+        has become a plain string, as in JSON. `options` such as `context=` go to `invoke`.
         """
         thread, options = _thread(config), self._checked(options)
-        with self._db.lock(thread):
-            state = self.state(config)
-            pause = self._answerable(config, state, interrupt_id)
-            reviewer = _name(reviewer)
-            decision = Decision(pause.id, checked(answer, pause, reviewer), reviewer, now())
+        if question:
+            interrupt_id = QuestionId.of(interrupt_id, question)
+        with self.lock(config):
+            questions = self._read_to_run(config)
+            asked, reviewer = questions.answerable(interrupt_id), _name(reviewer)
+            answer, shown = checked(answer, asked, reviewer), questions.fingerprint(asked)
+            decision = Decision(str(asked.id), answer, reviewer, now(), question=shown)
             with self._db.transaction() as sql:
                 if not records.claim(sql, thread, decision):
-                    earlier = {d.interrupt_id: d for d in records.history(sql, thread)}
-                    raise AlreadyDecided(earlier[pause.id])
+                    raise AlreadyDecided(records.standing(records.history(sql, thread))[asked.id])
+                records.save_last_run(sql, thread, replace(questions.last_run, has_returned=False))
                 if self._books:
-                    self._books.claimed(sql, thread, pause, decision)
-            return self._resume(config, state, {pause.id: decision.answer}, options)
+                    self._books.claimed(sql, thread, asked, decision)
+            due = questions.undelivered - questions.failed.keys() | {decision.interrupt_id}
+            return self._resume(config, questions, due, options)
 
     def finish(self, config: RunnableConfig, **options: Any) -> StateSnapshot:
-        """Carry on a run that a crash or an error cut short, with the decisions already made."""
+        """Continue a run after a crash or an error, with the decisions already made."""
         options = self._checked(options)
-        with self._db.lock(_thread(config)):
-            state = self.state(config)
-            answers = self._undelivered(config, state)
-            if answers or (state.tasks and not state.interrupts):
-                if why := self._pauses.lost_route(state):
-                    raise ApprovalError(why)
-                self._resume(config, state, answers, options)
+        with self.lock(config):
+            questions = self._read_to_run(config)
+            state, due = questions.state, questions.undelivered
+            if due or (state.tasks and not state.interrupts):
+                if node := questions.status.node_with_lost_route():
+                    message = _(
+                        "The router after {node} failed, and LangGraph would skip it and end the "
+                        "run. Run that step again: graph.invoke(None, graph.get_state(config).config)."
+                    )
+                    raise ApprovalError(message.format(node=node))
+                running = replace(questions.last_run, has_returned=False)
+                self._save_last_run(config, running)
+                self._resume(config, questions, due, options)
             else:
                 self._settle(config, state)
             return self.state(config)
 
     def withdraw(self, config: RunnableConfig, pause_id: str, *, reviewer: str) -> Decision:
-        """Take back an answer on which the pausing node failed, so that the question waits again."""
-        thread, reviewer = _thread(config), _name(reviewer)
-        with self._db.lock(thread):
-            if pause_id not in self.failed(config):
-                message = _("Only an answer on which the pausing node failed can be withdrawn.")
+        """Take back an answer on which the asking node failed, so that the question waits again."""
+        reviewer = _name(reviewer)
+        with self.lock(config):
+            questions = self.read(config)
+            if pause_id not in questions.failed:
+                message = _("An answer can be withdrawn only if the node that asked failed on it.")
                 raise NotWaiting(message)
-            decision = self.decisions(config)[pause_id]
-            decision = replace(decision, withdrawn_by=reviewer, withdrawn_at=now())
-            with self._db.transaction() as sql:
-                records.mark_withdrawn(sql, thread, decision)
-                if self._books:
-                    self._books.withdrawn(sql, thread, decision)
-            self._settle(config, self.state(config))
-            return decision
+            withdrawn = self._withdraw(config, questions.decisions[pause_id], reviewer)
+            self._settle(config, questions.state)
+            return withdrawn
 
-    async def adecide(
-        self,
-        config: RunnableConfig,
-        interrupt_id: str,
-        answer: Any,
-        *,
-        reviewer: str,
-        **options: Any,
-    ) -> Any:
+    async def adecide(self, config: RunnableConfig, *args: Any, **kwargs: Any) -> Any:
         """As `decide`. Async nodes run on the caller's event loop, and nothing blocks it."""
-        return await self._aside(
-            lambda me: me.decide(config, interrupt_id, answer, reviewer=reviewer, **options)
-        )
+        return await in_thread(lambda: self.decide(config, *args, **kwargs))
 
-    async def afinish(self, config: RunnableConfig, **options: Any) -> StateSnapshot:
+    async def afinish(self, config: RunnableConfig, **options: Any) -> Any:
         """As `finish`. Async nodes run on the caller's event loop, and nothing blocks it."""
-        return await self._aside(lambda me: me.finish(config, **options))
-
-    async def _aside(self, work: Callable[[Self], Any]) -> Any:
-        """Wait for locks on a thread of its own: the loop's pool is needed to run sync nodes."""
-        me, pool = copy.copy(self), ThreadPoolExecutor(1)
-        me._pauses = copy.copy(self._pauses)
-        me._pauses.loop = asyncio.get_running_loop()
-        future = pool.submit(copy_context().run, work, me)
-        pool.shutdown(wait=False)
-        return await asyncio.wrap_future(future)
+        return await in_thread(lambda: self.finish(config, **options))
 
     def _checked(self, options: dict[str, Any]) -> dict[str, Any]:
+        """Raise now what `invoke` would raise only after a decision had been recorded."""
         options = {"durability": "sync"} | {k: v for k, v in options.items() if v is not None}
         for name, value in options.items():
             given = value if isinstance(value, list | tuple) and name == "stream_mode" else [value]
@@ -201,64 +192,74 @@ class Approvals:
             ):
                 message = _("invoke does not take {name}={value!r}.")
                 raise ApprovalError(message.format(name=name, value=value))
-        self._pauses.check(options)
+        coerce_context(self._graph.context_schema, options.get("context"))
         return options
 
-    def _answerable(self, config: RunnableConfig, state: StateSnapshot, key: str) -> Interrupt:
-        pause = next((pause for pause in state.interrupts if pause.id == key), None)
-        if pause is None:
-            if earlier := self.decisions(config).get(key):
-                raise AlreadyDecided(earlier)
-            if not state.tasks:
-                raise NotWaiting(_("This thread has finished, so there is nothing to decide."))
-            message = _("This question is out of date: the thread has moved on. Look at it again.")
-            raise NotWaiting(message)
-        if why := self._pauses.ambiguity(state, key):
-            raise AmbiguousPause(why)
-        if (stop := state.interrupts[0]) is not pause and stop.id.startswith(BREAKPOINT):
-            message = _("Any answer would also pass the breakpoint that waits. Settle that first.")
-            raise AmbiguousPause(message)
-        return pause
+    def _read_to_run(self, config: RunnableConfig) -> OpenQuestions:
+        """Any resume would pass a breakpoint, so a stop that may be one becomes a question.
 
-    def _undelivered(self, config: RunnableConfig, state: StateSnapshot) -> dict[str, Any]:
-        """The recorded answers to questions still open. None may go while a breakpoint waits."""
-        decided = self.decisions(config) if state.interrupts else {}
-        if any(p.id.startswith(BREAKPOINT) and p.id not in decided for p in state.interrupts):
-            return {}
-        return {p.id: decided[p.id].answer for p in state.interrupts if p.id in decided}
+        A program with a bookkeeper starts its own runs, so there such a stop is a crash.
+        """
+        questions = self.read(config)
+        questions.require_thread()
+        if self._books or not questions.may_be_at_breakpoint():
+            return questions
+        self._save_last_run(config, replace(questions.last_run, stop=questions.new_stop_id()))
+        return self.read(config)
 
     def _resume(
-        self,
-        config: RunnableConfig,
-        state: StateSnapshot,
-        answers: dict[str, Any],
-        options: dict[str, Any],
+        self, config: RunnableConfig, before: OpenQuestions, due: set[str], options: dict[str, Any]
     ) -> Any:
-        while True:  # a node that starts again may ask a question that is already decided
-            try:
-                result = self._pauses.resume(state, _latest(config), answers, options)
-            except ValidationError as error:
-                if is_invalid_resume(error):
-                    raise self._refused(config, answers, error) from error
-                raise
-            state, sent = self.state(config), answers
-            failures = self._pauses.failures(state)
-            answers = {
-                k: v for k, v in self._undelivered(config, state).items() if k not in failures
-            }
-            if answers.keys() <= sent.keys():
-                self._settle(config, state)
-                return result
+        decisions, latest = self.decisions(config), _latest(config)
+        stops = {key for key in due if key.startswith(BREAKPOINT)}
+        if not all(decisions[key].answer for key in stops):
+            call(self._graph, "update_state", latest, None, as_node=END)
+            stops = due  # the run ends here, so no other answer is needed
+        calls = before.last_run.task_calls
+        delivery = Delivery(self._graph, before.status, decisions, due, calls)
+        try:
+            result = delivery.run(latest, options)
+        except Exception as error:
+            last_run = self.read(config).after_run(before, delivery, has_returned=False)
+            self._save_last_run(config, last_run)
+            if isinstance(error, ValidationError) and is_invalid_resume(error):
+                raise self._refused_by_validator(config, due, error) from error
+            if isinstance(error, TasksReordered) and (unused := due - stops - delivery.delivered):
+                for key in unused:
+                    self._withdraw(config, decisions[key], type(self).__name__)
+                raise AmbiguousPause(str(error)) from error
+            raise
+        after = self.read(config)
+        unused = due - stops - delivery.delivered
+        for key in unused | after.decided_for_another_question():
+            self._withdraw(config, decisions[key], type(self).__name__)
+        self._save_last_run(config, after.after_run(before, delivery, has_returned=True))
+        self._settle(config, after.state)
+        if unused:
+            raise AmbiguousPause(after.why_unused(unused.pop(), before))
+        return result
 
-    def _refused(
-        self, config: RunnableConfig, answers: dict[str, Any], error: ValidationError
+    def _refused_by_validator(
+        self, config: RunnableConfig, due: set[str], error: ValidationError
     ) -> InvalidAnswer:
-        """A Pydantic validator refused what the JSON Schema allowed, so the pause opens again."""
-        if len(answers) == 1 and (key := next(iter(answers))) in self.failed(config):
+        """A Pydantic validator refused what the JSON Schema allowed, so the question waits again."""
+        if len(due) == 1 and (key := next(iter(due))) in self.failed(config):
             self.withdraw(config, key, reviewer=self.decisions(config)[key].reviewer)
-        return misfit(
+        return invalid_answer(
             "; ".join(each["msg"].removeprefix("Value error, ") for each in error.errors())
         )
+
+    def _withdraw(self, config: RunnableConfig, decision: Decision, by: str) -> Decision:
+        decision = replace(decision, withdrawn_by=by, withdrawn_at=now())
+        with self._db.transaction() as sql:
+            records.mark_withdrawn(sql, _thread(config), decision)
+            if self._books:
+                self._books.withdrawn(sql, _thread(config), decision)
+        return decision
+
+    def _save_last_run(self, config: RunnableConfig, last_run: records.LastRun) -> None:
+        with self._db.transaction() as sql:
+            records.save_last_run(sql, _thread(config), last_run)
 
     def _settle(self, config: RunnableConfig, state: StateSnapshot) -> None:
         if self._books:
@@ -272,7 +273,7 @@ def _thread(config: RunnableConfig) -> str:
 
 
 def _latest(config: RunnableConfig) -> RunnableConfig:
-    """Without a pinned checkpoint, which would fork the thread and run the pause again."""
+    """Without a pinned checkpoint, which would fork the thread and ask the question again."""
     kept = {
         k: v for k, v in config.get("configurable", {}).items() if not k.startswith("checkpoint_")
     }

@@ -1,6 +1,7 @@
 """Opening a database, and what is particular to SQLite."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,10 +12,14 @@ from filelock import FileLock, Timeout
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from helpers.approvals.storage import POLL_SECONDS, Database, DatabaseError, Sql, now
+from helpers.approvals.storage import Database, DatabaseError, Sql, now
 from helpers.language import _
 
 __all__ = ["Database", "DatabaseError", "Sql", "connect", "is_url", "now"]
+_CONNECTION_KEY = re.compile(
+    r"(^|[\s;])(host|hostaddr|port|dbname|user|password|passfile|service|sslmode)\s*=", re.I
+)
+_BUSY_SECONDS = 120  # SQLite has one writer, so many workers can form a long queue
 
 
 class Sqlite(Database):
@@ -27,15 +32,15 @@ class Sqlite(Database):
         self._file = file and os.path.realpath(file)
 
     def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
-        return self.checkpointer.conn.execute(statement, values).fetchall()
+        return self.connection.execute(statement, values).fetchall()
 
     @contextmanager
-    def _process_lock(self, name: str, wait: bool) -> Iterator[bool]:
+    def _process_lock(self, name: str) -> Iterator[bool]:
         if not self._file:
             yield True
             return
         path = Path(f"{self._file}-locks", name)
-        lock = FileLock(path, blocking=wait, poll_interval=POLL_SECONDS)
+        lock = FileLock(path, blocking=False)
         try:
             with suppress(Timeout):
                 lock.acquire()
@@ -67,7 +72,8 @@ class Sqlite(Database):
 
 
 def is_url(location: str | Path) -> bool:
-    return "://" in str(location)
+    """Whether it names a server: by a URL, or in PostgreSQL's form `host=... dbname=...`."""
+    return "://" in str(location) or bool(_CONNECTION_KEY.search(str(location)))
 
 
 def connect(location: str | Path) -> Database:
@@ -81,7 +87,7 @@ def connect(location: str | Path) -> Database:
     try:
         path = Path(location).expanduser()
         path.parent.mkdir(parents=True, exist_ok=True)
-        connection = sqlite3.connect(path, check_same_thread=False, timeout=120)
+        connection = sqlite3.connect(path, check_same_thread=False, timeout=_BUSY_SECONDS)
         file = "" if location == ":memory:" else str(path)
         database = Sqlite(SqliteSaver(connection, serde=strict), file)
         with database.lock(None):

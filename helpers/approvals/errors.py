@@ -13,15 +13,15 @@ class ApprovalError(Exception):
 
 
 class NotWaiting(ApprovalError):
-    """The thread is unknown or finished, or it has moved past this pause."""
+    """The thread is unknown, finished or past this interrupt, or its question changed."""
 
 
 class InvalidAnswer(ApprovalError, ValueError):
-    """The answer does not fit the pause's `response_schema`."""
+    """The answer does not fit the interrupt's `response_schema`."""
 
 
 class AmbiguousPause(ApprovalError):
-    """An answer might reach more than the question shown. The message names the cure."""
+    """An answer might reach more than the question shown. The message gives the fix."""
 
 
 class AlreadyDecided(ApprovalError):

@@ -1,6 +1,5 @@
 """PostgreSQL: advisory locks, and a connection that outlives a restart of the server."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -10,18 +9,19 @@ import psycopg
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.serde.base import SerializerProtocol
 
-from helpers.approvals.storage import POLL_SECONDS, Database, DatabaseError
+from helpers.approvals.storage import Database, DatabaseError
+from helpers.graphs.internals import lock_of
 from helpers.language import _
 
 Connection = psycopg.Connection[Any]
 # Each end gives up on a silent peer after a minute. The server then frees that worker's locks.
-_PATIENCE = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+_KEEPALIVE = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 _UNANSWERED_MS = 60_000
 _KEY = "hashtextextended(concat(current_schema(), ?::text), 0)"  # each schema has its own locks
 
 
 def connect_psycopg(url: str) -> Connection:
-    options: dict[str, Any] = {**_PATIENCE, "tcp_user_timeout": _UNANSWERED_MS}
+    options: dict[str, Any] = {**_KEEPALIVE, "tcp_user_timeout": _UNANSWERED_MS}
     try:
         connection = psycopg.connect(url, autocommit=True, connect_timeout=10, **options)
         for name, value in options.items():
@@ -45,11 +45,11 @@ class _Saver(PostgresSaver):
 
     @property
     def conn(self) -> Connection:
-        return self.pinned.get() or self._newest
+        return self.pinned.get() or self.newest
 
     @conn.setter
     def conn(self, connection: Connection) -> None:
-        self._newest = connection
+        self.newest = connection
 
 
 class Postgres(Database):
@@ -62,29 +62,24 @@ class Postgres(Database):
         self._url = url
 
     def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
-        cursor = self.checkpointer.conn.execute(statement.replace("?", "%s"), values)
+        cursor = self.connection.execute(statement.replace("?", "%s"), values)
         return cursor.fetchall() if cursor.description else []
 
     def _open_with(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
         try:
             return self._execute(statement, *values)
         except psycopg.Error:
-            if self.checkpointer.pinned.get() or not self.checkpointer.conn.broken:
+            if self.checkpointer.pinned.get() or not self.connection.broken:
                 raise
-        self.checkpointer.conn = connect_psycopg(self._url)
+        self.checkpointer.newest = connect_psycopg(self._url)
         return self._execute(statement, *values)
 
-    def _try_lock(self, name: str) -> Connection | None:
-        with self.failures(), self.checkpointer.lock:
-            ((is_ours,),) = self._open_with(f"SELECT pg_try_advisory_lock({_KEY})", name)
-            return self.checkpointer.conn if is_ours else None
-
     @contextmanager
-    def _process_lock(self, name: str, wait: bool) -> Iterator[bool]:
-        # Polled, because a blocking wait would hold up this process's other threads.
-        while not (holder := self._try_lock(name)) and wait:
-            time.sleep(POLL_SECONDS)
-        if not holder:
+    def _process_lock(self, name: str) -> Iterator[bool]:
+        with self.failures(), lock_of(self.checkpointer):
+            ((is_ours,),) = self._open_with(f"SELECT pg_try_advisory_lock({_KEY})", name)
+            holder = self.connection
+        if not is_ours:
             yield False
             return
         token = self.checkpointer.pinned.set(holder)

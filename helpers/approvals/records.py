@@ -1,11 +1,12 @@
 """The table of decisions, and what a program with records of its own hears about them."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Protocol
 
 from langgraph.types import Interrupt, StateSnapshot
 
+from helpers.approvals.answers import tool_calls_in, verdict_of, verdicts_in
 from helpers.approvals.database import Database, Sql
 from helpers.language import _
 
@@ -14,7 +15,7 @@ _COLUMNS = "interrupt_id, answer, reviewer, at"
 
 @dataclass(frozen=True)
 class Decision:
-    """Who answered a pause, how and when, and who took the answer back if anyone did."""
+    """Who answered an interrupt, how and when, and who took the answer back if anyone did."""
 
     interrupt_id: str
     answer: Any
@@ -22,9 +23,10 @@ class Decision:
     at: str
     withdrawn_by: str | None = None
     withdrawn_at: str | None = None
+    question: str | None = None  # the fingerprint of what was shown; formats 1 and 2 have none
 
     def __str__(self) -> str:
-        verdict = _verdict(self.answer)
+        verdict = verdict_of(self.answer)
         if verdict is True:
             message = _("{reviewer} approved this at {at}.")
         elif verdict is False:
@@ -40,21 +42,28 @@ class Decision:
             )
         return text
 
+    def describe(self, asked: Interrupt) -> str:
+        """As `str`, but it names each tool call that was decided."""
+        calls = zip(tool_calls_in(asked), verdicts_in(self.answer), strict=False)
+        if listed := "; ".join(f"{_as_call(c.action)}: {_in_words(v)}" for c, v in calls):
+            message = _("{reviewer} decided at {at}: {verdicts}")
+            return message.format(reviewer=self.reviewer, at=clock(self.at), verdicts=listed)
+        return str(self)
+
+
+@dataclass(frozen=True)
+class LastRun:
+    """What a thread's checkpoints do not say about the last run that `Approvals` resumed."""
+
+    has_returned: bool = True  # if not, it crashed, failed or is still running
+    stop: str = ""  # the id of a breakpoint that the compiled graph does not show
+    changed: list[str] = field(default_factory=list)  # ids that have stood for several questions
+    task_calls: dict[str, str] = field(default_factory=dict)  # see Delivery
+
 
 def clock(at: str) -> str:
     """A stored time, to the second."""
     return at[:19].replace("T", " ") + " UTC"
-
-
-def _verdict(answer: Any) -> Any:
-    match answer:
-        case {"approved": verdict}:
-            return verdict
-        case {"type": "approve" | "reject" as kind}:
-            return kind == "approve"
-        case {"decisions": [first, *rest]} if all(_verdict(d) == _verdict(first) for d in rest):
-            return _verdict(first)
-    return answer
 
 
 def _in_words(answer: Any) -> str:
@@ -62,14 +71,18 @@ def _in_words(answer: Any) -> str:
     match answer:
         case {"decisions": [*verdicts]}:
             return "; ".join(map(_in_words, verdicts))
-        case {"type": "edit", "edited_action": {"name": name, "args": {**arguments}}}:
-            listed = ", ".join(f"{key}={value!r}" for key, value in arguments.items())
-            return f"{_('Run as edited')}: {name}({listed})"
+        case {"type": "edit", "edited_action": {"name": _name, "args": {}} as action}:
+            return f"{_('Run as edited')}: {_as_call(action)}"
         case {"type": "respond", "message": message}:
             return f"{_('Respond')}: {message!r}"
         case {"type": "approve" | "reject" as kind}:
             return _("Approve") if kind == "approve" else _("Reject")
     return repr(answer)
+
+
+def _as_call(action: dict[str, Any]) -> str:
+    listed = ", ".join(f"{key}={value!r}" for key, value in action["args"].items())
+    return f"{action['name']}({listed})"
 
 
 class Bookkeeper(Protocol):
@@ -84,11 +97,11 @@ class Bookkeeper(Protocol):
         """Runs in the withdrawal's own transaction."""
 
     def settled(self, thread_id: str, state: StateSnapshot, /) -> None:
-        """The run has reached its end or a pause that waits. The thread is still locked."""
+        """The run has reached its end or an interrupt that waits. The thread is still locked."""
 
 
 def upgrades(db: Database) -> list[list[str]]:
-    """The statements that lead to each format. In 2, a pause has one decision that stands."""
+    """The statements that lead to each format."""
     first = """CREATE TABLE course_decisions (
         thread_id TEXT, interrupt_id TEXT, answer TEXT NOT NULL, reviewer TEXT NOT NULL,
         at TEXT NOT NULL, PRIMARY KEY (thread_id, interrupt_id))"""
@@ -104,17 +117,22 @@ def upgrades(db: Database) -> list[list[str]]:
         """CREATE UNIQUE INDEX course_decisions_standing ON course_decisions (thread_id, interrupt_id)
             WHERE withdrawn_at IS NULL""",
     ]
-    return [[first], second]
+    third = [
+        "ALTER TABLE course_decisions ADD COLUMN question TEXT",
+        "CREATE TABLE course_last_runs (thread_id TEXT PRIMARY KEY, facts TEXT NOT NULL)",
+        # Whether an older decision's run returned is not known, so `finish` may continue it.
+        """INSERT INTO course_last_runs
+            SELECT DISTINCT thread_id, '{"has_returned": false}' FROM course_decisions""",
+    ]
+    return [[first], second, third]
 
 
 def claim(sql: Sql, thread_id: str, decision: Decision) -> bool:
     """Insert without looking first: the unique index says whether someone was earlier."""
-    insert = f"""INSERT INTO course_decisions (thread_id, {_COLUMNS}) VALUES (?, ?, ?, ?, ?)
-        ON CONFLICT DO NOTHING RETURNING n"""
-    answer = json.dumps(decision.answer)
-    return bool(
-        sql(insert, thread_id, decision.interrupt_id, answer, decision.reviewer, decision.at)
-    )
+    insert = f"""INSERT INTO course_decisions (thread_id, {_COLUMNS}, question)
+        VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING n"""
+    row = (decision.interrupt_id, json.dumps(decision.answer), decision.reviewer, decision.at)
+    return bool(sql(insert, thread_id, *row, decision.question))
 
 
 def mark_withdrawn(sql: Sql, thread_id: str, decision: Decision) -> None:
@@ -126,6 +144,22 @@ def mark_withdrawn(sql: Sql, thread_id: str, decision: Decision) -> None:
 
 def history(sql: Sql, thread_id: str) -> list[Decision]:
     """All of a thread's decisions, oldest first."""
-    query = f"SELECT {_COLUMNS}, withdrawn_by, withdrawn_at FROM course_decisions"
+    query = f"SELECT {_COLUMNS}, withdrawn_by, withdrawn_at, question FROM course_decisions"
     rows = sql(f"{query} WHERE thread_id = ? ORDER BY n", thread_id)
     return [Decision(key, json.loads(answer), *rest) for key, answer, *rest in rows]
+
+
+def standing(decisions: list[Decision]) -> dict[str, Decision]:
+    """Those that were not withdrawn, by interrupt id."""
+    return {d.interrupt_id: d for d in decisions if not d.withdrawn_at}
+
+
+def last_run(sql: Sql, thread_id: str) -> LastRun:
+    rows = sql("SELECT facts FROM course_last_runs WHERE thread_id = ?", thread_id)
+    return LastRun(**json.loads(rows[0][0])) if rows else LastRun()
+
+
+def save_last_run(sql: Sql, thread_id: str, run: LastRun) -> None:
+    upsert = """INSERT INTO course_last_runs VALUES (?, ?)
+        ON CONFLICT (thread_id) DO UPDATE SET facts = excluded.facts"""
+    sql(upsert, thread_id, json.dumps(asdict(run)))

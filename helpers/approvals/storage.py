@@ -1,18 +1,31 @@
 """Transactions, locks and formats: what SQLite and PostgreSQL share. SQL is written once for both."""
 
+import asyncio
 import hashlib
 import itertools
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Self
-from weakref import WeakValueDictionary
 
+from helpers.graphs.internals import connection_of, lock_of
+from helpers.graphs.running import wait_for
 from helpers.language import _
 
 Sql = Callable[..., list[tuple[Any, ...]]]
-POLL_SECONDS = 0.004
+POLL_SECONDS = 0.004  # between tries for a lock: about the time that one decision takes
+
+
+@dataclass(eq=False)
+class _Holder:
+    os_thread: int
+
+
+_HELD: ContextVar[tuple[_Holder, ...]] = ContextVar("held_locks", default=())
 
 
 class DatabaseError(RuntimeError):
@@ -24,7 +37,7 @@ def now() -> str:
 
 
 class Database:
-    """Our tables, beside a checkpointer's and on its connection."""
+    """Our tables, next to a checkpointer's and on its connection."""
 
     serial: str  # the type of a self-numbering primary key
     begin: str
@@ -32,8 +45,11 @@ class Database:
 
     def __init__(self, checkpointer: Any) -> None:
         self.checkpointer = checkpointer
-        self._thread_locks: WeakValueDictionary[str, Any] = WeakValueDictionary()
-        self._naming, self._held = threading.Lock(), set[str]()
+        self._holders: dict[str, _Holder] = {}
+
+    @property
+    def connection(self) -> Any:
+        return connection_of(self.checkpointer)
 
     def _execute(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
         raise NotImplementedError
@@ -42,7 +58,8 @@ class Database:
         """Execute the first statement of a piece of work."""
         return self._execute(statement, *values)
 
-    def _process_lock(self, name: str, wait: bool) -> AbstractContextManager[bool]:
+    def _process_lock(self, name: str) -> AbstractContextManager[bool]:
+        """Try once to exclude other processes. It yields whether that worked."""
         raise NotImplementedError
 
     def append_only(self, table: str, key: str = "n") -> list[str]:
@@ -59,12 +76,12 @@ class Database:
             raise DatabaseError(_("The database failed: {cause}.").format(cause=cause)) from None
 
     def run(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
-        with self.failures(), self.checkpointer.lock:
+        with self.failures(), lock_of(self.checkpointer):
             return self._open_with(statement, *values)
 
     @contextmanager
     def transaction(self) -> Iterator[Sql]:
-        with self.failures(), self.checkpointer.lock:
+        with self.failures(), lock_of(self.checkpointer):
             try:
                 self._open_with(self.begin)
                 yield self._execute
@@ -80,18 +97,25 @@ class Database:
 
         Without `wait` it yields False if another holds the lock. A lock ends with its holder.
         """
-        name = hashlib.sha256(ascii(thread_id).encode()).hexdigest()[:32]
-        with self._naming:
-            thread_lock = self._thread_locks.setdefault(name, threading.RLock())
-        with ExitStack() as stack:
-            if is_ours := thread_lock.acquire(wait):
-                stack.callback(thread_lock.release)
-                if name not in self._held:  # else this very thread holds it already
-                    is_ours = stack.enter_context(self._process_lock(name, wait))
-                    if is_ours:
-                        stack.callback(self._held.discard, name)
-                        self._held.add(name)
-            yield is_ours
+        name = hashlib.sha256(ascii(thread_id).encode()).hexdigest()[:32]  # a short file name
+        holder = _Holder(threading.get_ident())
+        if self._holders.get(name) in _HELD.get():  # the code that called us holds it already
+            yield True
+            return
+        while True:
+            with ExitStack() as stack:
+                if (first := self._holders.setdefault(name, holder)) is holder:
+                    stack.callback(self._holders.pop, name)
+                    if stack.enter_context(self._process_lock(name)):
+                        stack.callback(_HELD.reset, _HELD.set((*_HELD.get(), holder)))
+                        yield True
+                        return
+                elif wait and first.os_thread == holder.os_thread:  # it cannot end while we wait
+                    raise DatabaseError(_("This thread is still running. Try again when it ends."))
+            if not wait:
+                yield False
+                return
+            _sleep()
 
     def prepare(self, part: str, upgrades: Sequence[Sequence[str]]) -> Self:
         """Bring a part's tables to its newest format, in one transaction.
@@ -116,4 +140,14 @@ class Database:
         return self
 
     def close(self) -> None:
-        self.checkpointer.conn.close()
+        self.connection.close()
+
+
+def _sleep() -> None:
+    """The lock's holder may need this thread's event loop in order to finish, so keep it running."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        time.sleep(POLL_SECONDS)
+    else:
+        wait_for(asyncio.sleep(POLL_SECONDS))

@@ -3,38 +3,67 @@
 tests/test_contracts_*.py state what each one must do, so after an upgrade a test names the change.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph._internal._config import merge_configs
 from langgraph._internal._constants import (
-    CONFIG_KEY_CHECKPOINTER,
+    CONFIG_KEY_CACHE,
     CONFIG_KEY_RUNTIME,
     CONFIG_KEY_STREAM,
     ERROR,
-    PUSH,
+    NULL_TASK_ID,
     RESUME,
-    TASKS,
 )
+from langgraph.errors import GraphInterrupt
 from langgraph.pregel import Pregel
-from langgraph.pregel._task_status import CONTROL_WRITES, read_task_statuses
+from langgraph.pregel._task_status import CONTROL_WRITES, TaskStatus, read_task_statuses
 from langgraph.pregel.main import _coerce_context as coerce_context
 from langgraph.pregel.protocol import StreamProtocol
 from langgraph.runtime import Runtime
-from langgraph.types import StreamMode
+from langgraph.types import Interrupt, StreamMode, interrupt
+from langgraph.types import _interrupt_id as interrupt_id
 
 __all__ = [
-    "CONFIG_KEY_CHECKPOINTER",
     "CONTROL_WRITES",
     "ERROR",
-    "PUSH",
+    "NULL_TASK_ID",
     "RESUME",
-    "TASKS",
+    "TaskStatus",
     "coerce_context",
+    "interrupt_id",
     "merge_configs",
     "read_task_statuses",
 ]
+
+NO_CACHE: RunnableConfig = {"configurable": {CONFIG_KEY_CACHE: None}}  # in subgraphs too
+
+
+class ResumeValues(list[Any]):
+    """Takes the place of a task's stored resume values, to choose each one when it is asked for.
+
+    `interrupt()` has no hook, but it first tests whether this list is empty. `choose` then gets the
+    ids of the task's interrupts up to this one, and the value. It returns None to give no answer.
+    The list starts empty, so nothing is delivered if LangGraph ever stops making that test.
+    """
+
+    def __init__(self, choose: Callable[[list[str], Any], Any]) -> None:
+        self._choose = choose
+
+    def __bool__(self) -> bool:
+        caller = sys._getframe(1)
+        if caller.f_code is not interrupt.__code__:
+            return len(self) > 0
+        asked = caller.f_locals
+        index, adapter = asked["idx"], asked["adapter"]
+        ids = [interrupt_id(asked["conf"]["checkpoint_ns"], n) for n in range(index + 1)]
+        if index <= len(self) and (answer := self._choose(ids, asked["value"])) is not None:
+            self[index : index + 1] = [answer]
+            return True
+        schema = adapter.json_schema() if adapter else asked["response_schema"]
+        raise GraphInterrupt([Interrupt(asked["value"], ids[-1], response_schema=schema)])
 
 
 def listening(

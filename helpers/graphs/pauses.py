@@ -1,225 +1,215 @@
-"""A thread's pauses as LangGraph stores them, in subgraphs too, and how to carry them on."""
+"""Where a thread has stopped and why, read from its checkpoints, in subgraphs too."""
 
-import asyncio
-import copy
-import inspect
-from collections.abc import AsyncIterator, Iterator, Sequence
-from functools import cache
-from itertools import count
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
-from langgraph.graph import END
-from langgraph.types import Command, Interrupt, PregelTask, StateSnapshot
+from langgraph.prebuilt import ToolNode
+from langgraph.types import Interrupt, StateSnapshot
 
 from helpers.graphs.internals import (
-    CONFIG_KEY_CHECKPOINTER,
-    CONTROL_WRITES,
-    ERROR,
-    PUSH,
+    NULL_TASK_ID,
     RESUME,
-    TASKS,
-    coerce_context,
+    TaskStatus,
+    interrupt_id,
     read_task_statuses,
 )
-from helpers.graphs.running import Graph, is_async, wait_for
-from helpers.graphs.sharing import NodeFacts, tool_calls_in
-from helpers.language import N_, _
+from helpers.graphs.running import Graph, call
 
 BREAKPOINT = "breakpoint:"  # starts the id of a static breakpoint, to which LangGraph gives none
-_SHARED = N_(
-    "The node {node} runs several tool calls in one task, so an answer could reach the wrong call "
-    "and a tool could run twice. Give each call a Send of its own, as create_agent does."
-)
-_CONCURRENT = N_(
-    "The node {node} pauses inside work that it runs side by side, so an answer could reach the "
-    "wrong part. Give each part a Send or a @task of its own, or pause in a separate node."
-)
-_CACHED = N_(
-    "The node {node} is cached, so this answer would be served to other threads too. "
-    "Take its cache_policy away."
-)
-_ONE_HISTORY = N_(
-    "Parallel runs of {node} share one subgraph history, so an answer could reach the wrong run. "
-    "Compile the subgraph without checkpointer=True."
-)
-_ROUTER_FAILED = N_(
-    "The router after {node} failed, and LangGraph would skip it and end the run. "
-    "Run that step again: graph.invoke(None, graph.get_state(config).config)."
-)
 
 
-class Failure(NamedTuple):
-    """The tasks that asked a question and then raised."""
+class StoredTask(NamedTuple):
+    id: str
+    namespace: str
+    status: TaskStatus
+    resume_values: list[Any]
 
-    error: str
-    saved: CheckpointTuple
-    task_ids: list[str]
+    def lists(self, key: str) -> bool:
+        """Whether it was interrupted with this id, by itself or by a task inside it."""
+        return any(asked.id == key for asked in self.status.interrupts)
 
 
-class Pauses:
-    """Reads and resumes a graph from sync code. An async graph runs on `loop`, or on a new one."""
+def stored_tasks(saved: CheckpointTuple) -> list[StoredTask]:
+    writes, namespace = saved.pending_writes or [], _namespace(saved.config)
+    values = {task: value for task, channel, value in writes if channel == RESUME}
+    statuses = read_task_statuses(writes).items()
+    return [StoredTask(task, namespace, status, values.get(task, [])) for task, status in statuses]
 
-    def __init__(self, graph: Graph) -> None:
-        self.loop: asyncio.AbstractEventLoop | None = None
-        self._compiled, self._is_async, self._facts = graph, is_async(graph), cache(NodeFacts)
 
-    def state(self, config: RunnableConfig) -> StateSnapshot:
-        """The latest state. Its `interrupts` include a static breakpoint, and none long answered."""
-        state: StateSnapshot = self._call(self._graph(), "get_state", config)
-        pauses = list(state.interrupts)
-        if any(task.error for task in state.tasks):  # a parent still lists what its subgraph asked
-            pauses = [pause for pause in pauses if self._askers(config, pause.id)]
-        if stops := [s for g, s in self._levels(self._compiled, state) if self._is_stopped(g, s)]:
-            key = "+".join(stop.config["configurable"]["checkpoint_id"] for stop in stops)
-            inmost = [s for s in stops if not any(_is_inside(other, s) for other in stops)]
-            request = {"next": [name for stop in inmost for name in stop.next]}
-            values = inmost[0].values if len(inmost) == 1 else [stop.values for stop in inmost]
-            schema = {"type": "boolean"}
-            pauses.insert(
-                0, Interrupt(request | {"state": values}, BREAKPOINT + key, response_schema=schema)
-            )
-        return state._replace(interrupts=tuple(pauses))
+class ThreadStatus:
+    """One look at a thread. Make a new one after the thread has run."""
 
-    def ambiguity(self, state: StateSnapshot, pause_id: str) -> str | None:
-        """Why an answer to this pause might reach something else, with the cure."""
-        for graph, level in self._levels(self._compiled, state):
-            for task in level.tasks:
-                if any(pause.id == pause_id for pause in task.interrupts) and (
-                    why := self._ambiguity(graph, level, task)
-                ):
-                    return _(why).format(node=task.name)
-        return None
+    def __init__(self, graph: Graph, config: RunnableConfig) -> None:
+        self._graph = graph
+        self.snapshot: StateSnapshot = call(graph, "get_state", config)
 
-    def lost_route(self, state: StateSnapshot) -> str | None:
-        """Why carrying on would go wrong, after a router failed in a run that was not ours."""
-        branches = getattr(getattr(self._compiled, "builder", None), "branches", {})
-        lost = (t for t in state.tasks if t.error and t.result is not None and branches.get(t.name))
-        return next((_(_ROUTER_FAILED).format(node=task.name) for task in lost), None)
+    @cached_property
+    def interrupts(self) -> list[Interrupt]:
+        """The snapshot's, less those that a parent still lists after its subgraph has moved on."""
+        return [asked for asked in self.snapshot.interrupts if self.askers(asked.id)]
 
-    def failures(self, state: StateSnapshot) -> dict[str, Failure]:
-        """By pause id, where the very node that asked has failed since."""
-        if not any(task.error for task in state.tasks):
-            return {}
-        askers = {pause.id: self._askers(state.config, pause.id) for pause in state.interrupts}
-        return {key: found for key, found in askers.items() if found and found.error}
+    @cached_property
+    def edits(self) -> list[Any]:
+        """What `Command(update=...)` has written since this super-step began."""
+        writes = (self._saved.pending_writes or []) if self.snapshot.interrupts else []
+        return [write for write in writes if write[0] == NULL_TASK_ID and write[1] != RESUME]
 
-    def check(self, options: dict[str, Any]) -> None:
-        """Raise now what `invoke` would raise only after a decision had been recorded."""
-        coerce_context(self._compiled.context_schema, options.get("context"))
+    def tasks_waiting_for(self, key: str) -> list[StoredTask]:
+        """The task that raised this interrupt and the tasks around it. None if it has finished."""
+        tasks = [task for task in self._current_tasks if task.lists(key)]
+        has_moved_on = any(task.lists(key) for task in self._past_tasks)
+        return [] if has_moved_on or any(task.status.finished for task in tasks) else tasks
 
-    def resume(
-        self,
-        state: StateSnapshot,
-        config: RunnableConfig,
-        answers: dict[str, Any],
-        options: dict[str, Any],
-    ) -> Any:
-        """Run on with these answers by pause id, and with no other answer that a node failed on."""
-        graph = self._graph()
-        if any(key.startswith(BREAKPOINT) and not passed for key, passed in answers.items()):
-            self._call(graph, "update_state", config, None, as_node=END)
-            return self._call(graph, "invoke", None, config, **options)
-        for key, failure in self.failures(state).items():
-            for task_id in failure.task_ids:
-                # LangGraph keeps the answer that a node failed on, and prefers it to a new one.
-                # If it never got that far, it asks an earlier question, whose answer is on record.
-                stored = {(t, name): v for t, name, v in failure.saved.pending_writes or ()}
-                writes = [(RESUME, stored.get((task_id, RESUME), [])[:-1])]
-                writes += [(ERROR, None)] if key in answers else []
-                self._call(graph.checkpointer, "put_writes", failure.saved.config, writes, task_id)
-        answers = {key: answer for key, answer in answers.items() if not key.startswith(BREAKPOINT)}
-        saver: Any = copy.copy(graph.checkpointer)
-        saver.__class__ = _forgetting_failed_output(saver.__class__)
-        command: Command[Any] | None = Command(resume=answers) if answers else None
-        return self._call(graph.copy({"checkpointer": saver}), "invoke", command, config, **options)
+    def askers(self, key: str) -> list[StoredTask]:
+        """Of those tasks, the ones in the innermost graph."""
+        tasks = self.tasks_waiting_for(key)
+        depth = max((len(task.namespace) for task in tasks), default=0)
+        return [task for task in tasks if len(task.namespace) == depth]
 
-    def _ambiguity(self, graph: Graph, state: StateSnapshot, task: PregelTask) -> str | None:
-        facts = self._facts(graph, task.name)
-        if facts.may_run_tools:
-            given = state.values
-            if task.path[0] == PUSH:
-                saved = self._call(self._graph().checkpointer, "get_tuple", state.config)
-                given = saved.checkpoint["channel_values"][TASKS][task.path[1]].arg
-            calls = tool_calls_in(given)
-            if calls > 1 or (calls == 0 and facts.runs_tools and task.path[0] != PUSH):
-                return _SHARED
-        if facts.is_concurrent:
-            return _CONCURRENT
-        if facts.is_cached and self._compiled.cache is not None:
-            return _CACHED
-        twins = [other for other in state.tasks if other.name == task.name]
-        has_history = any(inner.checkpointer is True for inner in facts.inner)
-        return _ONE_HISTORY if len(twins) > 1 and has_history else None
+    @cached_property
+    def stop(self) -> Interrupt:
+        """The question of whether to run on from here. It is asked only at a breakpoint."""
+        stops = self._breakpoints or [state for _graph, state in self._levels if state.next]
+        key = "+".join(stop.config["configurable"]["checkpoint_id"] for stop in stops)
+        inmost = [s for s in stops if not any(_is_inside(other, s) for other in stops)]
+        values = inmost[0].values if len(inmost) == 1 else [stop.values for stop in inmost]
+        request = {"next": [name for stop in inmost for name in stop.next], "state": values}
+        return Interrupt(request, BREAKPOINT + key, response_schema={"type": "boolean"})
 
-    def _levels(self, graph: Graph, state: StateSnapshot) -> Iterator[tuple[Graph, StateSnapshot]]:
-        """This state, and that of each graph under way inside it, even in a tool."""
-        yield graph, state
-        for task in state.tasks:
-            place = f"{_namespace(state.config)}|{task.name}:{task.id}".removeprefix("|")
-            for inner in self._facts(graph, task.name).inner if task.result is None else ():
-                for call in count():
-                    address = {
-                        "thread_id": state.config["configurable"]["thread_id"],
-                        "checkpoint_ns": f"{place}|{call}" if call else place,
-                        CONFIG_KEY_CHECKPOINTER: self._graph().checkpointer,
-                    }
-                    below = self._call(inner, "get_state", {"configurable": address})
-                    if below.created_at is None:
-                        break
-                    yield from self._levels(inner, below)
+    def is_at_breakpoint(self) -> bool:
+        """Whether `interrupt_before` or `interrupt_after`, as given to `compile`, stopped it."""
+        return bool(self._breakpoints)
+
+    def has_unexplained_stop(self, waiting: Collection[str], *, errors_count: bool) -> bool:
+        """Whether a task is due, and neither a `waiting` interrupt nor an error says why.
+
+        A killed process leaves this. So does a breakpoint that was given only to `invoke`, or that
+        lies in a graph which LangGraph cannot see from outside.
+        """
+        return any(
+            task.name in state.next
+            and task.result is None
+            and not any(asked.id in waiting for asked in task.interrupts)
+            and not (task.error and errors_count)
+            for _graph, state in self._levels
+            for task in state.tasks
+        )
+
+    def node_with_lost_route(self) -> str | None:
+        """A node whose router failed in a plain resume. LangGraph would skip the router."""
+        branches = getattr(getattr(self._graph, "builder", None), "branches", {})
+        failed = (t.name for t in self.snapshot.tasks if t.error and t.result is not None)
+        return next((name for name in failed if branches.get(name)), None)
+
+    def node_of(self, key: str) -> str:
+        """The innermost node that is known to wait for this interrupt."""
+        return [name for _graph, _state, name in self._nodes_waiting_for(key)][-1]
+
+    def shares_a_tool_node(self, key: str) -> bool:
+        """Whether the task is a `ToolNode` behind a plain edge, with several calls to run."""
+        for graph, state, name in self._nodes_waiting_for(key):
+            node = graph.nodes[name]
+            is_sent = any(isinstance(t.path[1], int) for t in state.tasks if t.name == name)
+            if isinstance(node.bound, ToolNode) and not is_sent:
+                lists = (value for value in state.values.values() if isinstance(value, list))
+                turns = ([m for m in items if isinstance(m, AIMessage)] for items in lists)
+                return any(len(turn[-1].tool_calls) > 1 for turn in turns if turn)
+        return False
+
+    def shares_a_subgraph(self, key: str) -> bool:
+        """Whether parallel subgraph runs have one history, or differ only in their order."""
+        waiting = {task.namespace for task in self._current_tasks if task.status.pending_interrupts}
+        callers = [re.sub(r"\|\d+$", "", namespace) for namespace in waiting]
+        return len(set(callers)) < len(callers) or any(
+            graph.nodes[name].subgraphs[0].checkpointer is True and state.next.count(name) > 1
+            for graph, state, name in self._nodes_waiting_for(key)
+            if graph.nodes[name].subgraphs
+        )
+
+    def may_cache_an_answer(self) -> bool:
+        """Whether a waiting task is cached, or lies too deep to tell."""
+        nodes = [self._graph.nodes[task.name] for task in self.snapshot.tasks if task.interrupts]
+        is_cached = self._graph.cache_policy or any(node.cache_policy for node in nodes)
+        return bool(is_cached) or self._has_inner_interrupts
+
+    def _nodes_waiting_for(self, key: str) -> Iterator[tuple[Graph, StateSnapshot, str]]:
+        for graph, state in self._levels:
+            for task in state.tasks:
+                if any(asked.id == key for asked in task.interrupts):
+                    yield graph, state, task.name
+
+    @cached_property
+    def _levels(self) -> list[tuple[Any, StateSnapshot]]:
+        """This state, and that of each subgraph under way that LangGraph can see."""
+        levels: list[tuple[Any, StateSnapshot]] = [(self._graph, self.snapshot)]
+        for graph, state in levels:
+            for task in state.tasks:
+                inner = graph.nodes[task.name].subgraphs
+                if task.state and task.result is None and inner[0].checkpointer is not False:
+                    levels.append((inner[0], call(self._graph, "get_state", task.state)))
+        return levels
+
+    @cached_property
+    def _breakpoints(self) -> list[StateSnapshot]:
+        return [state for graph, state in self._levels if self._is_stopped(graph, state)]
 
     def _is_stopped(self, graph: Graph, state: StateSnapshot) -> bool:
-        """Whether the step is yet to start, and `interrupt_before` or `interrupt_after` says so."""
-        if not state.next or any(
-            t.interrupts or t.error or t.result is not None for t in state.tasks
-        ):
+        has_begun = any(t.interrupts or t.error or t.result is not None for t in state.tasks)
+        if has_begun or not state.next:
             return False
         if _is_among(state.next, graph.interrupt_before_nodes):
             return True
         while graph.interrupt_after_nodes and state.parent_config:
             was_a_step = (state.metadata or {}).get("source") == "loop"  # not an update_state
-            lent = {CONFIG_KEY_CHECKPOINTER: self._graph().checkpointer}
-            address = {"configurable": state.parent_config["configurable"] | lent}
-            state = self._call(graph, "get_state", address)
+            state = call(self._graph, "get_state", state.parent_config)
             if was_a_step:
                 return _is_among([task.name for task in state.tasks], graph.interrupt_after_nodes)
         return False
 
-    def _askers(self, config: RunnableConfig, pause_id: str) -> Failure | None:
-        """The inmost tasks that asked this, unless they have finished. `error` may be empty."""
-        thread = {"configurable": {"thread_id": config["configurable"]["thread_id"]}}
-        history = self._call(self._graph().checkpointer, "list", thread)
-        newest = {_namespace(saved.config): saved for saved in reversed(history)}
-        for saved in sorted(history, key=lambda saved: -len(_namespace(saved.config))):
-            tasks = read_task_statuses(saved.pending_writes or ()).items()
-            if askers := {k: t for k, t in tasks if any(p.id == pause_id for p in t.interrupts)}:
-                is_past = saved is not newest[_namespace(saved.config)]
-                if is_past or any(task.finished for task in askers.values()):
-                    return None
-                errors = [task.error for task in askers.values()]
-                return Failure(str(errors[0]) if all(errors) else "", saved, list(askers))
-        return None
+    @cached_property
+    def _saved(self) -> CheckpointTuple:
+        saved: CheckpointTuple = call(self._graph.checkpointer, "get_tuple", self.snapshot.config)
+        return saved
 
-    def _graph(self) -> Graph:
-        return self._compiled
+    @cached_property
+    def _has_inner_interrupts(self) -> bool:
+        """Whether a subgraph or a `@task` asked, and not a node of this graph itself."""
+        answered = {task.id: len(task.resume_values) for task in stored_tasks(self._saved)}
+        own = {
+            interrupt_id(f"{task.name}:{task.id}", index)
+            for task in self.snapshot.tasks
+            for index in range(answered.get(task.id, 0) + 1)
+        }
+        return any(asked.id not in own for asked in self.snapshot.interrupts)
 
-    def _call(self, owner: Any, method: str, *args: Any, **kwargs: Any) -> Any:
-        """Call a graph's or a saver's method, or its async twin. An iterator comes back as a list."""
-        if not self._is_async:
-            result = getattr(owner, method)(*args, **kwargs)
-            return list(result) if inspect.isgenerator(result) else result
-        work = _awaited(getattr(owner, f"a{method}")(*args, **kwargs))
-        return (
-            asyncio.run_coroutine_threadsafe(work, self.loop).result()
-            if self.loop
-            else wait_for(work)
-        )
+    @cached_property
+    def _checkpoints(self) -> dict[str, list[CheckpointTuple]]:
+        """By namespace and newest first, the checkpoints of this super-step and its subgraphs."""
+        found, parents = {"": [self._saved]}, [self._saved] if self._has_inner_interrupts else []
+        thread = {"configurable": {"thread_id": self._saved.config["configurable"]["thread_id"]}}
+        for parent in parents:
+            place = {_namespace(parent.config): parent.checkpoint["id"]}
+            wanted = {"parents": parent.metadata.get("parents", {}) | place}
+            children: dict[str, list[CheckpointTuple]] = {}
+            for saved in call(self._graph.checkpointer, "list", thread, filter=wanted):
+                children.setdefault(_namespace(saved.config), []).append(saved)
+            parents += [history[0] for name, history in children.items() if name not in found]
+            found = children | found
+        return found
 
+    @cached_property
+    def _current_tasks(self) -> list[StoredTask]:
+        return [t for history in self._checkpoints.values() for t in stored_tasks(history[0])]
 
-async def _awaited(result: Any) -> Any:
-    return [item async for item in result] if isinstance(result, AsyncIterator) else await result
+    @cached_property
+    def _past_tasks(self) -> list[StoredTask]:
+        past = (saved for history in self._checkpoints.values() for saved in history[1:])
+        return [task for saved in past for task in stored_tasks(saved)]
 
 
 def _namespace(config: RunnableConfig) -> str:
@@ -233,22 +223,3 @@ def _is_inside(state: StateSnapshot, outer: StateSnapshot) -> bool:
 
 def _is_among(names: Sequence[str], stops: Sequence[str]) -> bool:
     return any(name in stops or "*" in stops for name in names if not name.startswith("__"))
-
-
-@cache
-def _forgetting_failed_output(kind: Any) -> Any:
-    """A node whose router raised has output, so LangGraph takes it for done and never routes."""
-
-    def kept(writes: Sequence[tuple[str, Any]]) -> Sequence[tuple[str, Any]]:
-        has_failed = any(name == ERROR for name, _value in writes)
-        return [write for write in writes if write[0] in CONTROL_WRITES] if has_failed else writes
-
-    def put_writes(self: Any, config: Any, writes: Any, task_id: str, task_path: str = "") -> Any:
-        return kind.put_writes(self, config, kept(writes), task_id, task_path)
-
-    async def aput_writes(
-        self: Any, config: Any, writes: Any, task_id: str, task_path: str = ""
-    ) -> Any:
-        return await kind.aput_writes(self, config, kept(writes), task_id, task_path)
-
-    return type(kind.__name__, (kind,), {"put_writes": put_writes, "aput_writes": aput_writes})

@@ -1,4 +1,4 @@
-"""Finding where a checkpointer keeps its pauses, so that decisions can be kept there too."""
+"""Finding where a checkpointer stores its checkpoints, so that decisions can be kept there too."""
 
 import sys
 import threading
@@ -12,6 +12,7 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from helpers.approvals.database import Database, DatabaseError, connect, connect_postgres
+from helpers.graphs.internals import connection_of, lock_of
 from helpers.graphs.running import wait_for
 from helpers.language import _
 
@@ -20,31 +21,28 @@ _OPENING = threading.Lock()
 _OPENED: weakref.WeakKeyDictionary[BaseCheckpointSaver[Any], Database] = weakref.WeakKeyDictionary()
 
 
-def beside(saver: BaseCheckpointSaver[Any]) -> Database:
-    """The place for decisions that lasts as long as this checkpointer's pauses do."""
+def database_of(saver: BaseCheckpointSaver[Any]) -> Database:
+    """The place for decisions that lasts as long as this saver's checkpoints do."""
     with _OPENING:
         if saver not in _OPENED:
-            _OPENED[saver] = _open_beside(saver)
+            _OPENED[saver] = _open(saver)
             weakref.finalize(saver, _OPENED[saver].close)
         return _OPENED[saver]
 
 
-def _open_beside(saver: BaseCheckpointSaver[Any]) -> Database:
+def _open(saver: BaseCheckpointSaver[Any]) -> Database:
+    conn = connection_of(saver)
     if isinstance(saver, InMemorySaver):
         return connect(":memory:")
     if isinstance(saver, SqliteSaver):
-        with saver.lock:
-            return connect(saver.conn.execute(_FILE).fetchone()[0] or ":memory:")
+        with lock_of(saver):
+            return connect(conn.execute(_FILE).fetchone()[0] or ":memory:")
     if isinstance(saver, AsyncSqliteSaver):
-        return connect(wait_for(_file_of(saver)) or ":memory:")
+        ((file,),) = wait_for(conn.execute_fetchall(_FILE))
+        return connect(file or ":memory:")
     psycopg = sys.modules.get("psycopg")  # an extra, which a PostgreSQL saver has loaded already
-    if psycopg and isinstance(conn := getattr(saver, "conn", None), psycopg.BaseConnection):
+    if psycopg and isinstance(conn, psycopg.BaseConnection):
         details = psycopg.conninfo.make_conninfo(conn.info.dsn, password=conn.info.password)
         return connect_postgres(details, JsonPlusSerializer())
     message = _("Pass db=, a SQLite path or PostgreSQL URL, to say where decisions are kept.")
     raise DatabaseError(message)
-
-
-async def _file_of(saver: AsyncSqliteSaver) -> str:
-    ((file,),) = await saver.conn.execute_fetchall(_FILE)
-    return str(file)
