@@ -115,7 +115,8 @@ def answer_from(verdicts: list[dict[str, Any]], asked: Interrupt) -> Any:
         action = verdict.get("edited_action", call.action)
         to_run = {"action": action["name"], "args": action["args"]}
         args = to_run if verdict["type"] in ("approve", "edit") else verdict.get("message")
-        responses.append({"type": _INBOX[verdict["type"]][1], "args": args})
+        reason = {"message": verdict["message"]} if "message" in verdict else {}
+        responses.append({"type": _INBOX[verdict["type"]][1], "args": args} | reason)
     return responses
 
 

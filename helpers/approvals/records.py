@@ -8,9 +8,15 @@ from langgraph.types import Interrupt, StateSnapshot
 
 from helpers.approvals.answers import tool_calls_in, verdict_of, verdicts_in
 from helpers.approvals.database import Database, Sql
-from helpers.language import _
+from helpers.language import N_, _
 
 _COLUMNS = "interrupt_id, answer, reviewer, at"
+VERDICT_LABELS = {
+    "approve": N_("Approve"),
+    "edit": N_("Run as edited"),
+    "reject": N_("Reject"),
+    "respond": N_("Respond"),
+}
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ class Decision:
             message = _("{reviewer} rejected this at {at}.")
         else:
             message = _("{reviewer} answered {answer} at {at}.")
-        answer = _in_words(self.answer)
+        answer = "; ".join(map(_in_words, verdicts_in(self.answer))) or repr(self.answer)
         text = message.format(reviewer=self.reviewer, answer=answer, at=clock(self.at))
         if self.withdrawn_at:
             message = _("{decision} {reviewer} withdrew that at {at}.")
@@ -66,18 +72,12 @@ def clock(at: str) -> str:
     return at[:19].replace("T", " ") + " UTC"
 
 
-def _in_words(answer: Any) -> str:
-    """Verdicts on tool calls as the card's buttons name them, and any other answer as it is."""
-    match answer:
-        case {"decisions": [*verdicts]}:
-            return "; ".join(map(_in_words, verdicts))
-        case {"type": "edit", "edited_action": {"name": _name, "args": {}} as action}:
-            return f"{_('Run as edited')}: {_as_call(action)}"
-        case {"type": "respond", "message": message}:
-            return f"{_('Respond')}: {message!r}"
-        case {"type": "approve" | "reject" as kind}:
-            return _("Approve") if kind == "approve" else _("Reject")
-    return repr(answer)
+def _in_words(verdict: dict[str, Any]) -> str:
+    """A verdict on a tool call, as the card's button names it."""
+    label = _(VERDICT_LABELS[verdict["type"]])
+    if verdict["type"] == "respond":
+        return f"{label}: {verdict.get('message')!r}"
+    return f"{label}: {_as_call(verdict['edited_action'])}" if "edited_action" in verdict else label
 
 
 def _as_call(action: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""Input fields for a pause's JSON Schema."""
+"""Input fields for an interrupt's JSON Schema."""
 
 import json
 import re
@@ -13,6 +13,8 @@ from helpers.language import _
 from helpers.views.fields import Field, Shown
 
 _VERDICT = re.compile("approve|approved|accept|accepted|agreed|confirm|confirmed|ok")
+TEXT_OR_JSON = "text or JSON"  # the type of an argument that is None and has no schema
+_MOST_LINES, _LINE_LENGTH = 8, 45  # the size of the largest text box
 _WHOLE = ""  # the one field of a schema that is not an object
 
 
@@ -48,7 +50,8 @@ class AnswerForm(widgets.VBox):
             elif default is not None and value == _as_typed(default):
                 values[name] = default
             elif value and value.strip():
-                values[name] = _parsed(value.strip(), spec)
+                is_edited_text = isinstance(default, str) and spec.get("type") == "string"
+                values[name] = value if is_edited_text else parsed(value.strip(), spec)
             elif name not in self._required and default is None:
                 continue
             elif name and {"type": "null"} in spec.get("anyOf", ()):
@@ -70,7 +73,7 @@ def _field(name: str, spec: Schema) -> Field:
         return Field(label, default, choices=[("", None), *choices] if is_optional else choices)
     # Numbers too are text: a number widget cannot be blank, and would send a 0 that nobody typed.
     text = "" if default is None else _as_typed(default)
-    lines = min(8, text.count("\n") + len(text) // 45 + 1)
+    lines = min(_MOST_LINES, text.count("\n") + len(text) // _LINE_LENGTH + 1)
     return Field(label, text, placeholder=spec.get("description", ""), lines=lines)
 
 
@@ -89,12 +92,14 @@ def _choices(spec: Schema) -> list[tuple[str, Any]]:
 
 
 def _as_typed(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, str):
+        return re.sub(r"\r\n?", "\n", value)  # as a browser's text box gives it back
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _parsed(text: str, spec: Schema) -> Any:
+def parsed(text: str, spec: Schema) -> Any:
     """A number or JSON where the schema wants one. What is neither goes on as text, to be judged."""
-    if spec.get("type") == "string":
+    if spec.get("type") == "string" or (spec.get("type") == TEXT_OR_JSON and text[0] not in "[{"):
         return text
     number = unicodedata.normalize("NFKC", text)  # an input method may type full-width digits
     try:

@@ -1,7 +1,9 @@
-"""ApprovalCard(graph, config): a form for each pause of a thread."""
+"""ApprovalCard(graph, config): a form for each interrupt of a thread."""
 
 import getpass
+import io
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +12,14 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.types import Interrupt
 
 from helpers.approvals import AlreadyDecided, ApprovalError, Approvals, Decision
+from helpers.approvals.open_questions import OpenQuestions
 from helpers.approvals.records import clock
 from helpers.graphs.running import Graph
 from helpers.language import _
 from helpers.views.fields import Field, Shown, SubmitButton
-from helpers.views.markup import html, join, note
+from helpers.views.markup import code, html, join, note
 from helpers.views.panel import Panel, button, error_note
-from helpers.views.questions import Question, show, value_table
+from helpers.views.questions import FOLD_AT, InterruptView, show, value_table
 
 
 class ApprovalCard(Panel):
@@ -38,19 +41,16 @@ class ApprovalCard(Panel):
         **options: Any,
     ) -> None:
         self._config, self._options, self._on_change = config, options, on_change
-        self._reviewer, self._failed = reviewer, set[str]()
+        self._reviewer, self._failed, self.printed = reviewer, set[str](), ""
         self.error: BaseException | None = None
-        self.questions: dict[str, Question] = {}
+        self.questions: dict[str, InterruptView] = {}
         self.status, self._list = widgets.HTML(), widgets.VBox()
         self.name = Field(_("Your name"), reviewer or getpass.getuser())
         self.finish_button = button(_("Finish the run"), self._finish, "warning")
         self.withdraw_button = SubmitButton(_("Withdraw the answer"), self._withdraw, [self.name])
-        row, self._signature = (
-            widgets.HBox([self.finish_button, self.withdraw_button]),
-            widgets.VBox(),
-        )
-        super().__init__([self._list, self.status, self._signature, row])
-        for control in row.children:
+        row = widgets.HBox([self.finish_button, self.withdraw_button])
+        super().__init__([self.name, self._list, self.status, row])
+        for control in (self.name, *row.children):
             show(control, False)
         try:
             self._approvals = Approvals(graph, db)
@@ -62,100 +62,118 @@ class ApprovalCard(Panel):
     def refresh(self) -> None:
         """Read the thread again."""
         try:
-            self._draw()
+            thread = self._approvals.read(self._config)
+            thread.require_thread()
+            self._draw_questions(thread)
+            self._draw_status(thread)
         except Exception as error:
             self.status.value = error_note(error)
         self.save_still()
 
-    def _draw(self) -> None:
-        approvals, config = self._approvals, self._config
-        state, failed = approvals.state(config), approvals.failed(config)
-        last = {decision.interrupt_id: decision for decision in approvals.history(config)}
-        decided = {key: decision for key, decision in last.items() if not decision.withdrawn_at}
-        waiting = {pause.id for pause in state.interrupts} - decided.keys()
-        for pause in state.interrupts:
-            if pause.id not in self.questions and (pause.id in waiting or pause.id in failed):
-                self.questions[pause.id] = self._question(pause)
-        for key, question in self.questions.items():
-            if key in decided:
-                _close(question, decided[key])
+    def _draw_questions(self, thread: OpenQuestions) -> None:
+        waiting, values = {asked.id for asked in thread.waiting}, thread.state.values
+        for asked in thread.state.interrupts:
+            if asked.id in waiting or asked.id in thread.failed:
+                self._add(asked)
+        withdrawn = {decision.interrupt_id: decision for decision in thread.history}
+        for key, view in self.questions.items():
+            view.follow(values.get("messages", []) if isinstance(values, dict) else [])
+            decision = thread.decisions.get(key)
+            if decision and decision.question in (None, _question(view.asked)):
+                _close(view, decision)
             elif key not in waiting:
-                question.set_open(False, _("This question is no longer waiting."), "quiet")
-            elif why := approvals.ambiguity(config, key):
-                question.set_open(False, _("This cannot be decided safely."), "bad")
-                question.message.value = note(why, "bad")
+                view.set_open(False, _("This question is no longer waiting."), "quiet")
+            elif why := thread.ambiguity(key):
+                view.set_open(False, _("This cannot be decided safely."), "bad")
+                view.message.value = note(why, "bad")
             else:
-                question.set_open(True, _("Approval needed"), "warn")
-                if key in last and not question.message.value:
-                    question.message.value = note(last[key])
-        # New questions go below the old, so a double click cannot land on the next one.
-        self._list.children = tuple(self.questions.values())
-        self._failed, is_cut_short = set(failed), bool(failed or (state.tasks and not waiting))
-        show(self.finish_button, is_cut_short)
-        show(self.withdraw_button, bool(failed))
-        self._signature.children = (self.name,) if failed else ()
-        earlier = [d for key, d in list(decided.items())[-1:] if key not in self.questions]
-        notes = [note(decision) for decision in earlier if not waiting]
-        errors = failed.values() or [task.error for task in state.tasks if task.error]
+                view.set_open(True, _("Approval needed"), "warn")
+                if key in withdrawn and withdrawn[key].question in (None, _question(view.asked)):
+                    view.message.value = view.message.value or note(withdrawn[key])
+        needs_name = any(self.questions[key].name is self.name for key in waiting)
+        show(self.name, needs_name or bool(thread.failed))
+
+    def _add(self, asked: Interrupt) -> None:
+        """A new question goes below the old ones, so that a double click cannot land on it."""
+        if old := self.questions.get(asked.id):
+            if _question(old.asked) == _question(asked):
+                return
+            old.set_open(False, _("This question has changed. The new one is below."), "bad")
+        self.questions[asked.id] = InterruptView(asked, self.name, self._reviewer, self._decide)
+        self._list.children += (self.questions[asked.id],)
+
+    def _draw_status(self, thread: OpenQuestions) -> None:
+        state, self._failed = thread.state, set(thread.failed)
+        is_unfinished = bool(self._failed or (state.tasks and not thread.waiting))
+        show(self.finish_button, is_unfinished)
+        show(self.withdraw_button, bool(self._failed))
+        last = [d for key, d in list(thread.decisions.items())[-1:] if key not in self.questions]
+        notes = [note(decision) for decision in last if not thread.waiting]
+        if self.printed:
+            notes.append(note(html("<b>{}</b><br>{}", _("Printed"), code(self.printed, FOLD_AT))))
         if self.error:
             notes.append(error_note(self.error))
-        elif is_cut_short:
+        elif is_unfinished:
+            errors = thread.failed.values() or [task.error for task in state.tasks if task.error]
             notes += [note(error, "bad") for error in errors]
-        if is_cut_short:
+        if is_unfinished:
             stopped = _("The run stopped before its end. Next to run: {nodes}.")
             nodes = dict.fromkeys(state.next or [task.name for task in state.tasks])
             notes.append(note(stopped.format(nodes=", ".join(nodes)), "warn"))
-        elif not waiting and not self._on_change:
+        elif not thread.waiting and not self._on_change:
             values = value_table(state.values, whole=False)
-            notes.append(note(html("<b>{}</b>{}", _("The run has finished."), values), "good"))
+            notes.append(note(html("<b>{}</b>{}", _("The run has finished."), values)))
         self.status.value = join(notes)
 
-    def _question(self, pause: Interrupt) -> Question:
-        return Question(pause, self._reviewer, self.name.value, self._decide)
+    def _decide(self, view: InterruptView, answer: Any, reviewer: str) -> None:
+        refusal, self._reviewer = "", reviewer
 
-    def _decide(self, question: Question, answer: Any, reviewer: str) -> None:
-        refusal, self.error = "", None
-        try:
-            self._approvals.decide(
-                self._config, question.pause.id, answer, reviewer=reviewer, **self._options
-            )
-        except AlreadyDecided as error:
-            refusal = note(error, "warn")
-        except ApprovalError as error:
-            refusal = error_note(error)
-        except (Exception, KeyboardInterrupt) as error:
-            self.error = error
-        self._changed()
-        question.message.value = refusal
+        def decide() -> None:
+            nonlocal refusal
+            try:
+                self._approvals.decide(
+                    self._config, view.asked.id, answer, reviewer=reviewer, **self._options
+                )
+            except ApprovalError as error:
+                refusal = note(error, "warn" if isinstance(error, AlreadyDecided) else "bad")
+
+        self._attempt(decide)
+        view.message.value = refusal
+        if view.controls.layout.display:  # the button that had the keyboard's focus is gone
+            view.request.focus()
+        self.save_still()
 
     def _finish(self) -> None:
         self._attempt(lambda: self._approvals.finish(self._config, **self._options))
 
     def _withdraw(self, shown: Shown) -> None:
-        name = shown[self.name]
-        self._attempt(
-            lambda: [
-                self._approvals.withdraw(self._config, key, reviewer=name) for key in self._failed
-            ]
-        )
+        def withdraw() -> None:
+            for key in self._failed:
+                self._approvals.withdraw(self._config, key, reviewer=shown[self.name])
+
+        self._attempt(withdraw)
 
     def _attempt(self, action: Callable[[], object]) -> None:
-        self.error = None
+        """Jupyter shows neither the errors nor the printing of a click, so the card does."""
+        self.error, printed = None, io.StringIO()
         try:
-            action()
+            with redirect_stdout(printed):
+                action()
         except (Exception, KeyboardInterrupt) as error:
             self.error = error
-        self._changed()
-
-    def _changed(self) -> None:
+        self.printed += printed.getvalue()
         self.refresh()
         if self._on_change:
             self._on_change()
 
 
-def _close(question: Question, decision: Decision) -> None:
+def _question(asked: Any) -> str:
+    return str(asked.id.question)
+
+
+def _close(view: InterruptView, decision: Decision) -> None:
     heading = str(decision)
-    if isinstance(decision.answer, dict) and repr(decision.answer) in heading:  # shown as a table
-        heading = _("{reviewer} answered at {at}.")
+    if view.calls or (isinstance(decision.answer, dict) and repr(decision.answer) in heading):
+        heading = _("{reviewer} answered at {at}.")  # the answer itself is shown below
         heading = heading.format(reviewer=decision.reviewer, at=clock(decision.at))
-    question.set_open(False, heading, "quiet", decision.answer)
+    view.set_open(False, heading, "quiet", decision.answer)

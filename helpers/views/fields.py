@@ -36,6 +36,7 @@ export default () => {
     input.oninput = () => { draft = input.value; };
     model.on("change:text", () => { input.value = draft = model.get("text"); });
     model.on("change:disabled", () => { input.disabled = model.get("disabled"); });
+    model.on("msg:custom", (message) => { if (message.do === "focus") input.focus(); });
     label.className = "course-field";
     label.append(title, input);
     el.append(label);

@@ -5,7 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import anywidget
 import ipywidgets as widgets
+import traitlets
 from IPython.core.getipython import get_ipython
 from IPython.display import display, update_display
 from markupsafe import Markup
@@ -78,6 +80,34 @@ def _still_of_box(box: widgets.Box) -> Markup:
     return Markup(" ").join(parts)
 
 
+class _ClickNotice(anywidget.AnyWidget):
+    """Says that a click was taken, until the kernel has handled it. Messages keep their order."""
+
+    _esm = """export default {render({model, el}) {
+      let unanswered = 0;
+      const draw = (change) => {
+        unanswered = Math.max(0, unanswered + change);
+        el.textContent = unanswered ? model.get("text") : "";
+        el.classList.toggle("course-click-notice", unanswered > 0);
+      };
+      const onClick = ({target}) => {
+        const button = target.closest?.("button.jupyter-button");
+        if (!button?.closest(".jp-OutputArea-output")?.contains(el)) return;
+        draw(1);
+        setTimeout(() => model.send({}));  // after the click's own message
+      };
+      el.role = "status";
+      model.on("msg:custom", () => draw(-1));
+      window.addEventListener("click", onClick, true);
+      return () => window.removeEventListener("click", onClick, true);
+    }};"""
+    text = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self) -> None:
+        super().__init__(text=_("Your click was received. Waiting for the kernel."))
+        self.on_msg(lambda *_message: self.send({}))
+
+
 def _captioned(widget: widgets.DOMWidget) -> str:
     if still := still_of(widget):
         caption = _("A saved view. Run the cell for the live widget.")
@@ -86,13 +116,16 @@ def _captioned(widget: widgets.DOMWidget) -> str:
 
 
 def _lab_still(widget: widgets.DOMWidget) -> dict[str, str]:
-    template = '<div class="course-still"><style>{}</style>{}</div>'
-    return {"text/html": str(html(template, _LAB_STYLE, Markup(_captioned(widget))))}
+    advice = note(_("This is only a picture, with no kernel behind it. Run the cell again."), "warn")
+    still = still_of(widget)
+    template = '<div class="course-still"><style>{}</style>{}<div>{}</div></div>'
+    return {"text/html": str(html(template, _LAB_STYLE, advice if still else "", still))}
 
 
 def _show_in_lab(widget: widgets.DOMWidget) -> None:
     """JupyterLab prefers a dead widget to the HTML beside it, so the still is a second output."""
-    view = {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+    live = widgets.VBox([widget, _ClickNotice()])
+    view = {"version_major": 2, "version_minor": 0, "model_id": live.model_id}
     display({"application/vnd.jupyter.widget-view+json": view}, raw=True)
     display(_lab_still(widget), raw=True, display_id=widget.model_id)
     widget._is_in_lab = True
