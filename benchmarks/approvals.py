@@ -15,7 +15,7 @@ from benchmarks.timing import medians, report
 from helpers.approvals import Approvals
 from helpers.course.servers import fresh_schema
 from tests.graphs import thread
-from tests.random_agents import ASK, agent, trial
+from tests.random_agents import ASK, STYLES, agent, trial
 
 
 def cost() -> None:
@@ -37,9 +37,9 @@ def main(runs: int) -> None:
     server = os.environ.get("COURSE_POSTGRES_URL")
     url = server and fresh_schema(server)
     cost()
-    for name, by_id_alone in (("Approvals", False), ("Command(resume={id: answer})", True)):
-        outcomes = (asyncio.run(trial(n, url, by_id_alone=by_id_alone)) for n in range(runs))
-        print(f"{name}, {runs:,} runs: {dict(Counter(outcomes))}", flush=True)
+    outcomes = Counter(asyncio.run(trial(seed, url)) for seed in range(runs))
+    for style in STYLES:
+        print(style, {kind: outcomes[style, kind] for kind in ("right", "refused", "wrong")})
 
 
 if __name__ == "__main__":

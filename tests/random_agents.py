@@ -5,72 +5,111 @@ import random
 import sqlite3
 import time
 import uuid
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack, closing, suppress
 
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain.agents.middleware import HumanInTheLoopMiddleware, ToolRetryMiddleware
 from langchain_core.messages import AIMessage
 from langchain_core.messages.tool import tool_call
+from langchain_core.runnables.config import ContextThreadPoolExecutor
 from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+from langgraph.func import task
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
-from langgraph.types import Command, Send, interrupt
+from langgraph.types import Command, RetryPolicy, Send, interrupt
 
-from helpers import scripted_model
-from helpers.approvals import AmbiguousPause, Approvals
+from helpers import Chat, scripted_model
+from helpers.approvals import AmbiguousPause, Approvals, NotWaiting
+from helpers.approvals.delivery import TasksReordered
+from helpers.graphs.event_loop import in_thread
 
-SHARED = ("tool node", "loop")  # with several calls, these must be refused
-STYLES = ("batched", "per_call", "send", *SHARED)
+SOUND = ("batched", "per_call", "send")  # these must never be refused
+STYLES = (*SOUND, "retry outside", "tool node", "loop", "parallel", "tasks", "split tasks")
+GATED = ("batched", "per_call", "retry outside")
 ASK = {"messages": [("user", "Refund these orders.")]}
+MOST_TRIES = 12  # a reviewer gives up on a thread that refuses this often
 
 
-def refund_tool(ran, *, pauses, is_async=False, jitter=lambda: 0):
-    def pay(order: str, amount: int) -> str:
-        if not pauses or interrupt({"args": {"order": order, "amount": amount}}):
-            ran.append((order, amount))
+def calls_for(orders):
+    calls = [tool_call(name="refund", args={"order": o, "amount": a}, id=o) for o, a in orders]
+    return AIMessage("", tool_calls=calls, id="calls")
+
+
+def agent(style, orders, ran, saver=None, *, is_async=False, jitter=lambda: 0, **options):
+    """An agent that asks to refund each (order, amount), and notes in `ran` what it pays."""
+    outages = set(options.get("outages", ()))
+
+    def asks(args):
+        return interrupt({"args": args})
+
+    def pay(order, amount):
+        if order in outages:
+            outages.remove(order)
+            raise ConnectionError
+        ran.append((order, amount))
+
+    def refund(order: str, amount: int) -> str:
+        time.sleep(jitter())
+        if style in GATED or asks({"order": order, "amount": amount}):
+            pay(order, amount)
         return "done"
 
-    def slow(order: str, amount: int) -> str:
-        time.sleep(jitter())
-        return pay(order, amount)
-
-    async def awaited(order: str, amount: int) -> str:
+    async def arefund(order: str, amount: int) -> str:
         await asyncio.sleep(jitter())
-        return pay(order, amount)
+        return refund(order, amount)
 
-    action = {"coroutine": awaited} if is_async else {"func": slow}
-    return StructuredTool.from_function(**action, name="refund", description="Refund an order.")
+    def reply(messages):
+        return calls_for(orders) if len(messages) == 1 else AIMessage("Done.")
 
+    action = {"coroutine": arefund} if is_async else {"func": refund}
+    tool = StructuredTool.from_function(**action, name="refund", description="Refund an order.")
+    if style in GATED:
+        mode = "batched" if style == "batched" else "per_call"
+        gate = HumanInTheLoopMiddleware(
+            {"refund": options.get("allowed", True)}, interrupt_mode=mode
+        )
+        layers = [gate, ToolRetryMiddleware(initial_delay=0, jitter=False)]
+        layers = layers[::-1] if style == "retry outside" else layers
+        return create_agent(
+            scripted_model([reply] * 9), [tool], middleware=layers, checkpointer=saver
+        )
 
-def agent(style, orders, ran, saver=None, *, is_async=False, jitter=lambda: 0, allowed=True):
-    """An agent that asks to refund each (order, amount), and notes in `ran` what it pays."""
-    is_gated = style in ("batched", "per_call")
-    refund = refund_tool(ran, pauses=not is_gated, is_async=is_async, jitter=jitter)
-    calls = [tool_call(name="refund", args={"order": o, "amount": a}, id=o) for o, a in orders]
-    if is_gated:
-        gate = HumanInTheLoopMiddleware({"refund": allowed}, interrupt_mode=style)
-        model = scripted_model([AIMessage("", tool_calls=calls), "Done."])
-        return create_agent(model, [refund], middleware=[gate], checkpointer=saver)
+    def handle(args):
+        if style not in ("tasks", "split tasks"):
+            return refund(**args)
+        time.sleep(jitter())  # so a replay calls the tasks in another order
+        if style == "tasks":
+            return task(refund)(**args).result()
+        return task(asks)(args).result() and task(pay)(**args).result()
 
-    def loop(state):
-        for call in state["messages"][-1].tool_calls:
-            refund.invoke(call["args"])
+    def by_hand(state):
+        every = [call["args"] for call in state["messages"][-1].tool_calls]
+        with ContextThreadPoolExecutor() as pool:
+            list((map if style == "loop" else pool.map)(handle, every))
 
-    async def gather(state):
-        await asyncio.gather(*(refund.ainvoke(c["args"]) for c in state["messages"][-1].tool_calls))
+    async def ahandle(args):
+        await asyncio.sleep(jitter())
+        if style == "split tasks":
+            return await task(asks)(args) and await task(pay)(**args)
+        return await (task(arefund) if style == "tasks" else arefund)(**args)
 
+    async def gathered(state):
+        await asyncio.gather(*(ahandle(call["args"]) for call in state["messages"][-1].tool_calls))
+
+    def route(state):
+        calls = state["messages"][-1].tool_calls
+        return [Send("tools", [c]) for c in calls] if style == "send" else ["tools"] * bool(calls)
+
+    node = gathered if is_async and style != "loop" else by_hand
+    retry = RetryPolicy(initial_interval=0, jitter=False) if style == "send" else None
     builder = StateGraph(MessagesState).add_edge(START, "model")
-    builder.add_node("model", lambda state: {"messages": [AIMessage("", tool_calls=calls)]})
-    by_hand = gather if is_async else loop
-    builder.add_node("tools", by_hand if style == "loop" else ToolNode([refund]))
-    if style == "send":
-        builder.add_conditional_edges("model", lambda s: [Send("tools", [c]) for c in calls])
-    else:
-        builder.add_edge("model", "tools")
-    return builder.compile(saver)
+    builder.add_node("model", lambda state: {"messages": [reply(state["messages"])]})
+    node = ToolNode([tool]) if style in ("send", "tool node") else node
+    builder.add_node("tools", node, retry_policy=retry)
+    return builder.add_conditional_edges("model", route).compile(saver)
 
 
 def nested(inner, saver=None):
@@ -97,54 +136,73 @@ async def _saver(stack, kind, is_async, url):
     return saver
 
 
-async def trial(seed, url=None, *, by_id_alone=False):
-    """Says right, refused or wrong. `by_id_alone` resumes with LangGraph's own Command."""
-    rng, ran, approved = random.Random(seed), [], []
+async def trial(seed, url=None):
+    """The agent's style, and one of right, refused and wrong."""
+    rng, ran, approved = random.Random(seed), [], set()
     style, is_async, depth = rng.choice(STYLES), rng.random() < 0.5, rng.choice([0, 0, 1, 2])
-    orders = [(f"A{n}", rng.randint(1, 9000)) for n in range(rng.randint(1, 4))]
+    orders = [(f"A{n}", rng.randint(2, 9000)) for n in range(rng.randint(1, 3))]
     verdicts = {order: rng.choice(["approve", "reject", "edit"]) for order, _amount in orders}
-    kind, is_awaited = rng.choice(["memory", "sqlite", "postgres"]), rng.random() < 0.5
-    is_gated, config = style in STYLES[:2], {"configurable": {"thread_id": uuid.uuid4().hex}}
-    for order, amount in orders:
-        if verdicts[order] != "reject":
-            approved.append((order, 1 if is_gated and verdicts[order] == "edit" else amount))
+    outages = [o for o, _a in orders if style in (*GATED, "send") and rng.random() < 0.3]
+    kind = rng.choice(["memory", "sqlite", "postgres" if url else "memory"])
+    config, is_refused = {"configurable": {"thread_id": uuid.uuid4().hex}}, False
 
     def answer_to(request):
         if "action_requests" in request:
             return {"decisions": [answer_to(call) for call in request["action_requests"]]}
-        verdict = verdicts[request["args"]["order"]]
-        edited = {"edited_action": {"name": "refund", "args": request["args"] | {"amount": 1}}}
-        decision = {"type": verdict} | (edited if verdict == "edit" else {})
-        return decision if is_gated else verdict != "reject"
+        order, amount = request["args"]["order"], request["args"]["amount"]
+        is_edit = style in GATED and verdicts[order] == "edit"
+        if verdicts[order] != "reject":
+            approved.add((order, 1 if is_edit else amount))
+        edited = {"edited_action": {"name": "refund", "args": {"order": order, "amount": 1}}}
+        decision = {"type": verdicts[order]} | (edited if is_edit else {})
+        return decision if style in GATED else verdicts[order] != "reject"
 
     async with AsyncExitStack() as stack:
-        saver = await _saver(stack, kind if url or kind != "postgres" else "sqlite", is_async, url)
-        timing = {"is_async": is_async, "jitter": lambda: random.random() * 0.004}
-        graph = agent(style, orders, ran, None if depth else saver, **timing)
+        saver = await _saver(stack, kind, is_async, url)
+        timing = {"is_async": is_async, "jitter": lambda: random.random() * 0.003}
+        graph = agent(style, orders, ran, None if depth else saver, outages=outages, **timing)
         for level in range(depth):
             graph = nested(graph, saver if level == depth - 1 else None)
 
         async def run(given):
-            result = await graph.ainvoke(given, config) if is_async else graph.invoke(given, config)
-            return result.get("__interrupt__")
+            await graph.ainvoke(given, config) if is_async else graph.invoke(given, config)
 
-        pauses, approvals = await run(ASK), Approvals(graph)
-        while pauses:
-            pause = rng.choice(pauses)
-            if by_id_alone:
-                pauses = await run(Command(resume={pause.id: answer_to(pause.value)}))
-                continue
-            decision = (config, pause.id, answer_to(pause.value))
+        await run(ASK)
+        approvals = Approvals(graph)
+        for attempt in range(MOST_TRIES):
+            state = approvals.state(config)
+            if not state.tasks:
+                break
             try:
-                if is_awaited:
-                    await approvals.adecide(*decision, reviewer="day shift")
+                if not (waiting := approvals.waiting(config)):
+                    await approvals.afinish(config)
+                    continue
+                asked = rng.choice(waiting)
+                decision = (config, asked.id, answer_to(asked.value))
+                if attempt == 0 and not depth and rng.random() < 0.2:  # after the reviewer looked
+                    await run(
+                        Command(update={"messages": [calls_for((o, 9999) for o, _ in orders)]})
+                    )
+                    with suppress(NotWaiting, AmbiguousPause):
+                        approvals.decide(*decision, reviewer="day shift")
+                        return style, "wrong"
+                elif style in SOUND and rng.random() < 0.15:
+                    turn = in_thread(lambda: Chat(graph, config).send("Any news?"))
+                    await asyncio.gather(approvals.adecide(*decision, reviewer="day shift"), turn)
                 else:
                     approvals.decide(*decision, reviewer="day shift")
-            except AmbiguousPause:
-                is_gathered = style == "loop" and is_async
-                is_due = is_gathered or (style in SHARED and len(orders) > 1)
-                return (
-                    "refused" if is_due and not ran and not approvals.history(config) else "wrong"
-                )
-            pauses = approvals.waiting(config)
-    return "right" if sorted(ran) == approved else "wrong"
+            except (AmbiguousPause, TasksReordered):
+                is_refused = True
+                if all(
+                    approvals.ambiguity(config, i.id) for i in approvals.waiting(config) or [asked]
+                ):
+                    break
+        state = approvals.state(config)
+    paid = sorted(order for order, _amount in ran)
+    due = [order for order, verdict in verdicts.items() if verdict != "reject"]
+    is_safe = set(ran) <= approved and len(set(paid)) == len(paid)
+    if is_refused:
+        return style, "refused" if is_safe and style not in SOUND else "wrong"
+    results = [message.text for message in state.values["messages"] if message.type == "tool"]
+    is_kept = style not in SOUND or sum(text.endswith("done") for text in results) >= len(paid)
+    return style, "right" if is_safe and is_kept and paid == due and not state.tasks else "wrong"

@@ -10,7 +10,7 @@ from langgraph.types import interrupt
 from pydantic import BaseModel, Field, field_validator
 
 from helpers import AlreadyDecided, ApprovalCard, Approvals, Decision, InvalidAnswer, NotWaiting
-from helpers.approvals.database import connect
+from helpers.approvals.database import connect, is_url
 from tests.graphs import chain, thread
 
 
@@ -172,6 +172,26 @@ def test_an_error_is_shown_and_the_run_can_be_finished_with_the_same_verdict():
     assert "approved this" in reopened.still()
     reopened.finish_button.click()
     assert log(graph) == [True]
+
+
+def test_the_card_refuses_a_typed_yes_and_shows_what_the_node_printed():
+    graph = paused(chain(("pay", lambda state: print("paid:", interrupt("Pay?")))))
+    card = ApprovalCard(graph, thread())
+    (question,) = card.questions.values()
+    question.form.fields[""].value = "Yes"
+    question.buttons[2].click()
+    assert "Nothing was sent" in question.message.value
+    question.buttons[0].click()
+    assert "paid: True" in card.status.value
+
+
+def test_nothing_waits_on_a_new_thread():
+    assert Approvals(paused(chain(gate("a")))).waiting(thread("new")) == []
+
+
+@pytest.mark.parametrize("text", ["host=h password=p", " dbname = shop", "a=b user=u"])
+def test_postgresqls_key_value_form_is_no_file_name(text):
+    assert is_url(text) and not is_url("reports/year=2027/ghost=1.sqlite")
 
 
 def test_a_thread_id_may_be_a_number():

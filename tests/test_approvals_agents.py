@@ -3,13 +3,12 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
 from typing import Annotated
+from unittest.mock import Mock
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_model_call, wrap_tool_call
-from langchain_core.runnables import RunnableLambda, RunnableParallel
+from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint, task
@@ -21,7 +20,7 @@ from helpers import ApprovalCard, Approvals, InvalidAnswer, NotWaiting, scripted
 from helpers.approvals import AmbiguousPause, ApprovalError
 from helpers.approvals.database import connect
 from helpers.approvals.records import upgrades
-from helpers.graphs.running import call, is_async
+from helpers.graphs.running import call
 from tests.graphs import State, chain, thread
 from tests.random_agents import ASK, agent, nested, trial
 
@@ -55,18 +54,19 @@ def pay(state):
     return {"log": ["paid"]}
 
 
-def test_exactly_the_approved_calls_run_once_each_or_the_decision_is_refused(db):
-    url, seeds = (db, range(20, 32)) if "://" in db else (None, range(20))
-    assert {asyncio.run(trial(seed, url)) for seed in seeds} <= {"right", "refused"}
+def test_only_what_was_shown_and_approved_runs_and_nothing_twice(db):
+    url, seeds = (db, range(200, 230)) if "://" in db else (None, range(200))
+    outcomes = {seed: asyncio.run(trial(seed, url)) for seed in seeds}
+    assert {seed: style for seed, (style, outcome) in outcomes.items() if outcome == "wrong"} == {}
 
 
-def threads(state):
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda context: context.run(ask, state), [copy_context(), copy_context()]))
+def gathered_subgraphs():
+    inner = chain(ask).compile()
 
+    def both(state):
+        inner.batch([{"count": 1}, {"count": 2}])
 
-async def gathered(state):
-    await asyncio.gather(*(asyncio.to_thread(ask, state) for _ in "ab"))
+    return chain(both).compile(InMemorySaver())
 
 
 def with_a_shared_history():
@@ -75,44 +75,136 @@ def with_a_shared_history():
     return builder.compile(InMemorySaver())
 
 
-def behind_a_tool():
-    inner = agent("tool node", TWO, [])
-
-    def delegate() -> str:
-        """Hand over."""
-        return str(inner.invoke(ASK))
-
-    return create_agent(
-        scripted_model([("delegate", {})]), [delegate], checkpointer=InMemorySaver()
-    )
-
-
-SIDE_BY_SIDE = RunnableParallel(a=RunnableLambda(ask), b=RunnableLambda(ask))
 AMBIGUOUS = {
     "tool node": lambda: agent("tool node", TWO, [], InMemorySaver()),
     "in a subgraph": lambda: nested(agent("tool node", TWO, []), InMemorySaver()),
-    "behind a tool": behind_a_tool,
-    "loop": lambda: agent("loop", TWO, [], InMemorySaver()),
-    "threads": lambda: chain(threads).compile(InMemorySaver()),
-    "gather": lambda: chain(gathered).compile(InMemorySaver()),
-    "parallel": lambda: chain(("both", SIDE_BY_SIDE)).compile(InMemorySaver()),
-    "cached": lambda: chain(ask, cache_policy=CachePolicy()).compile(
-        InMemorySaver(), cache=InMemoryCache()
-    ),
+    "subgraphs in one task": gathered_subgraphs,
     "one history": with_a_shared_history,
 }
 
 
 @pytest.mark.parametrize("shape", AMBIGUOUS)
-def test_an_ambiguous_pause_is_refused_with_its_cure(shape):
+def test_a_shape_that_is_known_to_be_unsafe_is_refused_before_anything_runs(shape):
     graph = started(AMBIGUOUS[shape](), ASK | {"count": 0})
     before = list(graph.checkpointer.list(None))
-    with pytest.raises(AmbiguousPause, match="Send|cache_policy|checkpointer=True"):
+    with pytest.raises(AmbiguousPause, match="Send"):
         decide(graph, True)
     card = ApprovalCard(graph, T)
     assert all(b.disabled for question in card.questions.values() for b in question.buttons)
     assert "cannot be decided" in card.still()
     assert (list(graph.checkpointer.list(None)), Approvals(graph).history(T)) == (before, [])
+
+
+def test_an_approval_is_not_replayed_for_a_second_question_or_a_neighbours_answer():
+    def each(state):
+        paid.extend(amount for amount in (1, 2) if interrupt(amount))
+
+    paid, builder = [], chain(each).add_node(colour).add_edge(START, "colour")
+    approvals = Approvals(started(builder.compile(InMemorySaver())))
+
+    def answer(question, value):
+        (asked,) = [asked for asked in approvals.waiting(T) if asked.value == question]
+        approvals.decide(T, asked.id, value, reviewer="day")
+
+    answer(1, True)
+    answer("Which colour?", "red")
+    with pytest.raises(AmbiguousPause, match="Split it"):
+        answer(2, False)
+    assert paid == [1]
+
+
+def test_a_question_that_changes_on_replay_gets_no_answer_and_the_card_shows_the_new_one():
+    price, paid = [10], []
+    graph = chain(("pay", lambda state: paid.append(interrupt(f"Pay {price[0]}?"))))
+    graph = started(graph.compile(InMemorySaver()))
+    (plain,), card, price[0] = graph.get_state(T).interrupts, ApprovalCard(graph, T), 900
+    press(card.questions[plain.id], "Approve")
+    assert paid == [] and "has changed" in card.still() and "Pay 900?" in card.still()
+    with pytest.raises(NotWaiting, match="more than one question"):
+        Approvals(graph).decide(T, plain.id, True, reviewer="day")
+    press(card.questions[plain.id], "Reject")
+    assert paid == [False]
+
+
+def test_after_an_edit_a_decision_must_name_the_new_question():
+    approvals = Approvals(graph := started(chain(ask).compile(InMemorySaver())))
+    (old,) = approvals.waiting(T)
+    graph.invoke(Command(update={"count": 900}), T)
+    (new,) = approvals.waiting(T)
+    for key, question in [(old.id, None), (str(old.id), None), (str(old.id), old.id.question)]:
+        with pytest.raises(NotWaiting, match="nothing was run"):
+            approvals.decide(T, key, True, reviewer="day", question=question)
+    result = approvals.decide(T, str(new.id), True, reviewer="day", question=new.id.question)
+    assert (result["log"], len(approvals.history(T))) == ([True], 1)
+
+
+@pytest.mark.parametrize("place", ["node", "subgraph", "task"])
+def test_an_approval_is_neither_stored_in_a_cache_nor_read_from_one(place):
+    cached, cache = {"cache_policy": CachePolicy(key_func=lambda *given: "same")}, InMemoryCache()
+    builders = {
+        "node": chain(ask, **cached),
+        "subgraph": chain(("inner", chain(ask, **cached).compile(cache=InMemoryCache()))),
+        "task": chain(("outer", lambda state: task(ask, **cached)(state).result())),
+    }
+    graph = started(builders[place].compile(InMemorySaver(), cache=cache))
+    assert decide(graph, True)["log"] == [True]
+    (other,) = graph.invoke({"count": 0}, thread("other"))["__interrupt__"]
+    graph.invoke({"count": 0}, thread("plain"))
+    graph.invoke(Command(resume=True), thread("plain"))  # this does fill the cache
+    result = Approvals(graph).decide(thread("other"), other.id, False, reviewer="day")
+    assert result["log"] == [False]
+
+
+def test_tasks_in_a_fixed_order_may_each_be_approved():
+    paid, gate = [], task(lambda amount: interrupt("Pay?"), name="gate")
+
+    @entrypoint(InMemorySaver())
+    def refunds(given):
+        for amount in (5, 5, 7):
+            if gate(amount).result():
+                task(lambda amount: paid.append(amount), name="pay")(amount).result()
+
+    started(refunds)
+    for answer in (True, True, False):
+        decide(refunds, answer)
+    assert paid == [5, 5]
+
+
+def test_finish_stops_at_each_breakpoint_that_the_compiled_graph_does_not_show():
+    def hidden(state):
+        return chain(pay, ("again", pay)).compile(interrupt_before=["pay", "again"]).invoke(state)
+
+    graph = chain(hidden).compile(InMemorySaver())
+    graph.invoke({"count": 0}, T, interrupt_before=["hidden"])
+    for _stop in range(3):
+        assert Approvals(graph).finish(T).values["log"] == []
+        result = decide(graph, True)
+    assert result["log"] == ["paid", "paid"]
+
+
+def test_finish_continues_a_decided_run_that_was_killed():
+    def killed(state):
+        if kills:
+            raise kills.pop()
+
+    kills, graph = [KeyboardInterrupt()], chain(ask, killed, pay).compile(InMemorySaver())
+    with pytest.raises(KeyboardInterrupt):
+        decide(started(graph), True)
+    assert Approvals(graph).finish(T).values["log"] == [True, "paid"]
+
+
+def test_reading_a_failed_thread_does_not_load_its_earlier_turns(monkeypatch):
+    def loads(turns):
+        graph = chain(("inner", chain(colour).compile())).compile(saver := InMemorySaver())
+        for _turn in range(turns):
+            decide(started(graph), "red")
+        with pytest.raises(AttributeError):
+            decide(started(graph), True)
+        monkeypatch.setattr(saver, "_load_blobs", counted := Mock(wraps=saver._load_blobs))
+        assert Approvals(graph).failed(T)
+        return counted.call_count
+
+    assert loads(10) == loads(1)
 
 
 def test_parallel_tasks_of_the_functional_api_each_get_their_own_answer():
@@ -145,6 +237,41 @@ def test_the_card_edits_one_call_and_rejects_another_with_a_reason(mode):
     assert ran == [("A1", 4)]
     assert any("too much" in m.text for m in graph.get_state(T).values["messages"])
     assert "Approval needed" not in card.still()
+    assert [call.result.status for call in (small, large)] == ["success", "error"]
+    assert card.still().count("<b>Result</b>") == 2
+
+
+def test_a_reason_is_kept_whenever_it_is_typed():
+    graph = started(agent("batched", TWO, [], InMemorySaver()), ASK)
+    (question,) = ApprovalCard(graph, T).questions.values()
+    small, large = question.calls
+    press(question, "Reject")
+    small.reason.value, large.reason.value, large.form.fields["amount"].value = "late", "half", "9"
+    press(question, "Edit", 1)
+    press(question, "Run as edited", 1)
+    (decision,) = Approvals(graph).history(T)
+    assert [verdict["message"] for verdict in decision.answer["decisions"]] == ["late", "half"]
+    assert "refund(order='A1', amount=5): Reject" in decision.describe(question.asked)
+
+
+@pytest.mark.parametrize(
+    ("was", "typed", "sent"),
+    [(None, "0123", "0123"), (None, "[1]", [1]), ("a", "  b\n", "  b\n"), (1, " 2 ", 2)],
+)
+def test_an_agent_inbox_request_is_edited_as_typed(was, typed, sent):
+    args = {"text": was, "untouched": "a\r\nb", "empty": None}
+    request = {"action_request": {"action": "save", "args": args}, "config": {"allow_edit": True}}
+    graph = chain(("save", lambda state: {"log": interrupt([request])})).compile(InMemorySaver())
+    with pytest.raises(InvalidAnswer):
+        decide(started(graph), True)
+    (question,) = ApprovalCard(graph, T).questions.values()
+    press(question, "Edit")
+    press(question, "Run as edited")
+    assert "Nothing was changed" in question.message.value
+    question.calls[0].form.fields["text"].value = typed
+    press(question, "Run as edited")
+    edited = {"action": "save", "args": args | {"text": sent}}
+    assert graph.get_state(T).values["log"] == [{"type": "edit", "args": edited}]
 
 
 def test_a_batch_takes_only_the_allowed_verdicts_and_only_from_one_reviewer():
@@ -180,7 +307,7 @@ def test_an_answer_that_its_node_fails_on_is_withdrawn_and_both_are_kept(db, dep
     card.withdraw_button.click()
     question.form.fields[""].value = "no, not that"
     press(question, "Send")
-    assert "Press Reject" in question.message.value
+    assert "Approve or Reject" in question.message.value
     question.form.fields[""].value = "green"
     press(question, "Send")
     assert graph.get_state(T).values["log"] == ["green"]
@@ -256,7 +383,7 @@ def test_a_breakpoint_is_a_question(stop, is_nested, approved):
     assert approvals.finish(T).next  # it does not pass the breakpoint
     card = ApprovalCard(graph, T)
     (question,) = card.questions.values()
-    assert question.pause.value["next"] == ["pay"]
+    assert question.asked.value["next"] == ["pay"]
     press(question, "Approve" if approved else "Reject")
     state = approvals.finish(T)
     assert (state.next, state.values["log"]) == ((), ["paid"] * approved)
@@ -279,18 +406,6 @@ def test_options_work_or_are_refused_before_the_claim():
         with pytest.raises(ApprovalError, match="does not take"):
             decide(graph, True, **bad)
     assert decide(graph, True, version="v2", durability="exit").value["log"] == [True]
-
-
-@pytest.mark.parametrize("wrap", [wrap_model_call, wrap_tool_call])
-def test_async_middleware_makes_an_agent_async(wrap):
-    async def timed(request, handler):
-        return await handler(request)
-
-    def plain(request, handler):
-        return handler(request)
-
-    agents = (create_agent(scripted_model([]), middleware=[wrap(f)]) for f in (timed, plain))
-    assert [is_async(made) for made in agents] == [True, False]
 
 
 @pytest.mark.parametrize("is_awaited", [False, True])
@@ -357,6 +472,20 @@ def test_decisions_in_format_1_are_kept_and_can_be_withdrawn(db):
     assert approvals.decide(T, key, "red", reviewer="night")["log"] == ["red"]
     kept = [(d.answer, d.reviewer, d.withdrawn_by) for d in approvals.history(T)]
     assert kept == [("x", "밤", None), (True, "day", "night"), ("red", "night", None)]
+
+
+@pytest.mark.parametrize("was_delivered", [False, True])
+def test_an_unfinished_decision_in_format_2_is_finished(db, was_delivered):
+    old = connect(db)
+    old.prepare("approvals", upgrades(old)[:2])
+    graph = started(chain(ask, pay).compile(old.checkpointer))
+    row = ("t", graph.get_state(T).interrupts[0].id, "true", "day", "2026-02-01")
+    with old.transaction() as sql:
+        columns = "thread_id, interrupt_id, answer, reviewer, at"
+        sql(f"INSERT INTO course_decisions ({columns}) VALUES (?, ?, ?, ?, ?)", *row)
+    if was_delivered:  # and then killed, which leaves the same checkpoint
+        graph.invoke(Command(resume=True), T, interrupt_before=["pay"])
+    assert Approvals(graph, db).finish(T).values["log"] == [True, "paid"]
 
 
 def test_a_gated_tool_may_use_threads_of_its_own():

@@ -76,7 +76,9 @@ def tool_calls_in(asked: Interrupt) -> list[ToolRequest]:
     match asked.value:
         case {"action_requests": calls, "review_configs": reviews}:
             pairs = zip(calls, reviews, strict=True)
-            return [ToolRequest(c, r["allowed_decisions"], r.get("args_schema", {})) for c, r in pairs]
+            return [
+                ToolRequest(c, r["allowed_decisions"], r.get("args_schema", {})) for c, r in pairs
+            ]
         case {"type": "tool_approval"} if isinstance(schema, dict):
             members = [resolved(member, schema) for member in schema.get("oneOf", [schema])]
             allowed = [member["properties"]["type"]["const"] for member in members]
@@ -196,7 +198,9 @@ def checked(answer: Any, asked: Interrupt, reviewer: str) -> Any:
     except ValueError:  # not a schema that can judge anything, so the node must
         return answer
     if errors := list(validator.iter_errors(answer)):
-        raise invalid_answer("; ".join(_complaint(error, schema) for error in errors[:_MOST_COMPLAINTS]))
+        raise invalid_answer(
+            "; ".join(_complaint(error, schema) for error in errors[:_MOST_COMPLAINTS])
+        )
     return answer
 
 

@@ -28,9 +28,10 @@ from helpers.approvals.errors import (
 )
 from helpers.approvals.open_questions import OpenQuestions, QuestionId
 from helpers.approvals.records import Bookkeeper, Decision
+from helpers.graphs.event_loop import in_thread
 from helpers.graphs.internals import coerce_context
 from helpers.graphs.pauses import BREAKPOINT
-from helpers.graphs.running import Graph, call, in_thread
+from helpers.graphs.running import Graph, call
 from helpers.language import _
 
 _OPTIONS = {*inspect.signature(Pregel.stream).parameters} - {"self", "input", "config", "kwargs"}

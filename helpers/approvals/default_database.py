@@ -12,8 +12,8 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
 from helpers.approvals.database import Database, DatabaseError, connect, connect_postgres
+from helpers.graphs.event_loop import wait_for
 from helpers.graphs.internals import connection_of, lock_of
-from helpers.graphs.running import wait_for
 from helpers.language import _
 
 _FILE = "SELECT file FROM pragma_database_list WHERE name = 'main'"

@@ -6,6 +6,7 @@ one. Here the question is compared at the moment that `interrupt()` asks for its
 
 import copy
 import hashlib
+import threading
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from typing import Any
@@ -21,6 +22,7 @@ from helpers.graphs import internals
 from helpers.graphs.internals import CONTROL_WRITES, ERROR, RESUME, ResumeValues
 from helpers.graphs.pauses import StoredTask, ThreadStatus, stored_tasks
 from helpers.graphs.running import Graph, call
+from helpers.graphs.stopping import stoppable
 from helpers.language import _
 
 Writes = Sequence[tuple[str, Any]]
@@ -56,8 +58,9 @@ class Delivery:
         task_calls: dict[str, str],
     ) -> None:
         self._graph, self._status, self._decisions, self._due = graph, status, decisions, due
-        self._earlier_calls, self.task_calls = task_calls, dict[str, str]()
+        self.task_calls = dict(task_calls)
         self._to_replay: dict[str, tuple[str, StoredTask]] = {}
+        self._calling, self._reordered = threading.Lock(), ""
         self.delivered: set[str] = set()
 
     def run(self, config: RunnableConfig, options: dict[str, Any]) -> Any:
@@ -68,7 +71,11 @@ class Delivery:
             internals.listening(self._graph, self._on_task, {"tasks"}),
             internals.NO_CACHE if self._status.may_cache_an_answer() else None,
         )
-        return call(self._graph.copy({"checkpointer": saver}), "invoke", None, config, **options)
+        graph = self._graph.copy({"checkpointer": saver})
+        with stoppable():
+            result = call(graph, "invoke", None, config, **options)
+        self._require_order()
+        return result
 
     def loaded(self, saved: CheckpointTuple | None) -> CheckpointTuple | None:
         """The checkpoint, with each waiting task's resume values left to `_choose`."""
@@ -78,19 +85,22 @@ class Delivery:
         for task in stored_tasks(saved):
             if task.status.pending_interrupts:
                 writes.append((task.id, RESUME, ResumeValues(partial(self._choose, task))))
-            elif task.status.finished and (earlier := self._earlier_calls.get(task.id)):
-                self._to_replay[task.id], self.task_calls[task.id] = (earlier, task), earlier
+            elif task.status.finished and (earlier := self.task_calls.get(task.id)):
+                self._to_replay[task.id] = (earlier, task)
         return saved._replace(pending_writes=writes)
 
     def _choose(self, task: StoredTask, ids: list[str], question: Any) -> Any:
         *before, key = ids
         decision, is_asked_now = self._decisions.get(key), task.lists(key)
-        if any(map(task.lists, before)) or (is_asked_now and key not in self._due):
+        is_new = any(map(task.lists, before))
+        if is_new or self._reordered or (is_asked_now and key not in self._due):
             return None
         # An earlier question that has no decision was answered by a plain Command(resume=...).
         stored = task.resume_values[len(before)] if len(before) < len(task.resume_values) else None
         answer = decision.answer if decision else stored
-        if not is_asked_now and answer is not None and may_approve(answer):
+        if answer is None:
+            return None
+        if not is_asked_now and may_approve(answer):
             raise GraphInterrupt(task.status.interrupts)  # the approved code must not run again
         if decision and decision.question not in (None, self._fingerprint(question)):
             return None
@@ -107,16 +117,27 @@ class Delivery:
         started = event[2]
         if not isinstance(started.get("input"), tuple):  # a `@task` has (args, kwargs)
             return
-        now = fingerprint([started["name"], started["input"]])
-        earlier, task = self._to_replay.pop(started["id"], (None, None))
-        has_moved = any(now == other for other, _task in list(self._to_replay.values()))
-        if now != earlier and (has_moved or (task and task.status.interrupts)):
-            message = _(
-                "The calls of {task} came in another order or with other arguments this time, so "
-                "the run was stopped. Start every @task in a fixed order, or use one Send for each."
-            )
-            raise TasksReordered(message.format(task=started["name"]))
-        self.task_calls[started["id"]] = now
+        key, now = started["id"], fingerprint([started["name"], started["input"]])
+        with self._calling:
+            earlier, task = self._to_replay.get(key, (now, None))
+            if task and now == earlier:
+                del self._to_replay[key]
+            elif (task and task.status.interrupts) or any(
+                now == other for other, _task in self._to_replay.values()
+            ):
+                message = _(
+                    "The calls of {task} came in another order or with other arguments this time, "
+                    "so the run was stopped. Start every @task in a fixed order, or use one Send "
+                    "for each."
+                )
+                self._reordered = self._reordered or message.format(task=started["name"])
+            self._require_order()
+            self.task_calls[key] = earlier
+
+    def _require_order(self) -> None:
+        """Raise again each time, because `gather` and thread pools keep only one exception."""
+        if self._reordered:
+            raise TasksReordered(self._reordered)
 
 
 def _without_failed_output(writes: Writes) -> Writes:

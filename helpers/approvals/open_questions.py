@@ -136,9 +136,10 @@ class OpenQuestions:
     def may_be_at_breakpoint(self) -> bool:
         """Whether it stopped for no recorded reason, other than by a crash in a resumed run."""
         has_crashed = not self.last_run.has_returned and not any(t.error for t in self.state.tasks)
-        if has_crashed or self._breakpoint():
+        is_unexplained = self.status.has_unexplained_stop(self._asked, errors_count=True)
+        if has_crashed or not is_unexplained or self._breakpoint():
             return False
-        return self.status.has_unexplained_stop(self._asked, errors_count=True)
+        return not any(map(self.status.shares_a_subgraph, self._asked))  # that is refused anyway
 
     def new_stop_id(self) -> str:
         """Breakpoints inside one task share a checkpoint here, so a count tells them apart."""

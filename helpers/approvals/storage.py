@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Self
 
+from helpers.graphs.event_loop import wait_for
 from helpers.graphs.internals import connection_of, lock_of
-from helpers.graphs.running import wait_for
 from helpers.language import _
 
 Sql = Callable[..., list[tuple[Any, ...]]]

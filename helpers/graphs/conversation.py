@@ -15,7 +15,7 @@ from langgraph.constants import TAG_NOSTREAM
 from langgraph.pregel import Pregel
 from langgraph.types import StateSnapshot
 
-from helpers.graphs.pauses import Pauses
+from helpers.graphs.pauses import ThreadStatus
 from helpers.graphs.running import Graph, stream
 from helpers.language import _
 
@@ -34,7 +34,7 @@ class Conversation:
         given = (config or {}).get("configurable", {})
         kept = {key: value for key, value in given.items() if not key.startswith("checkpoint_")}
         self.config: Any = {**(config or {}), "configurable": {"thread_id": str(uuid4()), **kept}}
-        self.graph, self._pauses, self._opening = graph, Pauses(graph), opening
+        self.graph, self._opening = graph, opening
         self._appends = not isinstance(graph.channels["messages"], LastValue | EphemeralValue)
         self.values: dict[str, Any] = {}
         self.snapshot: StateSnapshot | None = None
@@ -47,8 +47,9 @@ class Conversation:
     def read(self) -> None:
         """Catch up with the thread, which a card or another process may have moved."""
         if self.graph.checkpointer:
-            self.snapshot = self._pauses.state(self.config)
-            self.values, self.is_paused = self.snapshot.values, bool(self.snapshot.interrupts)
+            status = ThreadStatus(self.graph, self.config)
+            self.snapshot, self.values = status.snapshot, status.snapshot.values
+            self.is_paused = bool(status.interrupts) or status.is_at_breakpoint()
 
     def say(self, text: str, on_step: Callable[[], None], **options: Any) -> None:
         """Run one turn. Call `read` first."""
@@ -74,7 +75,8 @@ class Conversation:
             state |= {"messages": self.values["messages"]} if "messages" in self.values else {}
         elif self.snapshot.tasks:
             # New input drops what the finished tasks of a failed step wrote, so send that again.
-            committed = self._pauses.state(self.snapshot.config).values.get("messages", [])
+            committed = ThreadStatus(self.graph, self.snapshot.config).snapshot.values
+            committed = committed.get("messages", [])
             new = [*self.values.get("messages", [])[len(committed) :], *new]
         return state | {"messages": [*state.get("messages", ()), *new]}
 

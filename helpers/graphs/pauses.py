@@ -51,7 +51,8 @@ class ThreadStatus:
     @cached_property
     def interrupts(self) -> list[Interrupt]:
         """The snapshot's, less those that a parent still lists after its subgraph has moved on."""
-        return [asked for asked in self.snapshot.interrupts if self.askers(asked.id)]
+        by_id = {asked.id: asked for asked in self.snapshot.interrupts}  # a `@task`'s come twice
+        return [asked for key, asked in by_id.items() if self.askers(key)]
 
     @cached_property
     def edits(self) -> list[Any]:

@@ -116,7 +116,9 @@ def _captioned(widget: widgets.DOMWidget) -> str:
 
 
 def _lab_still(widget: widgets.DOMWidget) -> dict[str, str]:
-    advice = note(_("This is only a picture, with no kernel behind it. Run the cell again."), "warn")
+    advice = note(
+        _("This is only a picture, with no kernel behind it. Run the cell again."), "warn"
+    )
     still = still_of(widget)
     template = '<div class="course-still"><style>{}</style>{}<div>{}</div></div>'
     return {"text/html": str(html(template, _LAB_STYLE, advice if still else "", still))}
