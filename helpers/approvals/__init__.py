@@ -2,13 +2,12 @@
 
 from helpers.approvals.claims import Approvals
 from helpers.approvals.errors import (
-    AlreadyDecided,
     AmbiguousPause,
     ApprovalError,
     InvalidAnswer,
     NotWaiting,
 )
-from helpers.approvals.records import Bookkeeper, Decision
+from helpers.approvals.records import AlreadyDecided, Bookkeeper, Decision
 
 __all__ = [
     "AlreadyDecided",

@@ -20,14 +20,13 @@ from helpers.approvals.database import Database, connect, now
 from helpers.approvals.default_database import database_of
 from helpers.approvals.delivery import Delivery, TasksReordered
 from helpers.approvals.errors import (
-    AlreadyDecided,
     AmbiguousPause,
     ApprovalError,
     InvalidAnswer,
     NotWaiting,
 )
 from helpers.approvals.open_questions import OpenQuestions, QuestionId
-from helpers.approvals.records import Bookkeeper, Decision
+from helpers.approvals.records import AlreadyDecided, Bookkeeper, Decision
 from helpers.graphs.event_loop import in_thread
 from helpers.graphs.internals import coerce_context
 from helpers.graphs.pauses import BREAKPOINT
@@ -71,7 +70,9 @@ class Approvals:
             message = _("Give a compiled graph, not a {kind}: builder.compile(...) or desk.graph.")
             raise ApprovalError(message.format(kind=type(graph).__name__))
         if not isinstance(graph.checkpointer, BaseCheckpointSaver):
-            raise ApprovalError(_("The graph has no checkpointer, so its pauses cannot resume."))
+            raise ApprovalError(
+                _("The graph has no checkpointer, so it cannot resume after an interrupt.")
+            )
         self._books = bookkeeper or (graph.config or {}).get("configurable", {}).get("bookkeeper")
         if self._books:
             db = self._books.db

@@ -21,6 +21,10 @@ _OPENING = threading.Lock()
 _OPENED: weakref.WeakKeyDictionary[BaseCheckpointSaver[Any], Database] = weakref.WeakKeyDictionary()
 
 
+class UnknownSaver(DatabaseError):
+    """Where this kind of saver stores its checkpoints is not known."""
+
+
 def database_of(saver: BaseCheckpointSaver[Any]) -> Database:
     """The place for decisions that lasts as long as this saver's checkpoints do."""
     with _OPENING:
@@ -45,4 +49,4 @@ def _open(saver: BaseCheckpointSaver[Any]) -> Database:
         details = psycopg.conninfo.make_conninfo(conn.info.dsn, password=conn.info.password)
         return connect_postgres(details, JsonPlusSerializer())
     message = _("Pass db=, a SQLite path or PostgreSQL URL, to say where decisions are kept.")
-    raise DatabaseError(message)
+    raise UnknownSaver(message)

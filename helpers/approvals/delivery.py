@@ -33,9 +33,12 @@ class TasksReordered(RuntimeError):
 
 
 def fingerprint(value: Any) -> str:
-    """A hash that is the same in any process, whatever the order of dicts and sets."""
+    """A hash that is the same in any process, whatever the order of dicts and sets.
+
+    A key whose value is None counts as absent, so an optional field can be added to a question.
+    """
     if isinstance(value, Mapping | BaseModel):
-        value = sorted(map(fingerprint, dict(value).items()))
+        value = sorted(fingerprint(item) for item in dict(value).items() if item[1] is not None)
     elif isinstance(value, set | frozenset):
         value = sorted(map(fingerprint, value))
     elif isinstance(value, list | tuple):

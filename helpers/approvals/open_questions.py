@@ -11,7 +11,7 @@ from helpers.approvals import records
 from helpers.approvals.answers import may_approve
 from helpers.approvals.database import Sql
 from helpers.approvals.delivery import Delivery, fingerprint
-from helpers.approvals.errors import AlreadyDecided, AmbiguousPause, NotWaiting
+from helpers.approvals.errors import AmbiguousPause, NotWaiting
 from helpers.graphs.pauses import BREAKPOINT, ThreadStatus
 from helpers.graphs.running import Graph
 from helpers.language import N_, _
@@ -84,7 +84,7 @@ class OpenQuestions:
     def answerable(self, key: str) -> Interrupt:
         """The interrupt with this id, if it is still the question that the reviewer saw."""
         if earlier := self.decisions.get(key):
-            raise AlreadyDecided(earlier)
+            raise records.AlreadyDecided(earlier)
         if not self.state.tasks:
             raise NotWaiting(_("This thread has finished, so there is nothing to decide."))
         if key not in self._asked:

@@ -8,6 +8,7 @@ from langgraph.types import Interrupt, StateSnapshot
 
 from helpers.approvals.answers import tool_calls_in, verdict_of, verdicts_in
 from helpers.approvals.database import Database, Sql
+from helpers.approvals.errors import ApprovalError
 from helpers.language import N_, _
 
 _COLUMNS = "interrupt_id, answer, reviewer, at"
@@ -55,6 +56,17 @@ class Decision:
             message = _("{reviewer} decided at {at}: {verdicts}")
             return message.format(reviewer=self.reviewer, at=clock(self.at), verdicts=listed)
         return str(self)
+
+
+class AlreadyDecided(ApprovalError):
+    """Someone else came first. `.decision` says who decided, how and when."""
+
+    def __init__(self, decision: Decision) -> None:
+        super().__init__(decision)
+        self.decision = decision
+
+    def __str__(self) -> str:
+        return _("Already decided: {decision}").format(decision=self.decision)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from langgraph._internal._constants import (
     NULL_TASK_ID,
     RESUME,
 )
+from langgraph.config import get_config
 from langgraph.errors import GraphInterrupt
 from langgraph.pregel import Pregel
 from langgraph.pregel._task_status import CONTROL_WRITES, TaskStatus, read_task_statuses
@@ -70,8 +71,15 @@ def listening(
     graph: Pregel[Any, Any, Any, Any], on_event: Callable[[Any], None], modes: set[StreamMode]
 ) -> RunnableConfig:
     """Config that gives `on_event` each (namespace, mode, data) as it happens, at any depth."""
-    stream, runtime = StreamProtocol(on_event, modes), Runtime(store=graph.store)
+    stream = StreamProtocol(on_event, modes)
+    runtime = Runtime(store=graph.store, stream_writer=_write_custom)
     return {"configurable": {CONFIG_KEY_STREAM: stream, CONFIG_KEY_RUNTIME: runtime}}
+
+
+def _write_custom(chunk: Any) -> None:
+    """A run that is not streamed has no reader for custom events, unless its config names one."""
+    if on_custom_event := get_config()["configurable"].get("on_custom_event"):
+        on_custom_event(chunk)
 
 
 def lock_of(saver: Any) -> Any:

@@ -30,6 +30,8 @@ def button(label: str, action: Callable[[], object], style: str = "") -> widgets
 
 def error_note(error: BaseException) -> Markup:
     """An error raised in a widget's callback would otherwise land in a log that nobody reads."""
+    if isinstance(error, KeyboardInterrupt):
+        return note(_("Stopped."), "warn")
     is_ours = type(error).__module__.startswith("helpers.")
     return note(error if is_ours else f"{type(error).__name__}: {error}".removesuffix(": "), "bad")
 
