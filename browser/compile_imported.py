@@ -17,8 +17,9 @@ from pathlib import Path
 # With these flags, Python uses the bytecode without comparing it with the source's time.
 UNCHECKED = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 PACKAGES = Path(site.getsitepackages()[0])
-# These keep their source, for tracebacks and for `??`. Of other packages, the bytecode is enough.
-READ_BY_LEARNERS = ("helpers", "langchain", "langgraph", "in_browser", "numpy")
+# Large packages that learners do not read. Their bytecode is enough.
+WITHOUT_SOURCE = """IPython filelock httpx httpx2 langgraph_sdk langsmith prompt_toolkit pydantic
+    pygments requests traitlets urllib3 wcwidth websockets""".split()
 IMPORT = re.compile(r"^(?:from [\w.]+ )?import (?:\([^)]*\)|.*)", re.M)
 
 sys.dont_write_bytecode = False
@@ -45,7 +46,7 @@ for name in ("babel.messages.pofile", "jedi"):
 
 for path in list(PACKAGES.rglob("*.pyc")):
     path.write_bytes(UNCHECKED + path.read_bytes()[len(UNCHECKED) :])
-    if not path.relative_to(PACKAGES).parts[0].startswith(READ_BY_LEARNERS):
+    if path.relative_to(PACKAGES).parts[0] in WITHOUT_SOURCE:
         source_file = Path(source_from_cache(str(path)))
         path.rename(source_file.with_suffix(".pyc"))
         source_file.unlink()

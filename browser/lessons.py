@@ -1,18 +1,13 @@
 """The lessons as the browser gets them: the same cells, with notes on those that cannot run."""
 
-import hashlib
-import io
 import json
-import os
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import nbformat
 
 from browser import MESSAGES
-from helpers.course.copies import copy
+from helpers.course.copies import shipped_files
 from helpers.course.lessons import CHECK_LINE, notebooks
 from helpers.language import LANGUAGES
 
@@ -22,19 +17,18 @@ TAGS = ("needs-process", "needs-threads")
 def copy_lessons(files: Path) -> None:
     """The same folder as `course copy` makes, so that downloaded work fits an installed course."""
     for code in LANGUAGES:
-        with patch.dict(os.environ, COURSE_LANGUAGE=code), redirect_stdout(io.StringIO()):
-            copy(files)
-    for path in files.rglob("*.ipynb"):
-        code = path.parent.name if path.parent.name in LANGUAGES else "en"
-        notebook = with_browser_metadata(path.read_bytes(), code)
-        path.write_text(json.dumps(notebook, ensure_ascii=False), "utf-8")
+        for name, content in shipped_files(code).items():
+            if name.endswith(".ipynb"):
+                content = json.dumps(with_browser_metadata(content, code)).encode()
+            elif name.endswith(".svg"):  # JupyterLite fails on a picture with Hangul in it
+                content = content.decode().encode("ascii", "xmlcharrefreplace")
+            (files / name).parent.mkdir(parents=True, exist_ok=True)
+            (files / name).write_bytes(content)
 
 
 def with_browser_metadata(content: bytes, code: str) -> dict[str, Any]:
     """A lesson in which each cell that cannot run here holds what the kernel shows in its place."""
     notebook = nbformat.reads(content.decode(), as_version=4)  # JupyterLite needs lines joined
-    sources = json.dumps([cell["source"] for cell in notebook["cells"]])
-    notebook["metadata"]["browser"] = {"version": hashlib.sha256(sources.encode()).hexdigest()}
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell["metadata"]["trusted"] = True  # else JupyterLab hides the saved drawings

@@ -4,6 +4,7 @@ import { storedWorkFiles } from "./work-files.js";
 
 const STOP_WAIT_MS = 1000;
 const FIND_APP_EVERY_MS = 50;
+const VERSION = "course_origin_v1"; // in a lesson's metadata: the version that this copy began as
 const SITE_FILES = new URL("../files/", HERE);
 const messages = await (await fetch(new URL("messages.json", HERE))).json();
 
@@ -48,12 +49,12 @@ async function describeOpenLesson() {
   render();
   await context?.ready;
   const mine = context?.model.metadata;
-  if (!mine?.browser) return;
+  if (!mine?.[VERSION]) return;
   const response = await fetch(new URL(context.path, SITE_FILES), { cache: "no-cache" });
   const newest = response.ok ? await response.json() : null;
   if (context !== shell.currentWidget?.context) return;
   if (mine.course?.needs?.length) note = { key: "needs-install" };
-  if (newest && newest.metadata.browser.version !== mine.browser.version)
+  if (newest && newest.metadata[VERSION] !== mine[VERSION])
     note = { key: "newer", action: { key: "open-newer", run: () => openBeside(context.path, newest) } };
   render();
 }
@@ -64,7 +65,7 @@ async function openBeside(original, notebook) {
     const path = original.replace(/\.ipynb$/, `.new${number > 1 ? number : ""}.ipynb`);
     const existing = await contents.get(path, { content: true }).catch(() => null);
     if (!existing) await contents.save(path, { type: "notebook", format: "json", content: notebook });
-    else if (existing.content.metadata.browser?.version !== notebook.metadata.browser.version) continue;
+    else if (existing.content.metadata[VERSION] !== notebook.metadata[VERSION]) continue;
     return commands.execute("docmanager:open", { path });
   }
 }
@@ -96,7 +97,7 @@ function bytesOf({ type, format, content }) {
   if (format === "base64") return Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0));
   if (type === "notebook" && format === "json") {
     content.metadata.kernelspec = { name: "python3", display_name: "Python 3 (ipykernel)", language: "python" };
-    for (const part of [content, ...content.cells]) delete part.metadata.browser;
+    for (const cell of content.cells) delete cell.metadata.browser;
   }
   return new TextEncoder().encode(format === "json" ? JSON.stringify(content, null, 1) : content);
 }

@@ -47,12 +47,9 @@ async function start(options) {
     save_work_files: await keepWorkFiles(pyodide.FS),
     render_dot: (dot, format, engine) => graphviz.renderString(dot, { format, engine }),
     open_session: (engine, model) => openSession(pyodide.FS.readFile(engine), pyodide.FS.readFile(model)),
-    load_pack_of(module) {
-      const pack = Object.hasOwn(imports, module) && packs[imports[module]];
-      if (!pack || pack.isLoaded) return false;
-      extract(pyodide.FS, downloadNow(pack));
-      return (pack.isLoaded = true);
-    },
+    memory_size: () => pyodide._module.HEAPU8.length,
+    packed_modules: Object.keys(imports),
+    load_pack_of: (module) => extract(pyodide.FS, downloadNow(packs[imports[module]])),
   });
   pyodide.runPython("import in_browser.kernel; in_browser.kernel.start(); del in_browser");
   return pyodide;

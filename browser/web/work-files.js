@@ -7,6 +7,7 @@ import { HERE, announce } from "./status.js";
 const FOLDER = "/home/pyodide/.course";
 const SAVE_EVERY_MS = 200; // for changes made outside a cell, such as by a click on Approve
 const store = createStore(`work files v1 ${HERE.pathname}`, "files");
+const lines = (bytes) => new Set(new TextDecoder().decode(bytes).split("\n").filter(Boolean));
 
 // Pairs of a path inside the folder and its bytes.
 export const storedWorkFiles = () => entries(store);
@@ -29,8 +30,12 @@ export async function keepWorkFiles(FS) {
     for (const [name, bytes] of changed) {
       const path = `${FOLDER}/${name}`;
       FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
+      const mine = name.endsWith(".jsonl") && FS.analyzePath(path).exists ? FS.readFile(path) : null;
       FS.writeFile(path, bytes);
       saved.set(name, stamp(name));
+      // Two kernels can add to the log of progress at once. Keep the lines of both.
+      const missing = mine ? lines(mine).difference(lines(bytes)) : [];
+      for (const line of missing) FS.writeFile(path, `${line}\n`, { flags: "a" });
     }
     for (const name of removed) if (saved.delete(name)) FS.unlink(`${FOLDER}/${name}`);
   }

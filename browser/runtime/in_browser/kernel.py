@@ -7,8 +7,10 @@ import platform
 import site
 import sys
 from importlib import metadata
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import SimpleNamespace
+from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 import javascript  # registered by web/python.js
@@ -16,14 +18,19 @@ import javascript  # registered by web/python.js
 from in_browser import message, one_thread
 
 
-class _PackLoader:
-    """The last place where `import` looks: it downloads the pack that holds the module."""
+class _PackLoader(Loader):
+    """The last place where `import` looks. It downloads the pack that holds the module."""
 
-    def find_spec(self, name: str, *_details: Any) -> Any:
-        if getattr(javascript, "load_pack_of", None) and javascript.load_pack_of(name):
-            importlib.invalidate_caches()
-            return importlib.util.find_spec(name)
-        return None
+    names = set(javascript.packed_modules)
+
+    def find_spec(self, name: str, *_details: Any) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in self.names else None
+
+    def exec_module(self, placeholder: ModuleType) -> None:
+        javascript.load_pack_of(placeholder.__name__)
+        del sys.modules[placeholder.__name__]
+        importlib.invalidate_caches()
+        importlib.import_module(placeholder.__name__)
 
 
 def start() -> None:
@@ -40,6 +47,7 @@ def start() -> None:
     piplite: Any = SimpleNamespace(piplite=installer, cli=installer)
     sys.modules.update(dict.fromkeys(["piplite", "piplite.piplite", "piplite.cli"], piplite))
 
+    import filelock  # noqa: F401  (before the kernel hides `fcntl`, which it needs)
     import pyodide_kernel
 
     import helpers

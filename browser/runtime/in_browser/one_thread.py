@@ -3,32 +3,42 @@
 import asyncio
 import inspect
 import selectors
+import subprocess
 import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import Context
 from typing import Any, NoReturn
+from weakref import WeakKeyDictionary
 
 from pyodide.webloop import WebLoop, WebLoopPolicy
 
+from helpers.graphs import running, stopping
 from in_browser import message
 
 _KERNEL_LOOP = asyncio.get_event_loop()
+_blocking_sleep, _call_later_in_javascript = inspect.unwrap(time.sleep), WebLoop.call_later
+_due = WeakKeyDictionary[asyncio.Handle, float]()  # when each callback of the kernel's loop is due
 
 
 def install() -> None:
-    # Pyodide's versions let other tasks run during a blocking call, and only in some browsers.
-    time.sleep, asyncio.run = inspect.unwrap(time.sleep), inspect.unwrap(asyncio.run)
     replacements: dict[tuple[Any, str], Any] = {
+        # Pyodide's versions let other tasks run during a blocking call, and only in some browsers.
+        (time, "sleep"): _sleep,
+        (asyncio, "run"): inspect.unwrap(asyncio.run),
+        (stopping, "start_thread"): lambda job: _submit(None, job),
+        (running, "run_loop_until"): _run_loop_until,
+        (WebLoop, "call_later"): _call_later,
         (ThreadPoolExecutor, "submit"): _submit,
         (WebLoop, "run_in_executor"): _run_in_executor,
         (asyncio.BaseEventLoop, "run_in_executor"): _run_in_executor,
         (threading.Timer, "start"): _start_timer,
         (threading.Thread, "start"): _refuse,
         (threading.Condition, "wait"): _refuse,  # events, barriers, queues and futures wait here
+        (subprocess.Popen, "_execute_child"): _refuse_process,
         (WebLoopPolicy, "new_event_loop"): lambda _policy: asyncio.SelectorEventLoop(),
-        (selectors.SelectSelector, "select"): _sleep,
+        (selectors.SelectSelector, "select"): _select,
         (selectors, "DefaultSelector"): selectors.SelectSelector,
     }
     # A loop opens a pair of sockets only so that another thread can wake it.
@@ -63,12 +73,56 @@ def _start_timer(timer: threading.Timer) -> None:
     _KERNEL_LOOP.call_later(timer.interval, fire)
 
 
-def _sleep(_selector: Any, timeout: float | None = None) -> list[Any]:
-    if timeout is None:  # no timer is set, so only another thread could wake the loop
-        _refuse()
-    time.sleep(max(timeout, 0))
+def _call_later(
+    loop: Any, delay: float, job: Callable[..., Any], *args: Any, **options: Any
+) -> Any:
+    def run() -> None:
+        del _due[handle]
+        job(*args)
+
+    handle = _call_later_in_javascript(loop, delay, run, **options)
+    _due[handle] = time.monotonic() + max(delay, 0)
+    return handle
+
+
+def _run_loop_until(loop: Any, is_done: Callable[[], bool]) -> None:
+    """JavaScript runs the loop's callbacks only between cells' steps, so run them from here."""
+    outer_loop, task = asyncio._get_running_loop(), asyncio.current_task(loop)
+    asyncio._set_running_loop(loop)
+    if task:
+        asyncio._leave_task(loop, task)
+    try:
+        while not is_done():
+            waiting = [handle for handle in _due if not handle.cancelled()]
+            if not waiting:
+                _refuse()
+            handle = min(waiting, key=_due.__getitem__)
+            _sleep(_due[handle] - time.monotonic())
+            handle._run()
+            handle.cancel()  # so that JavaScript does not run it again
+    finally:
+        if task:
+            asyncio._enter_task(loop, task)
+        asyncio._set_running_loop(outer_loop)
+
+
+def _sleep(seconds: float) -> None:
+    """In short steps, so that a check's time limit can end it."""
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0:
+        stopping.raise_if_stopped()
+        _blocking_sleep(min(left, stopping.POLL_SECONDS))
+
+
+def _select(_selector: Any, timeout: float | None = None) -> list[Any]:
+    """With no sockets, an event loop only ever waits for its next timer."""
+    _sleep(stopping.POLL_SECONDS if timeout is None else timeout)
     return []
 
 
 def _refuse(*_args: Any, **_kwargs: Any) -> NoReturn:
     raise RuntimeError(message("no-threads"))
+
+
+def _refuse_process(*_args: Any) -> NoReturn:
+    raise OSError(message("needs-process"))
