@@ -6,6 +6,7 @@ const { loadPyodide } = await import(pathToFileURL(`${folder}/pyodide.mjs`));
 const pyodide = await loadPyodide({ indexURL: folder });
 pyodide.mountNodeFS("/work", Deno.cwd());
 pyodide.mountNodeFS(pyodide.runPython("import site; site.getsitepackages()[0]"), "site-packages");
+pyodide.FS.mkdirTree("/home/pyodide/.course");
 pyodide.registerJsModule("javascript", { packed_modules: [] });
 await pyodide.runPythonAsync(await Deno.readTextFile("compile_imported.py"));
 Deno.exit();

@@ -10,24 +10,24 @@ concurrency:
 jobs:
   build:
     runs-on: ubuntu-latest
-    timeout-minutes: 15
+    timeout-minutes: 20
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - name: Check the site's own links
-        run: python start.py test tests/test_export.py
-      - run: .venv/bin/course export site
+      - name: Check the site's own links, and run lessons in a browser
+        run: python start.py test tests/test_export.py tests/test_live.py
+      - run: .venv/bin/course export site --live
         env:
           COURSE_REPOSITORY_URL: ${{ github.server_url }}/${{ github.repository }}
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - name: Report dead links to other sites
         uses: lycheeverse/lychee-action@v2
         with:
-          args: --no-progress --scheme https --exclude-all-private 'site/**/*.html'
+          args: --no-progress --scheme https --exclude-all-private --exclude-path site/live 'site/**/*.html'
           fail: false # another site's outage must not hold the course back
   deploy:
     needs: build
@@ -40,4 +40,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -48,6 +48,9 @@ async function describeOpenLesson() {
   [path, note] = [context?.path ?? path, null];
   render();
   await context?.ready;
+  // JupyterLite takes the path out of the address. With it, a reload opens the same lesson.
+  if (context && context === shell.currentWidget?.context)
+    history.replaceState(history.state, "", `?${new URLSearchParams({ path })}`);
   const mine = context?.model.metadata;
   if (!mine?.[VERSION]) return;
   const response = await fetch(new URL(context.path, SITE_FILES), { cache: "no-cache" });

@@ -40,6 +40,7 @@ def start() -> None:
         COURSE_MODEL="",  # so that no .env file selects a real model
         COURSE_EMBEDDINGS="",
     )
+    os.chdir(os.environ["COURSE_HOME"])  # until JupyterLite mounts the lessons, if it can
     sys.meta_path.append(_PackLoader())
     one_thread.install()
     # JupyterLite configures its package installer as it starts, and calls it for %pip.
