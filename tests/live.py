@@ -100,7 +100,9 @@ class LiveTab:
 
 
 def text_of(cell):
-    return "".join(
-        "".join(o.get("text") or o.get("traceback") or o.get("data", {}).get("text/plain", ""))
-        for o in cell.get("outputs", ())
-    )
+    def text(output):
+        if output["output_type"] == "error":
+            return f"{output['ename']}: {output['evalue']}"
+        return "".join(output.get("text") or output.get("data", {}).get("text/plain", ""))
+
+    return "".join(map(text, cell.get("outputs", ())))

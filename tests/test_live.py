@@ -44,6 +44,18 @@ saver = SqliteSaver(sqlite3.connect(work_file("reload.db"), check_same_thread=Fa
 graph = builder.add_edge(START, "ask").compile(saver)
 config = {"configurable": {"thread_id": "1"}}
 """
+ASYNC_GRAPH = """
+import asyncio
+from langgraph.graph import START, StateGraph
+from helpers.graphs.running import call
+
+loop = asyncio.get_running_loop()
+async def wait(state):
+    await asyncio.gather(asyncio.sleep(0.1), asyncio.to_thread(print, end=""))
+    return {"on_the_kernels_loop": asyncio.get_running_loop() is loop}
+
+call(StateGraph(dict).add_node(wait).add_edge(START, "wait").compile(), "invoke", {})
+"""
 
 
 @pytest.fixture(scope="module")
@@ -140,6 +152,8 @@ def test_what_differs_from_the_installed_course(server, profile):
     tab = LiveTab(profile, server, FIRST)
     endless = "def answer(*args):\n    while True:\n        pass\n"
     assert "was stopped" in tab.run(f"from helpers import check\n{endless}check('1.1', answer)")
+
+    assert tab.run(ASYNC_GRAPH) == "{'on_the_kernels_loop': True}"
 
     thread = "import threading; threading.Thread(target=print).start()"
     assert MESSAGES["en"]["no-threads"] in tab.run(thread)

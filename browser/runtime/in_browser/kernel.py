@@ -11,7 +11,7 @@ from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any
 
 import javascript  # registered by web/python.js
 
@@ -103,5 +103,6 @@ def _doctor() -> None:
     print(message("ready").format(**versions))
 
 
-def _refuse_pip(_arguments: list[str]) -> NoReturn:
-    raise RuntimeError(message("no-pip"))
+async def _refuse_pip(_arguments: list[str]) -> str:
+    """The code that takes the place of a line with %pip."""
+    return f"print({message('no-pip')!r})"

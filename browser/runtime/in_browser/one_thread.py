@@ -2,23 +2,26 @@
 
 import asyncio
 import inspect
+import math
 import selectors
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from contextvars import Context
 from typing import Any, NoReturn
 from weakref import WeakKeyDictionary
 
 from pyodide.webloop import WebLoop, WebLoopPolicy
 
-from helpers.graphs import running, stopping
+from helpers.graphs import event_loop, stopping
 from in_browser import message
 
 _KERNEL_LOOP = asyncio.get_event_loop()
 _blocking_sleep, _call_later_in_javascript = inspect.unwrap(time.sleep), WebLoop.call_later
+_run_ordinary_loop_briefly = event_loop.run_loop_briefly
 _due = WeakKeyDictionary[asyncio.Handle, float]()  # when each callback of the kernel's loop is due
 
 
@@ -28,7 +31,8 @@ def install() -> None:
         (time, "sleep"): _sleep,
         (asyncio, "run"): inspect.unwrap(asyncio.run),
         (stopping, "start_thread"): lambda job: _submit(None, job),
-        (running, "run_loop_until"): _run_loop_until,
+        (event_loop, "run_loop_briefly"): _run_loop_briefly,
+        (WebLoop, "_default_executor"): None,
         (WebLoop, "call_later"): _call_later,
         (ThreadPoolExecutor, "submit"): _submit,
         (WebLoop, "run_in_executor"): _run_in_executor,
@@ -48,16 +52,29 @@ def install() -> None:
         setattr(owner, name, replacement)
 
 
+@contextmanager
+def _switched_to(loop: Any) -> Iterator[None]:
+    """Set the running loop and task aside. Python allows one of each in a thread."""
+    outer = asyncio._get_running_loop()
+    if task := outer and asyncio.current_task():
+        asyncio._leave_task(task.get_loop(), task)
+    asyncio._set_running_loop(loop)
+    try:
+        yield
+    finally:
+        asyncio._set_running_loop(outer)
+        if task:
+            asyncio._enter_task(task.get_loop(), task)
+
+
 def _submit(_pool: Any, job: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
     """Run the job as a new thread would: with no running event loop, and an empty context."""
-    future, loop = Future[Any](), asyncio._get_running_loop()
-    asyncio._set_running_loop(None)
+    future = Future[Any]()
     try:
-        future.set_result(Context().run(job, *args, **kwargs))
+        with _switched_to(None):
+            future.set_result(Context().run(job, *args, **kwargs))
     except BaseException as error:
         future.set_exception(error)
-    finally:
-        asyncio._set_running_loop(loop)
     return future
 
 
@@ -85,25 +102,18 @@ def _call_later(
     return handle
 
 
-def _run_loop_until(loop: Any, is_done: Callable[[], bool]) -> None:
-    """JavaScript runs the loop's callbacks only between cells' steps, so run them from here."""
-    outer_loop, task = asyncio._get_running_loop(), asyncio.current_task(loop)
-    asyncio._set_running_loop(loop)
-    if task:
-        asyncio._leave_task(loop, task)
-    try:
-        while not is_done():
-            waiting = [handle for handle in _due if not handle.cancelled()]
-            if not waiting:
-                _refuse()
-            handle = min(waiting, key=_due.__getitem__)
-            _sleep(_due[handle] - time.monotonic())
+def _run_loop_briefly(loop: Any, result: Future[Any]) -> None:
+    """JavaScript cannot run the kernel's loop while Python is busy, so run its next callback here."""
+    with _switched_to(loop if loop.is_running() else None):
+        if loop is not _KERNEL_LOOP:
+            _run_ordinary_loop_briefly(loop, result)
+            return
+        waiting = [(due, handle) for handle, due in _due.items() if not handle.cancelled()]
+        due, handle = min(waiting, key=lambda pair: pair[0], default=(math.inf, None))
+        _sleep(min(due - time.monotonic(), stopping.POLL_SECONDS))
+        if handle and due <= time.monotonic():
             handle._run()
             handle.cancel()  # so that JavaScript does not run it again
-    finally:
-        if task:
-            asyncio._enter_task(loop, task)
-        asyncio._set_running_loop(outer_loop)
 
 
 def _sleep(seconds: float) -> None:
