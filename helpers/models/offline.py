@@ -2,41 +2,64 @@
 
 import time
 
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from helpers.language import _
 from helpers.models.errors import MALFORMED, ModelError
 from helpers.models.in_process import InProcessModel, Schema, tool_call
-from helpers.models.rules import talk
-from helpers.models.rules.calls import HANDOFF, Intent, Tool, intents
-from helpers.models.rules.forms import filled
-from helpers.models.rules.words import LABEL, last_asked, say
+from helpers.models.rules import answers
+from helpers.models.rules.forms import Form, fits
+from helpers.models.rules.requests import Request, requests
+from helpers.models.rules.tools import HANDOFF, Tool
+from helpers.models.rules.words import CHANGING
 
 
 class _Turn:
     """The user's last message, and what has been done about it."""
 
-    def __init__(self, messages: list[BaseMessage]) -> None:
-        place = last_asked(messages)
+    def __init__(self, messages: list[BaseMessage], tools: list[Tool]) -> None:
+        place = answers.last_asked(messages)
         self.asked, since = messages[: place + 1], messages[place + 1 :]
-        self.question = messages[place].text
+        self.question, self.tools = messages[place].text, tools
+        self.say = answers.Phrases(messages)
         names = {c["id"]: c["name"] for m in since for c in getattr(m, "tool_calls", [])}
         self.called = set(names.values())
-        results = (
-            (names.get(getattr(m, "tool_call_id", ""), ""), m) for m in since if m.type == "tool"
-        )
-        self.results = [result for name, result in results if not HANDOFF.match(name)]
+        self.results = [
+            message
+            for message in since
+            if message.type == "tool"
+            and not HANDOFF.match(names.get(getattr(message, "tool_call_id", ""), ""))
+        ]
 
-    def words(self, unfinished: list[Intent]) -> str:
-        parts = [talk.report(result, self.question) for result in self.results]
+    def pending(self) -> list[Request]:
+        """A tool is called once in a turn, so a failure or a rejection is never tried again."""
+        found = [r for r in requests(self.asked, self.tools) if r.tool.name not in self.called]
+        page = answers.page_for(self.question)
+        if page and any(m.type == "system" and page[1] in m.text for m in self.asked):
+            found = [request for request in found if not request.tool.is_handoff]
+        for request in found:  # a value that the schema refuses was not understood
+            for argument in request.tool.arguments:
+                values = [call[argument.name] for call in request.calls if argument.name in call]
+                if not all(fits(value, argument.schema) for value in values):
+                    return []
+        return found
+
+    def text(self, unfinished: list[Request]) -> str:
+        say = self.say
+        if self.results:
+            return " ".join(answers.report(result, self.question, say) for result in self.results)
+        if fact := answers.recalled(self.asked):
+            return say("recalled", fact)
         if unfinished:
-            names = ", ".join(argument.words for argument in unfinished[0].lacks)
-            parts.append(say("missing", self.question, names))
-        return " ".join(parts) or talk.answer(self.asked)
+            names = (argument.name.replace("_", " ") for argument in unfinished[0].missing)
+            return say("missing", ", ".join(names))
+        abilities = [tool.description or tool.name for tool in self.tools]
+        task = None if self.tools else answers.text_task(self.asked, say)
+        return task or answers.answer(self.asked, abilities, say)
 
 
 class OfflineModel(InProcessModel):
-    """Calls the tools that a request names, and quotes results, context or the shop's FAQ."""
+    """Calls the tools that a plain request names, and quotes results, context or help pages."""
 
     model_name: str = "offline stand-in"
     delay: float = 0.05
@@ -47,28 +70,24 @@ class OfflineModel(InProcessModel):
 
     def _reply(self, messages: list[BaseMessage], tools: list[Schema], forced: bool) -> AIMessage:
         time.sleep(self.delay)
-        messages = messages or [AIMessage("")]
-        turn = _Turn(messages)
+        messages = messages or [HumanMessage("")]
         # A schema is named like a class. create_agent lists its response_format after the tools.
         form = tools[-1] if forced and tools[-1]["name"][0].isupper() else None
-        usable = [Tool(tool) for tool in tools if tool is not form]
-        asked_for = intents(messages, usable)
-        is_looked_up = any(
-            talk.is_all_about(turn.question, i.tool.name) for i in asked_for if not i.lacks
-        )
-        known = None if turn.results or is_looked_up else talk.recalled(turn.asked)
-        if not tools:
-            known = talk.chore(messages) or known
-        # One call of a tool in a turn: a failure or a rejection is reported, never tried again.
-        wanted = [i for i in asked_for if i.tool.name not in turn.called and not known]
-        if ready := [tool_call(i.tool.name, i.args) for i in wanted if not i.lacks]:
-            return AIMessage("", tool_calls=ready)
-        reply = f"{LABEL} {known or turn.words(wanted)}"
+        turn = _Turn(messages, [Tool(tool) for tool in tools if tool is not form])
+        pending = turn.pending()
+        ready = [request for request in pending if not request.missing]
+        if ready:
+            calls = [tool_call(r.tool.name, args) for r in ready for args in r.calls]
+            return AIMessage("", tool_calls=calls)
+        reply = f"{turn.say('label')} {turn.text(pending)}"
         if not forced:
             return AIMessage(reply)
-        form = form or next(
-            (t for t in tools if wanted and t["name"] == wanted[0].tool.name), tools[-1]
-        )
+        if form is None:  # tool_choice demands a call, but made-up arguments must change nothing
+            tool = pending[0].tool if pending else turn.tools[-1]
+            if tool.verbs & CHANGING:
+                raise ModelError(reply)
+            form = next(schema for schema in tools if schema["name"] == tool.name)
         if form["name"] in turn.called and messages[-1].text.startswith("Error"):
             raise ModelError(_(MALFORMED))  # it would fill the form in the same way for ever
-        return AIMessage("", tool_calls=[tool_call(form["name"], filled(form, messages, reply))])
+        values = Form(messages, reply).filled(form.get("parameters", {}))
+        return AIMessage("", tool_calls=[tool_call(form["name"], values)])

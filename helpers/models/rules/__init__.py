@@ -1,5 +1,6 @@
-"""How the offline stand-in reads and replies: word lists and patterns, with no learning.
+"""The rules of the offline stand-in: it acts only when it can account for every word.
 
-words: text to meanings. values: the ids, amounts and names in a text. arguments: values to a
-tool's arguments. calls: which tools. talk: replies in words. forms: structured output.
+A word is accounted for if it is a function word such as "please", a word of the tool or help page,
+or the value of an argument. One word left over, such as "not", "if" or a stray number, means that
+the stand-in did not understand, and it says so. docs/stand-in.md gives examples.
 """

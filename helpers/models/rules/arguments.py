@@ -1,190 +1,188 @@
-"""Matching the values in a text to a tool's typed arguments."""
+"""Giving each value in a request to one argument, with no word left over."""
 
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import Any
 
-from helpers.models.in_process import Schema
-from helpers.models.rules.values import Value, values
-from helpers.models.rules.words import WORDS, ideas, is_question, meanings, stem, terms
-
-NEGATION = re.compile(
-    r"\b(not|no|never|without|off)\b|n['’]t\b|지 ?[마말않]|말고|없이|[꺼끄]", re.I
+from helpers.models.faq import is_korean
+from helpers.models.rules.tools import Argument, Tool
+from helpers.models.rules.words import (
+    CHANGING,
+    CURRENCIES,
+    Word,
+    ending_meanings,
+    has_role,
+    meanings_of,
 )
-_CURRENCIES = {"usd", "eur", "krw", "jpy", "gbp"}
-_LANGUAGES = {meaning for meaning in WORDS["meanings"] if meaning.istitle()}
-_FREE_TEXT = set(map(stem, WORDS["free_text"].split()))
-_NUMBERED = {"identifier", "order", "ticket", "invoice", "account", "phone"}
-_ARITHMETIC = re.compile(r"[(\d][\d.() ]{0,40}(?:[-+*/^%]+[\d.() ]{1,40})+")
-_OWNERS = {"order", "ticket", "invoice", "account", "customer", "product"}
-_QUOTING = re.compile(r"\b(saying|says?|that|because|since|about|titled|called|me to) |: ", re.I)
-_JOINT = re.compile(
-    r"(,? and|,|[과와도]|이?랑|하고| 및| 그리고)( (in|for|to|the|also|of|my))* ", re.I
+
+Values = dict[str, list[tuple[Word, Any]]]  # for each argument, its words and their values
+_LONGEST_NAME = 4  # words
+_BEFORE_NAME = {*"a an the my some in at for to from of by on about and into called many".split()}
+_BEFORE_TEXT = {*"that saying says because about for to titled called".split()}
+_PARTICLE = re.compile(
+    r"(님|씨)?(에서|에게|한테|까지|부터|이랑|하고|으?로|이?에요|예요|입니다|[을를은는이가의에와과랑께])?요?$"
 )
-_WHOLE = "question|request|summary|issue|problem|reason|fact|memory|preference"
-SURE = 4
-# For each kind of argument, how well each kind of value suits it.
-_SUITS: dict[str, dict[str, float]] = {
-    "number": {"number": 3},
-    "id": {"id": 4, "number": 1.5, "name": 0.5, "email": 1, "quote": 1},
-    "email": {"email": 5},
-    "date": {"date": 5},
-    "time": {"time": 5, "date": 1},
-    "text": {"quote": 3},
-    "name": {"quote": 3, "name": 2.1, "email": 2, "path": 2.5, "id": 1.5, "word": 1.2, "date": 0.5},
-}
+_AFTER_TEXT = re.compile(r"(이?라[고는]|으?로|(?<=다)(고|는))$")
+_JOINT = re.compile(r"(,|,? and|[과와]|이?랑|하고| 및| 그리고)( order| 주문)? ", re.IGNORECASE)
 
 
-@dataclass
-class Argument:
-    name: str
-    schema: Schema
-    required: bool
+def _is_name(run: list[Word], before: Word | None, after: Word | None, tool: Tool) -> bool:
+    """Whether unexplained words stand where a name stands, as in "the weather in Paris"."""
+    if len(run) > _LONGEST_NAME or has_role(
+        run, "negation", "condition", "asking", "past", "vague"
+    ):
+        return False
+    if before is None and after is None:  # the whole answer to a question
+        return True
+    if is_korean(run[0].text):  # a Korean sentence ends in its verb
+        is_adjective = tool.verbs and run[-1].ending in ("는", "은")
+        has_particles = _PARTICLE.fullmatch(run[-1].ending) and not is_adjective
+        return bool(has_particles and (after or run[-1].ending.endswith("요")))
+    if run[0].text[0].isupper() and before:
+        return run[-1].text[0].isupper()
+    if meanings_of(run) & CHANGING:
+        return False
+    if before is None:
+        return bool(after and (after.meanings & tool.named - tool.verbs or run[-1].ending))
+    is_object = before.kind == "number" or before.meanings & (tool.verbs | {"search"})
+    return bool(is_object or before.text.lower() in _BEFORE_NAME)
 
-    def __post_init__(self) -> None:
-        kinds = [s for s in self.schema.get("anyOf", []) if s.get("type") != "null"]
-        self.schema = self.schema | (kinds[0] if kinds else {})
-        self.is_nullable = len(kinds) < len(self.schema.get("anyOf", []))
-        self.is_list = self.schema.get("type") == "array"
-        self.item = self.schema.get("items", {}) if self.is_list else self.schema
-        self.options = self.item.get("enum", [self.item["const"]] if "const" in self.item else [])
-        self.description = self.schema.get("description", "")
-        self.words = self.name.replace("_", " ")
-        self.cues = terms(self.name).union(*map(meanings, self.words.split()))
 
-    @cached_property
-    def kind(self) -> str:
-        head = (ideas(self.name) or [frozenset()])[-1]
-        if self.options:
-            return "choice"
-        if (kind := self.item.get("type")) in ("integer", "number", "boolean", "object"):
-            return kind.replace("integer", "number")
-        for kind in ("email", "date", "time", "language", "calculate"):
-            if kind in (self.cues if kind == "email" else head):
-                return kind
-        if "currency" in self.cues | terms(self.description):
-            return "currency"
-        if stem(re.split("[_ ]|(?=[A-Z][a-z])", self.name)[-1]) in _FREE_TEXT:
-            return "text"
-        is_id = head & _NUMBERED or re.search(r"(^|_)id$", self.name)
-        return "id" if is_id else "name"
+def _with_names(words: Sequence[Word], tool: Tool, text: str) -> list[Word] | None:
+    """The words, with each run of unexplained ones joined into one. None if a run is no name."""
+    choices = [argument for argument in tool.arguments if argument.kind == "choice"]
 
-    def read(self, value: Value) -> Any:
-        """The value as this argument takes it, or None."""
-        said = value.after if value.kind == "number" else terms(value.text) | meanings(value.text)
-        if self.kind == "choice":
-            exact = (o for o in self.options if str(o).lower() == value.text.lower())
-            near = (o for o in self.options if said & (ideas(str(o)) or [frozenset()])[0])
-            return next(exact, next(near, None))
-        if self.kind == "currency":
-            code = value.text if re.fullmatch("[A-Z]{3}", value.text) else None
-            return min((name.upper() for name in said & _CURRENCIES), default=code)
-        if self.kind == "language":
-            return min(said & _LANGUAGES, default=None)
-        if value.kind not in _SUITS.get(self.kind, ()):
+    def is_loose(word: Word) -> bool:
+        is_choice = any(argument.value_of(word, False) is not None for argument in choices)
+        is_goods = "product" in word.meanings and not re.match(
+            "product|item|상품|제품", word.text.lower()
+        )  # "lamp" names one item, so "item" in a description does not explain it
+        return word.kind == "word" and not is_choice and (is_goods or not tool.explains(word))
+
+    joined: list[Word] = []
+    runs: list[list[Word]] = []
+    for loose, group in groupby(words, is_loose):
+        for place, word in enumerate(group):
+            if loose and place and not (runs[-1][-1].stop or runs[-1][-1].ending):
+                runs[-1].append(word)
+            else:
+                runs.append([word])
+    for place, run in enumerate(runs):
+        if not is_loose(run[0]):
+            joined += run
+            continue
+        before = runs[place - 1][-1] if place else None
+        after = runs[place + 1][0] if runs[place + 1 :] else None
+        if not _is_name(run, before, after, tool):
             return None
-        if self.kind == "number":
-            is_cut = self.item["type"] == "integer" and isinstance(value.number, float)
-            return None if is_cut else value.number
-        is_no_id = "amount" in value.after or (value.kind == "name" and not value.text.isupper())
-        return None if self.kind == "id" and is_no_id else value.text.lstrip("#")
-
-    def fit(self, value: Value, known: frozenset[str] = frozenset()) -> float:
-        """How well the value suits. From `SURE` up, it says itself what it is for."""
-        near = value.before | value.after
-        is_cued = bool(near & self.cues - {"identifier"})
-        is_anothers = value.kind == "id" and value.before & _OWNERS - known and not is_cued
-        if is_anothers or self.read(value) is None:
-            return 0
-        hints = bool(near & terms(self.description)) + 0.4 * bool(near & known - self.cues)
-        is_money_elsewhere = self.kind == "number" and "amount" in value.after - self.cues
-        suits = _SUITS.get(self.kind, {}).get(value.kind, 2 if value.kind == "number" else 5)
-        is_cued = is_cued or (self.kind == "id" and bool(re.fullmatch(r"\d{6,}", value.text)))
-        cue = 1 if value.kind == "word" else 2.6
-        return suits + cue * is_cued + 0.6 * hints - 0.4 * is_money_elsewhere
+        last = run[-1]
+        name = text[run[0].start : last.end - len(last.ending)] + _PARTICLE.sub("", last.ending, 1)
+        joined.append(replace(last, kind="name", text=name, start=run[0].start))
+    return joined
 
 
-def arguments_of(schema: Schema) -> list[Argument]:
-    required = schema.get("required", [])
-    return [Argument(n, s, n in required) for n, s in schema.get("properties", {}).items()]
+def _cues(words: list[Word], place: int) -> set[str]:
+    """What the neighbours of a value mean: "from A-1", "order 12", "3 nights", "서울에서"."""
+    word = words[place]
+    before = [w for w in words[:place] if w.meanings and w.kind == "word"][-2:]
+    before = [w for w in before if word.start - w.end <= len(" number is ") and not w.stop]
+    is_unit = word.kind == "number" or is_korean(word.ending or words[-1].text)
+    after = [w for w in words[place + 1 : place + 2] if is_unit and not word.stop + word.ending]
+    cues = meanings_of(before) | meanings_of(after) - {"to", "from"}
+    return cues.union(*map(ending_meanings, [word, *after])) - {"identifier"}
 
 
-def _series(argument: Argument, first: Value, spare: list[Value], text: str) -> list[Value]:
-    """`first` and the values listed with it, as in "Paris, Rome and Oslo"."""
-    alike = [v for v in spare if argument.fit(v) and (v.kind == first.kind or argument.options)]
-    runs: list[list[Value]] = []
-    for value in sorted([first, *alike], key=lambda value: value.start):
-        gap = text[runs[-1][-1].end : value.start] if runs else ""
-        if _JOINT.search(gap) if value.kind in ("id", "email") else _JOINT.fullmatch(gap):
-            runs[-1].append(value)
-        else:
-            runs.append([value])
-    run = next(run for run in runs if first in run)
-    is_address = len(run) == 2 and first.kind != "id" and text[run[0].end : run[1].start] == ", "
-    return [first] if is_address and not argument.is_list else run
+def _takers(words: list[Word], place: int, arguments: list[Argument]) -> dict[Argument, Any]:
+    """The arguments that could take a word, narrowed to those that its neighbours name."""
+    word, cues = words[place], _cues(words, place)
+    neighbours = words[max(place - 1, 0) : place + 2]
+    is_money = word.kind == "number" and meanings_of(neighbours) & CURRENCIES
+    unit = [w for w in words[place + 1 : place + 2] if not word.stop + word.ending]
+    counts_things = any(w.text == "번" or not w.is_function_word for w in unit if w.kind == "word")
+    takers = {}
+    for argument in arguments:
+        is_cued = bool(argument.named & cues) or neighbours[0].text == "#"
+        value = argument.value_of(word, is_cued and not is_money)
+        is_reversed = {"to", "from"} <= argument.named ^ cues and argument.named & {"to", "from"}
+        if is_reversed or (is_money and not argument.is_money):
+            continue
+        if argument.is_money and not is_money and counts_things:  # "Refund 2 orders"
+            value = value if meanings_of(unit) & CHANGING else None
+        if value is not None:
+            takers[argument] = value
+    exact = {a: value for a, value in takers.items() if a.kind not in ("name", "text")} or takers
+    return {a: value for a, value in exact.items() if a.named & cues} or exact
 
 
-def _free_text(argument: Argument, text: str, spare: list[Value], used: list[Value]) -> str:
-    """What follows "saying" or "because", or else the words that no other argument took."""
-    opening = _QUOTING.search(text)
-    if not opening and not argument.required:
-        return ""
-    wants_all = re.search(_WHOLE, argument.name) or ("query" in argument.name and is_question(text))
-    if wants_all and not (opening and re.search("reason|fact|memory|preference", argument.name)):
-        return text.strip()
-    words = [value for value in spare if value.kind != "filler"]
-    start = opening.end() if opening else min((value.start for value in words), default=len(text))
-    stop = min((value.start for value in used if value.start > start), default=len(text))
-    if stop < len(text) or not opening:
-        stop = max((value.end for value in words if value.end <= stop), default=start)
-    return re.sub(r"(이?라고|(?<=[다자])고)$", "", text[start:stop].strip(" .,"))
+def values_in(
+    words: Sequence[Word], tool: Tool, arguments: list[Argument], text: str
+) -> Values | None:
+    """The values for `arguments`, or None if a word is left over or could go to two of them."""
+    named = _with_names(words, tool, text)
+    if named is None:
+        return None
+    values: Values = {}
+    offers = [(word, _takers(named, place, arguments)) for place, word in enumerate(named)]
+    for word, takers in sorted(offers, key=lambda offer: len(offer[1])):
+        if not takers:
+            if word.kind == "name" or not tool.explains(word):
+                return None
+            continue
+        free = [argument for argument in takers if argument.name not in values] or list(takers)
+        free = [argument for argument in free if argument.is_required] or free
+        if len(free) > 1 and tool.verbs:  # a look-up takes them in order, as in add(a, b)
+            return None
+        if all(value != takers[free[0]] for _, value in values.get(free[0].name, [])):
+            values.setdefault(free[0].name, []).append((word, takers[free[0]]))
+        elif word.kind == "number":  # "$5 on A-1 and $5 on A-2"
+            values[free[0].name].append((word, takers[free[0]]))
+    return values
 
 
-def fill(arguments: list[Argument], text: str, known: frozenset[str]) -> list[dict[str, Any]]:
-    """The arguments that the text gives: one set, or one for each thing that it lists."""
-    spare = values(text, known)
-    pairs = [(a.fit(v, known), a, v) for a in arguments for v in spare]
-    chosen: dict[str, Value] = {}
-    for fit, argument, value in sorted(pairs, key=lambda p: -p[0] - p[1].required / 4):
-        least = 0 if argument.required else 2.15 if argument.kind == "name" else 2
-        if fit > least and argument.name not in chosen:
-            is_only_sign = value.kind == "number" and argument.kind == "currency"
-            if value in spare or is_only_sign:
-                chosen[argument.name] = value
-                spare = [other for other in spare if other is not value or is_only_sign]
-    found: dict[str, list[Any]] = {}
-    for argument in (argument for argument in arguments if argument.name in chosen):
-        run = _series(argument, chosen[argument.name], spare, text)
-        rivals = [v for v in spare if v.kind == run[0].kind and argument.fit(v)]
-        if len(run) == 1 and len(rivals) + 1 == max(map(len, found.values()), default=0):
-            run = sorted(run + rivals, key=lambda value: value.start)  # "$5 on A-1, $7 on A-2"
-        spare = [value for value in spare if value not in run]
-        read = list(dict.fromkeys(map(argument.read, run)))
-        found[argument.name] = [list(map(argument.read, run))] if argument.is_list else read
-    for argument in (argument for argument in arguments if argument.name not in chosen):
-        if argument.kind == "boolean" and (said := _flag(argument, text)) is not None:
-            found[argument.name] = [said]
-        elif argument.kind == "calculate" and (sum_ := _ARITHMETIC.search(text)):
-            found[argument.name] = [sum_[0].strip(" .")]
-        elif argument.kind == "object" and (inner := arguments_of(argument.item)):
-            whole = [f for f in fill(inner, text, known) if f and not lacking(inner, f)]
-            found[argument.name] = [whole] if whole and argument.is_list else whole
-        elif argument.kind == "text" and (
-            free := _free_text(argument, text, spare, [*chosen.values()])
-        ):
-            found[argument.name], spare = [[free] if argument.is_list else free], []
-    count = max(map(len, found.values()), default=0) or 1
-    return [{k: v[min(n, len(v) - 1)] for k, v in found.items() if v} for n in range(count)]
+def calls_from(values: Values, tool: Tool, text: str) -> list[dict[str, Any]]:
+    """The arguments of each call: "A-1 and A-2" is two calls. Empty if that is ambiguous."""
+    lists = {argument.name for argument in tool.arguments if argument.is_list}
+    whole = {name: [value for _, value in values[name]] for name in values if name in lists}
+    single = {name: found for name, found in values.items() if name not in lists}
+    count = max(map(len, single.values()), default=1)
+    series = [found for found in single.values() if len(found) > 1]
+    if any(len(found) != count for found in series):
+        return []
+    if len(series) == 1:
+        words = [word for word, _ in series[0]]
+        gaps = (text[a.start + len(a.text) : b.start] for a, b in pairwise(words))
+        has_number = any(found[0][0].kind == "number" for found in single.values())
+        is_address = count == 2 and words[0].kind == "name" and "," in words[0].stop
+        if is_address or (has_number and tool.verbs) or not all(map(_JOINT.fullmatch, gaps)):
+            return []
+    return [
+        whole | {name: found[n % len(found)][1] for name, found in single.items()}
+        for n in range(count)
+    ]
 
 
-def _flag(argument: Argument, text: str) -> bool | None:
-    cues = terms(argument.name) - {"start", "state"}
-    for part in re.split(r"[,.;]| and | but ", text):
-        if terms(part) & cues:
-            return not NEGATION.search(part)
-    return not (cues or NEGATION.search(text)) if argument.required else None
-
-
-def lacking(arguments: list[Argument], given: dict[str, Any]) -> list[Argument]:
-    return [argument for argument in arguments if argument.required and argument.name not in given]
+def free_texts(words: Sequence[Word], tool: Tool, text: str) -> Iterator[tuple[list[Word], str]]:
+    """Each stretch that is marked as free text, as by "saying ..." or "...라고", and its text."""
+    remembers = "remember" in tool.verbs
+    for start, first in enumerate(words):
+        ends = (n for n in range(start, len(words)) if re.search(r"[.!?\n]", words[n].stop))
+        sentence = list(words[start : next(ends, len(words)) + 1])
+        before = words[start - 1] if start else None
+        is_fact = has_role(sentence, "stating") or first.text.lower() in ("i", "저", "나")
+        opens = not before or bool(before.stop)
+        stretches = []
+        if before and (before.text.lower() in _BEFORE_TEXT or ":" in before.stop):
+            stretches.append(sentence)
+        elif remembers and (opens or (is_fact and before and before.meanings & tool.verbs)):
+            stretches += [sentence] * (first.text.lower() != "that")
+        if not tool.explains(first) or (remembers and opens):
+            marked = (n for n, w in enumerate(sentence) if _AFTER_TEXT.search(w.text + w.ending))
+            stretches += [sentence[: n + 1] for n in marked]
+        for stretch in stretches:
+            while stretch[1:] and stretch[-1].text.lower() in ("please", "thanks"):
+                stretch = stretch[:-1]
+            is_unsure = has_role(stretch, "condition") or (opens and "?" in stretch[-1].stop)
+            if not is_unsure and not all(map(tool.explains, stretch)):
+                yield stretch, _AFTER_TEXT.sub("", text[first.start : stretch[-1].end])

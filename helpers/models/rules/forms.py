@@ -1,98 +1,152 @@
 """Filling in a schema that must be answered, as `with_structured_output` demands."""
 
+import math
 import re
+from collections.abc import Iterator
 from typing import Any
 
+import jsonschema_rs
 from langchain_core.messages import BaseMessage
 
+from helpers.language import _
+from helpers.models.errors import MALFORMED, ModelError
 from helpers.models.in_process import Schema
-from helpers.models.rules.arguments import NEGATION, Argument, arguments_of, fill
-from helpers.models.rules.talk import question_and_context
+from helpers.models.rules.answers import last_asked, passage_for, question_and_context
+from helpers.models.rules.tools import Argument, alternatives, arguments_of
 from helpers.models.rules.words import (
-    best_passage,
-    ideas,
+    Word,
+    clauses,
+    clean,
+    has_role,
     is_question,
-    last_asked,
-    meanings,
-    sentences,
-    terms,
+    meanings_of,
+    read,
+    topics,
 )
 
-_BLANKS = {"string": "", "integer": 0, "number": 0, "array": [], "object": {}}
+_BLANK_FORMATS = {
+    "date": "1970-01-01",
+    "date-time": "1970-01-01T00:00:00Z",
+    "time": "00:00:00",
+    "email": "unknown@example.com",
+    "uri": "https://example.com/",
+    "uuid": "00000000-0000-0000-0000-000000000000",
+}
 
 
-def _glosses(options: list[str], guide: str) -> dict[str, frozenset[str]]:
-    """What the guide says of each option, as in "billing: refunds and invoices"."""
-    names = "|".join(re.escape(option) for option in sorted(options, key=len, reverse=True))
-    glosses: dict[str, frozenset[str]] = dict.fromkeys(options, frozenset())
-    for line in re.split(r"[.;\n]", guide):
-        lead, *parts = re.split(rf"(?<![A-Za-z])({names})(?![A-Za-z])", line)
-        texts = parts[1::2]
-        if texts and not terms(texts[-1]):  # each gloss stands before its option
-            texts = [lead, *texts]
-        for option, text in zip(parts[::2], texts, strict=False):
-            glosses[option] |= terms(text)
-    return glosses
+def fits(value: Any, schema: Schema) -> bool:
+    validator = jsonschema_rs.validator_for(
+        schema, validate_formats=True, retriever=lambda _uri: {}
+    )
+    return not any(validator.iter_errors(value))
 
 
-def _choice(field: Argument, text: str, guide: str, is_answered: bool) -> Any:
-    options = {str(option): option for option in field.options}
-    glosses = _glosses(list(options), f"{field.description}\n{guide}")
+class Form:
+    """What the last question, and the tools' results since, say about each field."""
 
-    def fit(option: str) -> float:
-        own = terms(option) | meanings(option)
-        hits = sum(2 * bool(idea & own) or bool(idea & glosses[option]) for idea in ideas(text))
-        asks = "question" in own | glosses[option] and is_question(text)
-        is_inquiry = asks and not re.search(
-            r"\b(can|could|would) (you|I get)\b|주[실시]", text, re.I
-        )
-        is_over = "finish" in own and is_answered
-        return hits + 2.5 * is_inquiry + 99 * is_over + 0.5 * bool(own & {"other", "finish"})
+    def __init__(self, messages: list[BaseMessage], reply: str) -> None:
+        self.question, self.context = question_and_context(messages)
+        self.reply, self.since = reply, messages[last_asked(messages) + 1 :]
+        self.guide = "\n".join(message.text for message in messages if message.type == "system")
+        results = "\n".join(m.text for m in self.since if m.type == "tool").replace('"', "")
+        parts = clauses(read(clean(f"{self.question}\n{results}")))
+        self.words = [word for part in parts if not has_role(part, "negation") for word in part]
 
-    return options[max(options, key=fit)]
+    def filled(self, schema: Schema) -> dict[str, Any]:
+        """For each field, the first value that fits it: one that was said, or else a blank."""
+        values = {}
+        for field in arguments_of(schema):
+            blanks = self._blanks(field.schema) if field.is_required else ()
+            fitting = [v for v in (*self._said(field), *blanks) if fits(v, field.schema)]
+            if fitting:
+                values[field.name] = fitting[0]
+            elif field.is_required:  # such as a pattern that nothing in the text matches
+                raise ModelError(_(MALFORMED))
+        return values
+
+    def _said(self, field: Argument) -> list[Any]:
+        answers = {str(option).lower(): option for option in field.options}
+        if field.forms[0].get("type") == "boolean":
+            values = [self._is_true(field)]
+        elif answers.keys() == {"yes", "no"}:
+            values = [answers["yes" if self._is_true(field) else "no"]]
+        elif field.kind == "choice":
+            values = self._choices(field)
+        elif field.kind == "text" and field.is_required:
+            is_reply = self.since or re.search("answer|reply|response|message", field.name)
+            values = [self.reply if is_reply else self.question]
+        else:
+            values = self._values(field)
+        if field.is_list:
+            return [values[: field.schema.get("maxItems")]] if values else []
+        return values if len(values) == 1 else []
+
+    def _values(self, field: Argument) -> list[Any]:
+        """The values of the field's kind. A number or a name needs a word of the field beside it."""
+        values = []
+        for place, word in enumerate(self.words):
+            near = [w for w in self.words[max(place - 2, 0) : place + 2] if w is not word]
+            is_cued = bool(meanings_of(near) & field.named - {"identifier"})
+            is_name = field.kind == "name" and word.text.istitle() and not word.is_function_word
+            value = word.text if is_name and place else field.value_of(word, False)
+            if value is not None and (is_cued or field.kind not in ("number", "name")):
+                values.append(value)
+        return list(dict.fromkeys(values))
+
+    def _is_true(self, field: Argument) -> bool:
+        """Whether the context answers the question, or else whether the text names the field."""
+        if self.context is not None:
+            passages = [*self.context, " ".join(self.context)]
+            return passage_for(self.question, passages) is not None
+        if "question" in field.named:
+            return is_question(read(self.question))
+        return bool(meanings_of(topics(self.words)) & field.named)
+
+    def _about(self, field: Argument, option: Any) -> list[Word]:
+        """The option's words, and those that describe it, as in "billing: refunds, invoices"."""
+        line = rf"(?<!\w){re.escape(str(option))}\W?(?::| -| for) ([^\n;.]*)"
+        texts = re.findall(line, f"{field.description}\n{self.guide}")
+        texts += [f.get("description", "") for f in field.forms if f.get("const") == option]
+        return [*field.options[option], *read(" ".join(texts))]
+
+    def _choices(self, field: Argument) -> list[Any]:
+        """The options that share most words with the text."""
+        named = {option: meanings_of(words) for option, words in field.options.items()}
+        is_answered = any(message.type == "ai" and message.text for message in self.since)
+        for meaning, applies in (("finish", is_answered), ("question", is_question(self.words))):
+            if applies and (chosen := [option for option in named if meaning in named[option]]):
+                return chosen
+        shared = {}
+        for option in field.options:
+            about = meanings_of(self._about(field, option)) - {"product", "identifier"}
+            about |= {"status"} if "ship" in named[option] else set()
+            said = (word for word in self.words if not word.is_function_word)
+            shared[option] = sum(bool(word.meanings & about) for word in said)
+        best = [o for o in sorted(shared, key=lambda option: -shared[option]) if shared[o]]
+        return best if field.is_list else [o for o in best if shared[o] == shared[best[0]]]
+
+    def _blanks(self, schema: Schema) -> Iterator[Any]:
+        """Values that say as little as the schema allows, the emptiest first."""
+        yield None
+        forms = alternatives(schema)
+        options = [o for form in forms for o in form.get("enum", [form.get("const")])]
+        yield from sorted(options, key=lambda o: "other" not in meanings_of(read(str(o))))
+        for form in forms:
+            if form.get("type") == "object" and not fits(None, schema):
+                yield self.filled(form)
+            elif form.get("type") == "array":
+                items = form.get("prefixItems") or [form.get("items", {})] * form.get("minItems", 0)
+                yield [next((v for v in self._blanks(i) if fits(v, i)), None) for i in items]
+            elif form.get("type") in ("integer", "number"):
+                yield from _numbers(form)
+            else:
+                yield _BLANK_FORMATS.get(form.get("format", ""), "?" * form.get("minLength", 0))
+                yield False
 
 
-def _verdict(field: Argument, about: str, messages: list[BaseMessage]) -> bool:
-    """Whether the context answers the question, or else whether the text mentions the field."""
-    question, given, is_marked = question_and_context(messages)
-    if is_marked or "relevant" in terms(f"{field.name} {about}"):
-        return best_passage(question, [*given, " ".join(given)]) is not None
-    cues = terms(field.name) or terms(field.description)
-    if "question" in cues:
-        return is_question(question)
-    return any(terms(part) & cues and not NEGATION.search(part) for part in sentences(question))
-
-
-def filled(schema: Schema, messages: list[BaseMessage], reply: str) -> dict[str, Any]:
-    """Every required field, from the last question and the tools' results since."""
-    fields = arguments_of(schema.get("parameters", schema))
-    question = question_and_context(messages)[0]
-    place = last_asked(messages)
-    since = messages[place + 1 :]
-    results = re.sub(r"""["'{}]""", "", " ".join(m.text for m in since if m.type == "tool"))
-    text = f"{question}\n{results}".strip()
-    guide = "\n".join(message.text for message in messages if message.type == "system")
-    about = f"{schema.get('name', '')} {schema.get('description', '')}"
-    known = terms(" ".join(field.name for field in fields))
-    form = fill([f for f in fields if f.kind not in ("text", "boolean")], text, known)[0]
-    for field in fields:
-        options = {str(option).lower(): option for option in field.options}
-        if field.kind == "boolean":
-            form[field.name] = _verdict(field, f"{about} {field.description}", messages)
-        elif options.keys() == {"yes", "no"}:
-            is_yes = _verdict(field, f"{about} {field.description}", messages)
-            form[field.name] = options["yes" if is_yes else "no"]
-        elif options and field.required and not field.is_list and not field.is_nullable:
-            form[field.name] = _choice(
-                field, text, guide, any(m.type == "ai" and m.text for m in since)
-            )
-        elif field.kind == "text" and field.required:
-            is_reply = since or re.search("answer|reply|response|message", field.name)
-            words = reply if is_reply else question
-            form[field.name] = [words] if field.is_list else words
-        elif field.required and field.name not in form:
-            blank = field.schema.get("minimum", _BLANKS.get(field.schema.get("type", "")))
-            is_form = field.kind == "object" and not field.is_list
-            blank = filled(field.item, messages, reply) if is_form else blank
-            form[field.name] = None if field.is_nullable else blank
-    return form
+def _numbers(schema: Schema) -> list[float]:
+    """Zero, then the numbers that are nearest to the schema's limits."""
+    names = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
+    limits, step = [schema[name] for name in names if name in schema], schema.get("multipleOf", 1)
+    near = [(math.floor(limit / step) + shift) * step for limit in limits for shift in (0, 1, -1)]
+    return [0, *near, sum(limits) / 2]

@@ -1,133 +1,175 @@
-"""From a text to its meanings, so that "reimburse", "refunds" and "환불해 주세요" meet."""
+"""From a text to its words, so that "reimburse", "refunds" and "환불해" get one meaning."""
 
 import re
 import tomllib
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 from pathlib import Path
 
-from langchain_core.messages import BaseMessage
+from helpers.language.numbers import NUMBER_WORDS, korean_number
+from helpers.models.faq import is_korean
 
-from helpers.models.faq import PAGES, faq_for, is_korean
-
-LABEL = "[offline stand-in]"
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 READING, CHANGING = set(WORDS["reading"].split()), set(WORDS["changing"].split())
-VERBS = READING | CHANGING
-_PARTICLE = re.compile(f"({'|'.join(WORDS['particles'].split())})$")
-_QUESTION = re.compile(
-    r"\?|^\W*(what|when|where|which|who|why|how|is|are|do|does|did|can|could)\b|"
-    r"(나요|까요|가요|니까)\W*$|알려|궁금|뭐|언제|얼마|어디|어떻",
-    re.IGNORECASE,
-)
-_AUXILIARY = re.compile(
-    "있|없|싶|주세|주시|주실|줄래|해[요줘주]|[하되][나고는려면죠]|[합됩]니|할[까게래]|알려"
-)
+CURRENCIES = {"usd", "eur", "krw", "jpy", "gbp"}
 
 
 def stem(word: str) -> str:
-    if is_korean(word):
-        return split_particle(word)[0]
-    word = re.sub(r"(?<=..)ies$", "y", word.lower())
+    word = re.sub(r"(?<=..)ies$", "y", word.lower().removesuffix("'s"))
     word = re.sub(r"(?<=...)(ing|ed|es|e|(?<!s)s)$", "", word)
-    word = re.sub(r"(?<=.....)(ion|ment|ly)$", "", word)
-    return re.sub(r"(?<=..)(.)\1$", r"\1", word)
+    return re.sub(r"(?<=..)([a-z])\1$", r"\1", word)
 
 
-def split_particle(word: str) -> tuple[str, str]:
-    """A Korean noun and its ending. A word of two syllables is split only if it is then known."""
-    particle = _PARTICLE.search(word, 1)
-    noun = word[: particle.start()] if particle else word
-    is_whole = len(noun) < 2 and noun not in _KNOWN and word[1:] not in "은는을를"
-    return (word, "") if is_whole or word in _KNOWN else (noun, word[len(noun) :])
+def _key(entry: str) -> str:
+    return re.sub("[ _]", "", entry.lower())
 
 
-_KNOWN = {*WORDS["filler"].split(), *" ".join(WORDS["meanings"].values()).split()}
-_FILLER = set(WORDS["filler"].split())
+def _any_of(entries: Iterable[str]) -> str:
+    longest_first = sorted(set(entries), key=lambda entry: (-len(entry), entry))
+    return "|".join(re.escape(entry).replace("_", " ?") for entry in longest_first)
+
+
+_ROLES = {role: set(map(_key, entries.split())) for role, entries in WORDS["roles"].items()}
 _MEANINGS: dict[str, set[str]] = {}
-for _meaning, _words in WORDS["meanings"].items():
-    for _word in _words.split():
-        _MEANINGS.setdefault(_word if "_" in _word else stem(_word), set()).add(_meaning)
+for _meaning, _entries in WORDS["meanings"].items():
+    for _entry in _entries.split():
+        _MEANINGS.setdefault(stem(_key(_entry)), set()).add(_meaning)
+_ENTRIES = " ".join([*WORDS["roles"].values(), *WORDS["meanings"].values()]).split()
+_KOREAN = [entry for entry in _ENTRIES if is_korean(entry)]
+_NOUN = _any_of(entry for entry in _KOREAN if len(entry) > 1)
+_ENDING = rf"(?:{_any_of(WORDS['endings'].split())}){{0,4}}(?:(?![가-힣])|(?=주[실시면]|줄))"
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust)?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DIGITS = r"\d{1,15}(?:,\d{3}(?!\d)){0,4}(?:\.\d{1,9})?"
+_SPELT = rf"(?!one(?! (?!to|of|in|for|from|please)[a-z]))(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty[ -])?(?:{_any_of(NUMBER_WORDS)})\b"
+_COUNTS = dict(zip("한 두 세 네 다섯 여섯 일곱 여덟 아홉 열".split(), range(1, 11), strict=True))
+_KINDS = {  # the first that matches wins
+    "quote": r""""[^"]{1,500}"|(?<!\w)'[^']{1,500}'(?![a-z])""",
+    "email": r"[a-z0-9][a-z0-9._+-]{0,63}@[a-z0-9-]+(?:\.[a-z0-9-]+)+",
+    "date": rf"\d{{4}}-\d\d-\d\d|(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH})\b(?:,? \d{{4}})?|"
+    r"(?:(?:next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tomorrow|tonight)(?:'s)?|"
+    r"(?:\d{4}년 )?\d\d?월 ?\d\d?일|오늘|내일|모레|[월화수목금토일]요일",
+    "time": r"\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d|noon|"
+    r"(?:(?:오전|오후|아침|저녁) ?)?\d\d?시(?!간)(?: \d\d?분| 반)?",
+    "id": r"(?:[a-z]{1,12}(?:-[a-z]{1,12})?[-_]?|\d{2,6}-(?=\d{3}))\d[a-z0-9]*(?:-[a-z0-9]+)*",
+    "number": rf"(?:{_DIGITS}[십백천만억]+ ?)*{_DIGITS}(?:[십백천만억]+|(?= ?원))|"
+    r"(?:[일이삼사오육칠팔구]?[십백천만] ?){1,8}(?=원|달러)|"
+    rf"(?:(?<![\w)])-)?{_DIGITS}|{_SPELT}|(?:{_any_of(_COUNTS)})(?= ?[개명권잔장판])",
+    "word": r"(?-i:(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)+)|"  # "New York"
+    rf"(?:{_any_of(e for e in _ENTRIES if '_' in e and e.isascii())})\b|"
+    rf"(?:{_any_of(_KOREAN)})(?={_ENDING})|(?:{_NOUN}|원|달러)(?={_NOUN})|"
+    rf"[가-힣](?=[은는을를]\b)|[가-힣]{{2,20}}?(?={_ENDING})|[가-힣]+|"
+    r"[^\W\d_가-힣]+(?:['.-][a-z]+)*|[$€£₩#%°+*/<>=~^]|-(?=\$)",
+}
+_TOKEN = re.compile(
+    "(?:" + "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()) + ")"
+    rf"(?P<ending>{_ENDING})?(?P<stop>(?: ?[.,;:!?\n])*)",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"(?:는데|은데|인데|[져어아해]서|세요|니다|줘)$")
+_FUNCTION_ROLES = {"courtesy", "polite", "stating"}
+_PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
 
 
-def is_filler(word: str) -> bool:
-    if is_korean(word) and stem(word) not in _MEANINGS:
-        return stem(word) in _FILLER or word[:2] in _FILLER or bool(_AUXILIARY.match(word))
-    return word.lower() in _FILLER
+@dataclass(frozen=True, eq=False)
+class Word:
+    kind: str  # a key of `_KINDS`
+    text: str
+    ending: str  # a Korean particle or verb ending
+    stop: str  # the punctuation after it
+    start: int
+    meanings: set[str]
+    roles: set[str]  # keys of [roles] and [role_patterns]
+    is_function_word: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text + self.ending)
+
+    @property
+    def number(self) -> float:
+        text = self.text.lower().strip()
+        if text[0].isalpha() and text.isascii():
+            return sum(NUMBER_WORDS[part] for part in re.split("[ -]", text))
+        size = _COUNTS.get(text) or korean_number(text.lstrip("-")) * (-1 if "-" in text else 1)
+        return int(size) if size == int(size) else float(size)
 
 
-@lru_cache(4096)
-def meanings(word: str) -> frozenset[str]:
-    """What one word may mean. Its stem is one of its meanings."""
-    root = stem(word)
-    found = {root, *_MEANINGS.get(root, ())} - {""}
-    if is_korean(word) and root not in _KNOWN:  # a compound, or a verb with its ending
-        parts = (root[start : start + size] for start in range(len(root)) for size in (2, 3, 4))
-        found = {word[:2], root}.union(*(_MEANINGS.get(p, ()) for p in parts if len(p) > 1))
-    return frozenset(found)
+def _word(match: re.Match[str]) -> Word:
+    kind = next(kind for kind in _KINDS if match[kind])
+    text, ending = match[kind], match["ending"] or ""
+    key = _key(text).removesuffix("'s") if kind == "date" else _key(text)
+    listed = {role for role, entries in _ROLES.items() if key in entries and kind != "number"}
+    known = _MEANINGS.get(stem(key), set())
+    is_function_word = bool(listed & _FUNCTION_ROLES) or ("asking" in listed and not known)
+    shown = ending if kind != "word" or "cart" in known else key + ending  # 장바구니 asks nothing
+    roles = {role for role, sign in WORDS["role_patterns"].items() if re.search(sign, shown)}
+    if "polite" in listed or "problem" in known:  # "주실 수 있나요" and "doesn't work"
+        roles = roles & {"past"}
+    own = set() if is_function_word and not known else {stem(key), key + ending}
+    meanings = known | own | ({"identifier"} if kind == "id" else set())
+    start, stop = match.start(), match["stop"]
+    roles |= listed
+    return Word(kind, text, ending, stop, start, meanings, roles, is_function_word)
 
 
-@lru_cache(1024)
-def ideas(text: str) -> tuple[frozenset[str], ...]:
-    """The meanings of each word that matters. It reads snake_case and CamelCase too."""
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[가-힣]+|\d+", text.replace(LABEL, ""))
-    pairs = (_MEANINGS.get(f"{first}_{second}".lower()) for first, second in pairwise(words))
-    kept = (word for word in words if not is_filler(word) and not re.fullmatch("[A-Za-z]", word))
-    told = [frozenset({"get"})] * ("알려" in text)
-    return (*map(meanings, kept), *map(frozenset, filter(None, pairs)), *told)
+def clean(text: str) -> str:
+    """The text without the stand-in's label, and with one form of each character."""
+    for label in WORDS["phrases"]["label"]:
+        text = text.replace(label, "")
+    text = unicodedata.normalize("NFKC", text).translate(_PLAIN_QUOTES)
+    return re.sub(r"[^\S\n]+", " ", re.sub("[\u200b-\u200d\ufeff]", "", text)).strip()
 
 
-def terms(text: str) -> frozenset[str]:
-    return frozenset().union(*ideas(text))
+@lru_cache(2048)
+def read(text: str) -> tuple[Word, ...]:
+    return tuple(map(_word, _TOKEN.finditer(text)))
+
+
+def read_name(name: str) -> tuple[Word, ...]:
+    """The words of a name in snake_case or CamelCase."""
+    return read(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def meanings_of(words: Iterable[Word]) -> set[str]:
+    return {meaning for word in words for meaning in word.meanings}
+
+
+def ending_meanings(word: Word) -> set[str]:
+    """What a Korean particle means, such as "to" for 으로."""
+    return _MEANINGS.get(word.ending.removeprefix("님").removesuffix("요"), set())
+
+
+def topics(words: Iterable[Word]) -> list[Word]:
+    """The words that say what a text is about."""
+    return [w for w in words if not w.is_function_word and not w.meanings & {"get", "search"}]
+
+
+def has_role(words: Iterable[Word], *roles: str) -> bool:
+    return any(word.roles.intersection(roles) for word in words)
+
+
+def clauses(words: Sequence[Word]) -> list[list[Word]]:
+    parts: list[list[Word]] = [[]]
+    for word in words:
+        if word.text.lower() in ("and", "because", "since", "so"):
+            parts.append([])
+        parts[-1].append(word)
+        if word.stop or _CLAUSE_END.search(word.text + word.ending):
+            parts.append([])
+    return [part for part in parts if part]
+
+
+def is_question(words: Sequence[Word]) -> bool:
+    """Whether it asks for information. "Could you cancel it?" does not."""
+    opens_with_is = any(
+        part[0].text.lower() in ("is", "are", "was", "were") for part in clauses(words)
+    )
+    has_mark = any("?" in word.stop for word in words) and not has_role(words, "polite")
+    return has_role(words, "asking") or opens_with_is or has_mark
 
 
 def sentences(text: str) -> list[str]:
-    parts = re.split(r"(?<=[.!?])\s+|\n", text.replace(LABEL, ""))
-    return [part.strip() for part in parts if part.strip()]
-
-
-def last_asked(messages: list[BaseMessage]) -> int:
-    """The place of the user's last message, or else of the last message."""
-    places = reversed(range(len(messages)))
-    return next((place for place in places if messages[place].type == "human"), len(messages) - 1)
-
-
-def is_question(text: str) -> bool:
-    return bool(_QUESTION.search(text))
-
-
-def say(phrase: str, heard: str, detail: str = "") -> str:
-    """A stock phrase, in the language of what was `heard`."""
-    return WORDS["phrases"][phrase][is_korean(heard)].format(detail).strip()
-
-
-def coverage(question: str, passage: str) -> float:
-    """The share of the question's words that the passage has, in some form."""
-    wanted, had = [idea for idea in ideas(question) if "get" not in idea], terms(passage)
-    return sum(bool(idea & had) for idea in wanted) / max(len(wanted), 1)
-
-
-def page_for(question: str) -> str | None:
-    """The text of the help page that answers it."""
-    asked = terms(question)
-    fits = [
-        (len(cue.split()), text)
-        for title, text in zip(PAGES, faq_for(question).values(), strict=False)
-        for cue in WORDS["pages"][title]
-        if all(word in asked or stem(word) in asked for word in cue.split())
-    ]
-    return max(fits, key=lambda fit: fit[0])[1] if fits else None
-
-
-def best_passage(question: str, passages: Iterable[str]) -> str | None:
-    """The passage that covers most of the question, if it covers at least half."""
-    page, pages = page_for(question), faq_for(question).values()
-
-    def fit(passage: str) -> float:
-        if page and any(text in passage for text in pages):  # it knows what these pages are for
-            return float(page in passage)
-        return coverage(question, passage)
-
-    best = max(passages, key=fit, default=None)
-    return best if best and fit(best) >= 0.5 else None
+    return [part for part in map(str.strip, re.split(r"(?<=[.!?])\s+|\n", clean(text))) if part]
