@@ -15,11 +15,14 @@ from helpers.models.rules.words import (
     ending_meanings,
     has_role,
     meanings_of,
+    topics,
 )
 
 Values = dict[str, list[tuple[Word, Any]]]  # for each argument, its words and their values
 _LONGEST_NAME = 4  # words
-_BEFORE_NAME = {*"a an the my some in at for to from of by on about and into called many".split()}
+_BEFORE_NAME = {
+    *"a an the my some in at for to from of by on about and into called many have any".split()
+}
 _BEFORE_TEXT = {*"that saying says because about for to titled called".split()}
 _PARTICLE = re.compile(
     r"(님|씨)?(에서|에게|한테|까지|부터|이랑|하고|으?로|이?에요|예요|입니다|[을를은는이가의에와과랑께])?요?$"
@@ -41,7 +44,7 @@ def _is_name(run: list[Word], before: Word | None, after: Word | None, tool: Too
         has_particles = _PARTICLE.fullmatch(run[-1].ending) and not is_adjective
         return bool(has_particles and (after or run[-1].ending.endswith("요")))
     if run[0].text[0].isupper() and before:
-        return run[-1].text[0].isupper()
+        return run[-1].text[0].isupper() or run[0].text.isupper()
     if meanings_of(run) & CHANGING:
         return False
     if before is None:
@@ -99,8 +102,12 @@ def _takers(words: list[Word], place: int, arguments: list[Argument]) -> dict[Ar
     word, cues = words[place], _cues(words, place)
     neighbours = words[max(place - 1, 0) : place + 2]
     is_money = word.kind == "number" and meanings_of(neighbours) & CURRENCIES
-    unit = [w for w in words[place + 1 : place + 2] if not word.stop + word.ending]
-    counts_things = any(w.text == "번" or not w.is_function_word for w in unit if w.kind == "word")
+    # With no currency, an amount must stand by its verb: "refund 40", but not "refund 2 orders".
+    is_adverb = neighbours[0].text.lower() in ("in", "by", "at", "on")
+    has_unit = any(
+        not (w.kind == "id" or w.meanings & CHANGING) for w in topics(words[place + 1 :][:1])
+    )
+    is_by_verb = cues & CHANGING and not (is_adverb or has_unit)
     takers = {}
     for argument in arguments:
         is_cued = bool(argument.named & cues) or neighbours[0].text == "#"
@@ -108,9 +115,8 @@ def _takers(words: list[Word], place: int, arguments: list[Argument]) -> dict[Ar
         is_reversed = {"to", "from"} <= argument.named ^ cues and argument.named & {"to", "from"}
         if is_reversed or (is_money and not argument.is_money):
             continue
-        if argument.is_money and not is_money and counts_things:  # "Refund 2 orders"
-            value = value if meanings_of(unit) & CHANGING else None
-        if value is not None:
+        is_amount = is_money or is_cued or is_by_verb or not meanings_of(words) & CHANGING
+        if value is not None and (is_amount or not argument.is_money):
             takers[argument] = value
     exact = {a: value for a, value in takers.items() if a.kind not in ("name", "text")} or takers
     return {a: value for a, value in exact.items() if a.named & cues} or exact
@@ -145,7 +151,7 @@ def calls_from(values: Values, tool: Tool, text: str) -> list[dict[str, Any]]:
     """The arguments of each call: "A-1 and A-2" is two calls. Empty if that is ambiguous."""
     lists = {argument.name for argument in tool.arguments if argument.is_list}
     whole = {name: [value for _, value in values[name]] for name in values if name in lists}
-    single = {name: found for name, found in values.items() if name not in lists}
+    single = {a.name: values[a.name] for a in tool.arguments if a.name in values.keys() - lists}
     count = max(map(len, single.values()), default=1)
     series = [found for found in single.values() if len(found) > 1]
     if any(len(found) != count for found in series):

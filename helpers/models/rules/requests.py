@@ -79,8 +79,12 @@ def _is_enquiry(words: Sequence[Word]) -> bool:
 
 def _is_asked_for(tool: Tool, words: Sequence[Word], given: dict[str, Any], text: str) -> bool:
     subject = meanings_of(topics(words)) - tool.verbs
-    if tool.verbs:  # a bare "Cancel it" does not say what
-        return _is_command(words, tool) and bool(tool.arguments or subject & tool.known)
+    if tool.verbs:
+        # "Cancel it" names nothing, and "Send it to a@b.c" does not ask for reset_password.
+        said = meanings_of(words)
+        is_named = said & tool.named or not said & tool.verbs & CHANGING
+        has_object = tool.arguments or subject & tool.known
+        return _is_command(words, tool) and bool(is_named and has_object)
     kinds = {argument.kind for argument in tool.arguments if argument.name in given}
     is_named = subject & tool.named or (given and "search" in meanings_of(words) & tool.named)
     is_described = subject & (tool.known | {"status"}) and not page_for(text)
@@ -156,8 +160,9 @@ def _passed_on(tools: list[Tool], text: str, words: Sequence[Word]) -> list[Requ
         is_handoff = tool.is_handoff and all(argument.kind == "text" for argument in required)
         subject = tool.known - {"customer", "question"}
         shared = sum(bool(word.meanings & subject) for word in topics(words))
-        is_general = is_question(words) and (
-            "help" in tool.known or ("remember" in tool.known and is_about_user(text))
+        is_general = not has_role(words, "past") and (
+            ("help" in tool.known and (text.endswith("?") or page_for(text)))
+            or ("remember" in tool.known and is_about_user(text))
         )
         is_asked = is_question(words) or meanings_of(words) & READING or len(words) == 1
         is_wanted = is_handoff or (is_search and is_asked and _is_enquiry(words))

@@ -43,7 +43,9 @@ _ENDING = rf"(?:{_any_of(WORDS['endings'].split())}){{0,4}}(?:(?![가-힣])|(?=�
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust)?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DIGITS = r"\d{1,15}(?:,\d{3}(?!\d)){0,4}(?:\.\d{1,9})?"
-_SPELT = rf"(?!one(?! (?!to|of|in|for|from|please)[a-z]))(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty[ -])?(?:{_any_of(NUMBER_WORDS)})\b"
+_TENS = _any_of(word for word in NUMBER_WORDS if word.endswith("ty"))
+_PRONOUN_ONE = "one(?! (?!to|of|in|for|from|please)[a-z])"  # "the red one", but not "one mug"
+_SPELT = rf"(?!{_PRONOUN_ONE})(?:(?:{_TENS})[ -])?(?:{_any_of(NUMBER_WORDS)})\b"
 _COUNTS = dict(zip("한 두 세 네 다섯 여섯 일곱 여덟 아홉 열".split(), range(1, 11), strict=True))
 _KINDS = {  # the first that matches wins
     "quote": r""""[^"]{1,500}"|(?<!\w)'[^']{1,500}'(?![a-z])""",
@@ -53,7 +55,7 @@ _KINDS = {  # the first that matches wins
     r"(?:\d{4}년 )?\d\d?월 ?\d\d?일|오늘|내일|모레|[월화수목금토일]요일",
     "time": r"\d\d?(?::\d\d)? ?[ap]m\b|\d\d?:\d\d|noon|"
     r"(?:(?:오전|오후|아침|저녁) ?)?\d\d?시(?!간)(?: \d\d?분| 반)?",
-    "id": r"(?:[a-z]{1,12}(?:-[a-z]{1,12})?[-_]?|\d{2,6}-(?=\d{3}))\d[a-z0-9]*(?:-[a-z0-9]+)*",
+    "id": r"(?:[a-z]{1,12}(?:-[a-z]{1,12})?[-_]?|\d{2,6}-(?=\d{3})|\d{1,6}[a-z]{1,4})\d[a-z0-9]*(?:-[a-z0-9]+)*",
     "number": rf"(?:{_DIGITS}[십백천만억]+ ?)*{_DIGITS}(?:[십백천만억]+|(?= ?원))|"
     r"(?:[일이삼사오육칠팔구]?[십백천만] ?){1,8}(?=원|달러)|"
     rf"(?:(?<![\w)])-)?{_DIGITS}|{_SPELT}|(?:{_any_of(_COUNTS)})(?= ?[개명권잔장판])",
@@ -109,6 +111,8 @@ def _word(match: re.Match[str]) -> Word:
     if "polite" in listed or "problem" in known:  # "주실 수 있나요" and "doesn't work"
         roles = roles & {"past"}
     own = set() if is_function_word and not known else {stem(key), key + ending}
+    if not known and re.fullmatch(".[습아어]", key):  # 닫습니다 and 닫아 are one verb
+        own.add(key[0])
     meanings = known | own | ({"identifier"} if kind == "id" else set())
     start, stop = match.start(), match["stop"]
     roles |= listed
