@@ -30,6 +30,8 @@ RESTORE = (
     "for _name in [k for k in globals() if not k.startswith('_')]: del globals()[_name]\n"
     "globals().update(_lesson)\n"
 )
+# `check` traces an answer so that it can stop an endless loop, which doubles the time that it takes.
+UNTRACED = "with __import__('unittest.mock').mock.patch('sys.settrace'): "
 
 
 def attempts(lesson, id, kind):
@@ -46,7 +48,8 @@ def try_in_lesson(lesson, tries):
         if line := check_line(starter):
             cells.append(new_code_cell(REMEMBER))
             for label, code in tries.pop(line[1], ()):
-                source = f"{RESTORE}{code}\n{line[0]}"
+                can_go_untraced = label[0] == "mutant" and "while" not in code
+                source = f"{RESTORE}{code}\n{UNTRACED if can_go_untraced else ''}{line[0]}"
                 cells.append(new_code_cell(source, metadata={"tags": ["raises-exception"]}))
                 tried.append((line[1], label, cells[-1]))
             cells.append(new_code_cell(RESTORE))

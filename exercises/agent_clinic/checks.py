@@ -184,7 +184,7 @@ class Manuals(InMemoryStore):
 
     def __init__(self, pages: dict[str, Iterable[int]]) -> None:
         def embed(texts: Sequence[str]) -> list[list[float]]:
-            return [[float(re.sub(r"\D", "", text) or 0), 100] for text in kit.texts]
+            return [[float(re.sub(r"\D", "", text) or 0), 100] for text in texts]
 
         super().__init__(index={"embed": embed, "dims": 2, "fields": ["text"]})
         self.searches: list[list[Any]] = []

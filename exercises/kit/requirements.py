@@ -71,8 +71,12 @@ def fail_on(kinds: ErrorKinds, message: str, when: object = True) -> Iterator[No
 def outcome(kinds: ErrorKinds, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """What the call returns, or else the error that it raises, if that is one of `kinds`."""
     try:
-        return function(*args, **kwargs)
+        result = function(*args, **kwargs)
     except kinds as error:
         if isinstance(error, Wrong | NotStarted):
             raise
         return error
+    fail_if(
+        isinstance(result, Exception), _("Your function returns an error. Use `raise` for that.")
+    )
+    return result

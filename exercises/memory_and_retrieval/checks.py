@@ -162,13 +162,13 @@ def build_search(answer: Any) -> None:
     embedded: list[str] = []
 
     def vectors_of(texts: list[str]) -> np.ndarray:
-        if isinstance(kit.texts, str) or not all(isinstance(text, str) for text in kit.texts):
+        if isinstance(texts, str) or not all(isinstance(text, str) for text in texts):
             fail(_("`vectors_of` takes a list of strings, even for one text."))
-        for text in kit.texts:
+        for text in texts:
             if not text.removesuffix("°").isdigit():
                 fail(_("Embed each paragraph by itself, as it stands."), yours=text)
-        embedded.extend(kit.texts)
-        angles = np.radians([int(text.removesuffix("°")) for text in kit.texts])
+        embedded.extend(texts)
+        angles = np.radians([int(text.removesuffix("°")) for text in texts])
         return np.array([[np.cos(a), np.sin(a), 0] for a in angles], dtype="float32")
 
     try:

@@ -53,7 +53,7 @@ def voucher_guard(answer: Any) -> None:
         given([stored, asked])
         reason = guard(stored, asked)
         require_equal(bool(reason), refuses, diagnosis, _("refused"))
-        if not isinstance(reason, str) if refuses else reason is None:
+        if not (isinstance(reason, str) if refuses else reason is None):
             fail(_("Return a text to refuse, and `None` otherwise."))
 
     coupon, voucher = "where is my coupon today", "where is my voucher today"
