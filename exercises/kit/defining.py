@@ -9,6 +9,7 @@ from typing import Any
 from unittest.mock import patch
 
 from helpers.course.verdicts import Exercise, NotStarted, Rows, Wrong
+from helpers.graphs.stopping import Stopped
 from helpers.language import _
 
 from .attempt import ATTEMPT, Attempt, NeedsAsync
@@ -58,7 +59,7 @@ def _judge(check: Check, answer: Any, attempt: Attempt, errors: Mapping[str, str
         # A check that calls `differs` and then finds no cause must not pass the answer.
         fail_if(attempt.difference, _("The result is not what the task asks for."))
         return rows or ()
-    except (NotStarted, NeedsAsync):
+    except (NotStarted, NeedsAsync, Stopped):
         raise
     except BaseException as error:  # an answer may even call `exit()`
         wrong = diagnosis_of(error, errors)

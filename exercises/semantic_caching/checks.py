@@ -171,7 +171,7 @@ class OneDirection(Embeddings):
         return [1.0]
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
-        return [[1.0] for _text in kit.texts]
+        return [[1.0] for _text in texts]
 
 
 class WatchedIndex(SemanticIndex):
