@@ -207,7 +207,7 @@ class Manuals(InMemoryStore):
 def read_manual(answer: Any) -> None:
     pages: dict[str, Iterable[int]] = {"desk": range(1, 20), "rug": (90, 40, 70, 30), "pen": (55,)}
     store = Manuals(pages)
-    cases = ("rug", "5", [30, 40]), ("rug", "99", [90, 70]), ("pen", "5", [55]), ("cup", "5", [])
+    cases = [("rug", "5", [30, 40]), ("rug", "99", [90, 70]), ("pen", "5", [55]), ("cup", "5", [])]
     for product, question, best in cases:
         given(args := {"product": product, "question": question})
         store.searches.clear()

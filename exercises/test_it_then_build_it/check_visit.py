@@ -148,7 +148,8 @@ class Visit:
             return self.decide((ticket.order or "", float(ticket.amount or 0)))
 
         for ticket in self.desk.tickets("confirming"):
-            self.desk.confirm(ticket.ticket_id, customer=ticket.customer, agreed=verdict(ticket))
+            agreed = verdict(ticket)
+            self.desk.confirm(ticket.ticket_id, customer=self.customer.login, agreed=agreed)
         for ticket in self.desk.pending():
             self.desk.decide(ticket.ticket_id, approved=verdict(ticket), reviewer="day shift")
 
