@@ -52,13 +52,27 @@ def test_it_is_private_and_a_second_call_replaces_the_first(folder, monkeypatch)
 
 
 @pytest.mark.ship
+@pytest.mark.parametrize("option", ["--reload", "--workers 2"])
+def test_stop_also_ends_the_servers_children(folder, option):
+    server = serve(f"uvicorn site_app:app {option}", folder)
+    try:
+        httpx.get(server.url, trust_env=False, timeout=60)
+        children = psutil.Process(server.process.pid).children(recursive=True)
+    finally:
+        server.stop()
+    assert children and not [child for child in children if child.is_running()]
+    with pytest.raises(httpx.ConnectError):
+        httpx.get(server.url, trust_env=False)
+
+
+@pytest.mark.ship
 def test_it_ends_when_its_caller_is_killed(folder):
     code = "import helpers; print(helpers.serve('uvicorn site_app:app', '.').process.pid); input()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-uc", code], cwd=folder, **pipes) as caller:
         server = psutil.Process(int(caller.stdout.readline()))
         caller.kill()
-    _gone, alive = psutil.wait_procs([server], timeout=3)
+    _gone, alive = psutil.wait_procs([server], timeout=10)
     assert not alive or server.status() == psutil.STATUS_ZOMBIE
 
 

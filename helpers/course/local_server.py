@@ -10,13 +10,15 @@ from dataclasses import dataclass
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from helpers.course import tethered
+from helpers.course import exit_with_parent
 from helpers.course.servers import ServersMissing
 from helpers.language import _
 
 HOST = "127.0.0.1"
-SECONDS_TO_START = 120
-SEND_NOTHING = {
+SECONDS_TO_START = 120  # the first start of `langgraph dev` compiles its packages
+SECONDS_BETWEEN_TRIES = 0.1
+LOG_CHARACTERS_SHOWN = 3000  # enough for a traceback
+NO_TELEMETRY = {
     "LANGGRAPH_CLI_NO_ANALYTICS": "1",
     "LANGGRAPH_NO_VERSION_CHECK": "true",
     **dict.fromkeys(["LANGSMITH_TRACING", "LANGSMITH_TRACING_V2"], "false"),
@@ -58,11 +60,11 @@ def serve(command: str, folder: Path) -> Server:
     url = f"http://{HOST}:{port}"
     with log.open("wb") as output:
         process = subprocess.Popen(
-            [sys.executable, "-Xutf8", "-um", tethered.__name__, program, *arguments]
+            [sys.executable, "-Xutf8", "-um", exit_with_parent.__name__, program, *arguments]
             + ["--host", HOST, "--port", str(port)],
             cwd=folder,
             # By default, any page that is open in a browser may read from `langgraph dev`.
-            env=os.environ | SEND_NOTHING | {"CORS_ALLOW_ORIGINS": url, "LOG_COLOR": "false"},
+            env=os.environ | NO_TELEMETRY | {"CORS_ALLOW_ORIGINS": url, "LOG_COLOR": "false"},
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
@@ -71,9 +73,9 @@ def serve(command: str, folder: Path) -> Server:
     server = _started[log] = Server(url, log, process)
     deadline = time.monotonic() + SECONDS_TO_START
     while process.poll() is None and time.monotonic() < deadline:
-        with suppress(OSError), socket.create_connection((HOST, port), timeout=0.2):
+        with suppress(OSError), socket.create_connection((HOST, port), SECONDS_BETWEEN_TRIES):
             return server
-        time.sleep(0.05)
+        time.sleep(SECONDS_BETWEEN_TRIES)
     _started.pop(log).stop()
     message = _("The server did not start. This is the end of {log}:").format(log=log)
-    raise ServersMissing(f"{message}\n{log.read_text('utf-8', 'replace')[-3000:]}")
+    raise ServersMissing(f"{message}\n{log.read_text('utf-8', 'replace')[-LOG_CHARACTERS_SHOWN:]}")

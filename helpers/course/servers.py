@@ -11,6 +11,8 @@ from helpers.settings import setting
 if TYPE_CHECKING:
     from redis import Redis
 
+_REDIS_SECONDS = 5  # a local server answers at once, or is not running
+
 
 class ServersMissing(RuntimeError):
     def _render_traceback_(self) -> list[str]:
@@ -29,18 +31,20 @@ def fresh_schema(url: str) -> str:
 
 
 def redis_client(url: str) -> "Redis":
-    """A client whose server has just answered. `RedisCache` takes a stopped server for a miss."""
+    """A client whose server has just answered. `RedisCache` treats a stopped server as a miss."""
     import redis
 
     try:
-        client = redis.Redis.from_url(url, socket_connect_timeout=5, socket_timeout=5)
+        client = redis.Redis.from_url(
+            url, socket_connect_timeout=_REDIS_SECONDS, socket_timeout=_REDIS_SECONDS
+        )
         client.ping()
     except (redis.RedisError, ValueError) as error:
-        raise _silent("Redis", error) from None
+        raise _no_answer("Redis", error) from None
     return client
 
 
-def _silent(server: str, error: Exception) -> ServersMissing:
+def _no_answer(server: str, error: Exception) -> ServersMissing:
     message = _("{server} did not answer. Start it as lesson 08 shows, and check .env. {error}")
     return ServersMissing(message.format(server=server, error=error))
 
@@ -61,4 +65,4 @@ def practice_servers() -> tuple[str, str]:
     try:
         return fresh_schema(postgres_url), redis_url
     except (DatabaseError, psycopg.Error) as error:
-        raise _silent("PostgreSQL", error) from None
+        raise _no_answer("PostgreSQL", error) from None
