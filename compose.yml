@@ -1,4 +1,5 @@
 # Practice servers for lesson 08. They listen on this machine only, and ask for the password in .env.
+# Needs Docker Compose 2.23.1 or later, for `content` under `configs`. Check: docker compose version
 services:
   postgres:
     image: postgres:17
