@@ -7,10 +7,12 @@ The model must call tools. Set COURSE_TEST_EMBEDDINGS too if the server has an e
 
 import asyncio
 import os
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from langchain.agents import create_agent
+from nbformat.v4 import new_code_cell
 
 from helpers import ModelError, chat_model
 from helpers.course.lessons import Lesson
@@ -18,7 +20,7 @@ from helpers.models.faq import PAGES
 from helpers.models.openai import ping
 from helpers.models.pages import help_page
 from scripts.execution import execute
-from tests.lessons import LESSONS, check_line, solved, text_of
+from tests.lessons import LESSONS, check_line, read, solved, text_of
 
 URL = os.environ.get("COURSE_TEST_URL", "")
 pytestmark = pytest.mark.skipif(not URL, reason="opt-in: set COURSE_TEST_URL (docs/models.md)")
@@ -29,6 +31,7 @@ def settings(monkeypatch):
     assert urlsplit(URL).hostname in ("127.0.0.1", "localhost", "::1"), "tests spend no money"
     chosen = {
         "OPENAI_BASE_URL": URL,
+        "COURSE_PROVIDER": "",
         "COURSE_MODEL": os.environ.get("COURSE_TEST_MODEL", "local"),
         "COURSE_EMBEDDINGS": os.environ.get("COURSE_TEST_EMBEDDINGS", ""),
         "COURSE_TIMEOUT": "600",
@@ -48,6 +51,19 @@ def test_a_lesson_holds_whatever_the_model_says(path, settings):
     for cell in execute(solved(Lesson(path)), **settings).cells:
         if line := check_line(cell):
             assert f"{line[1]}: solved" in text_of(cell)
+
+
+@pytest.mark.parametrize("number", ["11", "13", "14"])
+def test_a_lessons_chats_work_with_async_tools_over_several_turns(number, settings):
+    (path,) = (path for path in LESSONS if path.name.startswith(number))
+    notebook = read(path)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code" and not check_line(cell)]
+    last = max(index for index, cell in enumerate(cells) if "Chat(" in cell.source)
+    first = new_code_cell("from tests import chat_replay; chat_replay.record()")
+    notebook.cells = [first, *cells[: last + 1], new_code_cell("chat_replay.replay()")]
+    done = execute(notebook, PYTHONPATH=str(Path(__file__).parents[1]), **settings)
+    print(text_of(done.cells[-1]))  # the replies, for `pytest -s`
+    assert "Async tools:" in text_of(done.cells[-1])
 
 
 def test_an_agent_calls_a_tool_and_streams_its_answer():

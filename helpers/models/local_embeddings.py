@@ -57,8 +57,8 @@ def _download(name: str) -> str:
     try:
         return hf_hub_download(REPOSITORY, name, revision=REVISION)
     except Exception as error:
-        story = "".join(format_exception(error, limit=0))  # the cause is deep in a chain
-        cause = next(text for sign, text in _CAUSES.items() if re.search(sign, story))
+        chain_text = "".join(format_exception(error, limit=0))  # the cause is deep in a chain
+        cause = next(text for pattern, text in _CAUSES.items() if re.search(pattern, chain_text))
         message = _(
             "Could not download the embedding model {repository} (23 MB) from huggingface.co. "
             "{cause} Or set COURSE_EMBEDDINGS_DIR to a folder that holds it."

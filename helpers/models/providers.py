@@ -30,7 +30,7 @@ class CheckedModel(CountingModel):
         """If the server's refusal names another form of request, use that from now on."""
         # Newer OpenAI models accept tools only through the Responses API.
         if "/v1/responses" in refusal and hasattr(self, "use_responses_api"):
-            self.use_responses_api = True
+            cast(Any, self).use_responses_api = True
             return True
         return False
 
@@ -137,5 +137,6 @@ def provider_chat(provider: str, name: str) -> CheckedModel:
         reason = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
         message = _("The model of COURSE_PROVIDER={provider} could not be set up. {reason}")
         raise ModelError(message.format(provider=provider, reason=reason)) from None
-    model.__class__ = _with_checks(type(model))  # only init_chat_model knows the class to extend
+    kind: type = type(model)  # only init_chat_model knows which class to extend
+    model.__class__ = _with_checks(kind)
     return cast(CheckedModel, model)
