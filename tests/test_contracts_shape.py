@@ -9,16 +9,14 @@ import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import before_model, wrap_model_call, wrap_tool_call
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
-from langchain_core.prompts import PromptTemplate
 from langchain_core.runnables import RunnableLambda
-from langchain_core.tools import BaseTool, tool
-from langgraph.errors import GraphInterrupt, NodeInterrupt
+from langchain_core.tools import tool
 from langgraph.graph import END, START, MessagesState, StateGraph, add_messages
 from langgraph.prebuilt import ToolNode
 from langgraph.types import CachePolicy, Send
 
 from helpers.graphs.shape import Edge, shape_of
-from helpers.graphs.source import chains_of, functions_of, parts_of, unwrapped
+from helpers.graphs.source import middleware_of, parts_of
 from tests.graphs import State, chain
 
 MODEL = GenericFakeChatModel(messages=iter([]))
@@ -100,31 +98,17 @@ def test_policies_share_one_default_key_function():
     assert CachePolicy().key_func is CachePolicy(ttl=1).key_func
 
 
-def test_node_interrupt_is_a_graph_interrupt_which_except_exception_catches():
-    assert issubclass(NodeInterrupt, GraphInterrupt) and issubclass(GraphInterrupt, Exception)
-
-
-def test_runnables_hold_their_functions():
-    class Own(BaseTool):
-        def _run(self):
-            return ""
-
-    own, later = Own(name="own", description="."), tool(b, description=".")
-    specs = chain(a, b).nodes.values()
-    assert [functions_of(spec.runnable) for spec in specs] == [[a], [b]], "func and afunc"
-    tools = ToolNode([look_up, later, own])
-    assert functions_of(tools) == [look_up.func, b, own._run], "tools_by_name, or a tool's fields"
-    assert "args_schema" in vars(look_up) and "args_schema" in vars(own), "how a tool is known"
-    assert vars(PromptTemplate.from_template("{x}"))["input_variables"] == ["x"]
-
-
-def test_chains_and_bindings_hold_their_parts():
-    step = RunnableLambda(a)
+def test_runnables_hold_their_parts():
+    step, later = RunnableLambda(a), tool(b, description=".")
+    graph = chain(a, b).compile()
+    assert [parts_of(node) for node in parts_of(graph)] == [[a], [b]], "func and afunc"
+    assert [parts_of(each) for each in parts_of(ToolNode([look_up, later]))] == [
+        [look_up.func],
+        [b],
+    ]
+    assert "args_schema" in vars(look_up), "how a tool is known"
     assert parts_of(step | step) == [step, step], "RunnableSequence.steps"
-    assert parts_of(step.with_retry()) == [step], "RunnableBindingBase.bound"
-    assert vars(step.bind(x=1))["kwargs"] == {"x": 1}
-    assert parts_of(step.with_fallbacks([MODEL])) == [step], "RunnableWithFallbacks.runnable"
-    assert vars(step.with_fallbacks([MODEL]))["exceptions_to_handle"] == (Exception,)
+    assert parts_of(step.with_retry()) == parts_of(step.with_fallbacks([MODEL])) == [step]
 
 
 def first(request, handler): ...
@@ -137,14 +121,13 @@ async def awaited(request, handler): ...
 @pytest.mark.parametrize("hooks", [[first], [first, second, third], [awaited]])
 def test_create_agent_keeps_middleware_in_closures_outermost_first(wrap, node, hooks):
     graph = create_agent(MODEL, [look_up], middleware=[wrap(hook) for hook in hooks])
-    chains = chains_of(graph.builder.nodes[node].runnable)
-    assert hooks in chains, "the variables that source._LINKS and chains_of name have changed"
+    chains = middleware_of(graph.builder.nodes[node].runnable)
+    assert hooks in chains, "the variables in source._HOOK_VARIABLES have changed"
 
 
 def test_a_decorated_hook_is_a_node_whose_closure_holds_it():
     graph = create_agent(MODEL, middleware=[before_model(first)])
-    (hook,) = functions_of(graph.builder.nodes["first.before_model"].runnable)
-    assert unwrapped(hook) == [first], "the decorator no longer calls its function `func`"
+    assert [first] in middleware_of(graph.builder.nodes["first.before_model"].runnable)
 
 
 def test_create_agent_sends_each_tool_call_alone():
@@ -165,7 +148,7 @@ def test_inner_graphs_are_found_and_named():
 
     graph = chain(("whole", helper), both, ("tools", ToolNode([specialist]))).compile()
     nodes = shape_of(graph).nodes
-    assert nodes["whole"].subgraph.graph is helper and not nodes["whole"].called
-    assert list(nodes["both"].called) == ["helper", "other"] and not nodes["both"].subgraph
-    assert list(nodes["tools"].called) == ["specialist"]
+    assert nodes["whole"].inner[""].graph is helper
+    assert sorted(nodes["both"].inner) == ["helper", "other"]
+    assert list(nodes["tools"].inner) == ["specialist"]
     assert shape_of(graph).has_edge("whole", "both") and not shape_of(graph).has_edge("both", END)

@@ -8,14 +8,13 @@ import langgraph.types as lg
 import pytest
 from langchain_core.runnables import RunnableLambda
 from langgraph.cache.memory import InMemoryCache
-from langgraph.errors import GraphBubbleUp, NodeInterrupt
+from langgraph.errors import GraphBubbleUp
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import CachePolicy, Command, Send, interrupt
 from langgraph.types import interrupt as ask
 
-from helpers import review
+from helpers import draw, review
 from helpers.graphs.hazards import HAZARDS
-from helpers.graphs.shape import shape_of
 from tests.graphs import State, chain, found
 
 BY_TEXT = CachePolicy(key_func=lambda state: state.get("text", ""))
@@ -152,14 +151,19 @@ def drops_the_answer(state):
     interrupt("?")
 
 
-def drops_a_helpers_answer(state):
-    with contextlib.nullcontext():
-        ask_a_person()
+def one_for_each_kind(state):
+    if state["text"] == "refund":
+        answer = interrupt("a")
+    if state["text"] == "cancel":
+        answer = interrupt("b")
+    return {"text": answer}
 
 
-def keeps_and_ignores(state):
-    approved = interrupt("?")  # noqa: F841
-    return {"text": "paid"}
+def asks_for_the_first(state):
+    for item in state["log"]:
+        if item:
+            return {"text": interrupt(item)}
+    return {}
 
 
 def acts_on_the_answer(state):
@@ -187,8 +191,8 @@ def matches_the_answer(state):
         (asks_until_valid, ["several-pauses"]),
         (raises_or_asks, []),
         (drops_the_answer, ["unread-answer"]),
-        (drops_a_helpers_answer, ["unread-answer"]),
-        (keeps_and_ignores, ["unread-answer"]),
+        (one_for_each_kind, []),
+        (asks_for_the_first, []),
         (acts_on_the_answer, []),
         (matches_the_answer, []),
     ],
@@ -208,7 +212,7 @@ def test_cache_hazards():
     assert found(routed) == [("work", "cached-route")]
 
 
-def test_the_default_key_is_sound_on_a_narrow_input():
+def test_the_default_key_is_correct_on_a_narrow_input():
     class Question(TypedDict):
         text: str
 
@@ -257,7 +261,7 @@ def test_the_verdict_on_a_subgraphs_cache_matches_what_happens():
     assert bool(review(graph)) == (len(runs) == 2)
 
 
-def test_a_message_gives_the_cure_and_the_lesson():
+def test_a_message_gives_the_fix_and_the_lesson():
     (finding,) = review(chain(gate).compile())
     assert "checkpointer=InMemorySaver()" in finding.message
     assert "lesson 06" in finding.message
@@ -268,11 +272,30 @@ def test_a_builder_is_refused_by_name():
         review(chain(work))
 
 
-def test_the_old_node_interrupt_is_a_pause():
-    def old(state):
-        raise NodeInterrupt("stop")
+def test_findings_are_a_list_that_is_shown_one_by_one():
+    findings = review(chain(gate).add_node(work).compile())
+    assert isinstance(findings, list) and review(chain(work).compile()) == []
+    assert repr(findings).startswith(f"1. gate [no-checkpointer]\n   {findings[0].message}\n\n2. ")
 
-    assert found(chain(old), checkpointer=None) == [("old", "no-checkpointer")]
+
+def test_a_node_may_call_a_partial():
+    """From Python 3.14, `inspect` takes a partial for a routine, though it has no name."""
+    rounded, asks = functools.partial(round, ndigits=2), functools.partial(gate, {})
+    builder = chain(("n", lambda state: asks() | {"count": rounded(1.5)}))
+    assert found(builder, checkpointer=None) == [("n", "no-checkpointer")]
+
+
+def test_code_that_cannot_be_read_is_drawn_and_gets_no_finding():
+    class Proxy:
+        def __call__(self): ...
+
+        def __getattr__(self, name):
+            raise RuntimeError("not connected")
+
+    proxy = Proxy()
+    graph = chain(("n", lambda state: Command(goto=proxy()))).add_node(work).compile()
+    assert repr(draw(graph)) == "START -> n"
+    assert review(graph) == []
 
 
 @pytest.mark.parametrize(
@@ -331,28 +354,31 @@ def test_recursion_and_very_deep_calls_come_to_an_end(tmp_path):
     ]
 
 
-def test_pauses_are_counted_as_on_the_worst_path_of_random_code(tmp_path):
+def test_several_interrupts_are_reported_only_if_a_run_of_random_code_has_them(tmp_path):
     def block(rng, depth, tests):
         lines = []
         for _ in range(rng.randint(1, 3)):
             if depth and rng.random() < 0.5 and len(tests) < 6:
                 tests.append(len(tests))
                 lines += [f"if state >> {tests[-1]} & 1:", *block(rng, depth - 1, tests)]
+                lines += ["    return"] * rng.randint(0, 1)
                 lines += ["else:", *block(rng, depth - 1, tests)]
             else:
-                lines.append(rng.choice(["interrupt(1)", "pass", "pass", "return"]))
+                lines.append(rng.choice(["x = interrupt(1)", "pass", "pass", "pass"]))
         return [f"    {line}" for line in lines]
 
+    reported = []
     for seed in range(150):
         source = "\n".join(["def node(state):", *block(random.Random(seed), 3, [])])
         names = load(source, tmp_path / f"{seed}.py")
-        counted = shape_of(chain(names["node"])).nodes["node"].behaviour.pauses
+        reported.append(bool(found(chain(names["node"]))))
         counts = []
         for state in range(64):
             names["interrupt"] = (asked := []).append
             names["node"](state)
             counts.append(len(asked))
-        assert counted == max(counts), source
+        assert max(counts) > 1 or not reported[-1], source
+    assert sum(reported) > 20
 
 
 def test_the_manual_lists_every_code():

@@ -80,12 +80,13 @@ def by_hand(state):
 
 
 class OwnToolNode:
-    tools = (pay, gated)
+    def __init__(self):
+        self.tools_by_name = BY_NAME
 
     def __call__(self, state):
-        by_name, results = {t.name: t for t in self.tools}, []
+        results = []
         for call in state["messages"][-1].tool_calls:
-            chosen = by_name.get(call["name"])
+            chosen = self.tools_by_name.get(call["name"])
             results.append(chosen.invoke(call))
         return {"messages": results}
 
@@ -129,7 +130,12 @@ def test_tools_that_cannot_share_a_pause_are_sound():
     def insists(state):
         assert len(state["messages"][-1].tool_calls) <= 1
 
-    for model in (insists, lambda state: {"messages": single.invoke(state["messages"])}):
+    def refuses(state):
+        calls = state["messages"][-1].tool_calls
+        if len(calls) >= 2:
+            raise ValueError
+
+    for model in (insists, refuses, lambda state: {"messages": single.invoke(state["messages"])}):
         builder = only(model).add_node("tools", ToolNode([pay, gated])).add_edge("n", "tools")
         assert found(builder) == []
     assert found(only(ToolNode([pay]))) == []
@@ -226,7 +232,7 @@ def asks_around(request, handler):
 def test_the_node_said_to_pause_is_the_one_that_does(middleware):
     graph = agent([pay], *middleware, checkpointer=InMemorySaver())
     graph.invoke(ASK, thread())
-    marked = tuple(name for name, node in shape_of(graph).nodes.items() if node.pauses)
+    marked = tuple(name for name, node in shape_of(graph).nodes.items() if node.can_interrupt)
     assert marked == graph.get_state(thread()).next
     assert found(graph) == []
     assert codes(agent([pay], *middleware)) == ["no-checkpointer"]
@@ -288,7 +294,6 @@ SHARED = subgraph()
     [
         (SHARED, True),
         (lambda state: SHARED.invoke(state), True),
-        (lambda state: {"log": SHARED.invoke(state)["log"]}, True),
         (lambda state: {"log": SHARED.invoke(state)["log"][len(state["log"]) :]}, False),
         (lambda state: SHARED.invoke({"text": ""}), False),
         (subgraph(input_schema=Text), False),
@@ -320,6 +325,19 @@ def test_only_a_reducer_that_appends_doubles(reducer, value, doubled):
     outer = only(lambda state: {"held": value}, schema).add_node("m", inner).add_edge("n", "m")
     assert (outer.compile().invoke({})["held"] != value) == doubled
     assert codes(outer) == ["doubled-key"] * doubled
+
+
+@pytest.mark.parametrize(
+    ("node", "doubled"), [(lambda state: {"log": ["new"]}, False), (lambda state: {}, True)]
+)
+def test_a_subgraph_that_overwrites_the_key_doubles_nothing(node, doubled):
+    class Plain(TypedDict):
+        log: list
+
+    inner = only(node, Plain).compile()
+    graph = chain(("first", lambda state: {"log": ["outer"]}), ("second", inner)).compile()
+    assert graph.invoke({})["log"].count("outer") == 1 + doubled
+    assert codes(graph) == ["doubled-key"] * doubled
 
 
 def test_a_subgraph_reached_by_send_is_not_given_the_list():

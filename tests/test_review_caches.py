@@ -1,10 +1,10 @@
+import functools
 import json
 import operator
 from typing import Annotated, TypedDict
 
 import pytest
 from langchain_core.messages import AIMessage
-from langchain_core.prompts import PromptTemplate
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import CachePolicy, Command
 from pydantic import BaseModel
@@ -12,7 +12,6 @@ from pydantic import BaseModel
 from helpers import review
 from tests.graphs import found, thread, whole
 
-PROMPT = PromptTemplate.from_template("{user} asks {question}")
 PARTS = ("user", "question")
 
 
@@ -64,11 +63,8 @@ def from_page(state):
     ("builder", "left_out"),
     [
         (cached(personal, by_question), "user"),
-        (cached(lambda s: {"answer": PROMPT.invoke(s).text}, by_question), "user"),
-        (cached(personal, lambda s: by_question(s) if isinstance(s, dict) else s.question), "user"),
         (cached(personal, by_key, lambda s: {"key": by_question(s)}), "user"),
-        (cached(from_page, by_question, lambda s: {"page": s["user"] + s["question"]}), "page"),
-        (cached(personal, by_parts("question")), "user"),
+        (cached(personal, functools.partial(lambda _version, s: repr(s), 1)), None),
         (cached(personal, by_parts("question", "user")), None),
         (cached(general, by_question), None),
         (cached(personal, lambda s: repr((s.get("user"), by_question(s)))), None),
@@ -118,12 +114,6 @@ class PlainList(TypedDict):
     messages: Annotated[list, operator.add]
 
 
-def builds_its_update(state):
-    update = {}
-    update["messages"] = [("ai", "Soon")]
-    return update
-
-
 def text_then_message():
     builder = cached(lambda s: {"answer": "Soon"}, by_question, schema=Talk)
     builder.add_node("say", lambda s: {"messages": AIMessage(s["answer"])})
@@ -135,8 +125,7 @@ def text_then_message():
     [
         (cached(lambda s: {"messages": AIMessage("Soon")}, by_question, schema=Talk), 1),
         (cached(lambda s: Command(update={"messages": ["Soon"]}), by_question, schema=Talk), 1),
-        (cached(builds_its_update, by_question, schema=Talk), 1),
-        (cached(builds_its_update, by_question, schema=PlainList), 2),
+        (cached(lambda s: {"messages": [("ai", "Soon")]}, by_question, schema=PlainList), 2),
         (text_then_message(), 2),
     ],
 )

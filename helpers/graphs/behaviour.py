@@ -1,183 +1,205 @@
-"""What a node's source says about its pauses, its routes and the state that it uses."""
+"""What a node does, read from its source and from the functions, tools and graphs that it calls."""
 
 import ast
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import functools
+from dataclasses import dataclass, field, replace
+from enum import Flag, auto
 from typing import Any
 
 from langchain_core.runnables import Runnable
-from langgraph.errors import GraphInterrupt
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command, Send, interrupt
 
-from helpers.graphs.reading import (
-    UNKNOWN,
-    Reader,
-    Record,
-    Values,
-    Watched,
-    catches_pause,
-    items,
-    names_in,
-    use,
-)
-from helpers.graphs.source import ANYWHERE, chains_of, functions_of, parts_of
-
-# A middleware's `handler`, and a key that a subgraph was given and hands back.
-_HANDLER, _ECHO = object(), object()
-_RUNS = {"invoke", "ainvoke", "stream", "astream", "astream_events", "batch", "abatch", "run"}
+from helpers.graphs import interrupt_rules as rules
+from helpers.graphs.expressions import ANYWHERE, Scope, names_in
+from helpers.graphs.source import definition_of, middleware_of, parts_of, unwrapped
+from helpers.graphs.stopping import is_users
 
 
-class Sent(str):
-    """The target of a Send."""
+class Fact(Flag):
+    CALLS_INTERRUPT = auto()
+    CAN_INTERRUPT = auto()  # itself, or in a graph that it runs
+    INTERRUPTS_TWICE = auto()
+    SWALLOWS_INTERRUPT = auto()
+    GUARDS_PARAMETER = auto()  # it calls a parameter, such as `handler`, under a broad except
+    DROPS_RESUME_VALUE = auto()
+    TOOL_CAN_INTERRUPT = auto()
+    SHARES_TASK = auto()  # it runs several tool calls, and one of them can interrupt
+    LIMITS_TOOL_CALLS = auto()
+    UNREADABLE = auto()
+
+
+_INTERRUPT = Fact.CALLS_INTERRUPT | Fact.CAN_INTERRUPT
 
 
 @dataclass
 class Behaviour:
-    pauses: int = 0  # the most on one path; a pause in a loop counts as two
-    swallows_pause: bool = False
-    ignores_answer: bool = False
-    pauses_among_tools: bool = False
-    limits_tool_calls: bool = False  # to one, by parallel_tool_calls=False or by an assert
+    facts: Fact = Fact(0)
     gotos: set[str] = field(default_factory=set)
     parent_gotos: set[str] = field(default_factory=set)
     sends: set[str] = field(default_factory=set)
-    returns: set[str] = field(default_factory=set)  # the names, apart from Sends
-    reads: set[str] = field(default_factory=set)
-    writes: set[str] = field(default_factory=set)
-    echoes: set[str] = field(default_factory=set)  # keys written as a subgraph hands them back
+    graphs: dict[Any, str] = field(default_factory=dict)  # those that it runs, each with a label
+    # `add` does not merge the fields below: they describe what this one function takes and gives.
+    output_of: Any = None  # the graph that it runs on the state, if it returns that whole result
+    returns: set[str] = field(default_factory=lambda: {ANYWHERE})  # names, apart from Sends
+    reads: set[str] = field(default_factory=lambda: {ANYWHERE})
+    writes: set[str] = field(default_factory=lambda: {ANYWHERE})
+
+    def add(self, part: "Behaviour", label: str = "") -> None:
+        self.facts |= part.facts
+        self.gotos |= part.gotos
+        self.parent_gotos |= part.parent_gotos
+        self.sends |= part.sends
+        self.graphs |= {graph: own or label for graph, own in part.graphs.items()}
+
+    def note(self, fact: Fact, condition: object) -> None:
+        if condition:
+            self.facts |= fact
 
 
-def behaviour_of(
-    action: Any, enter: Callable[[str, Any], bool] = lambda name, graph: False
-) -> Behaviour:
-    """`enter(name, graph)` is told of each graph that the code runs, and says if that can pause."""
-    reader = _NodeReader(enter)
-    use(results := reader.run(action, [reader.state], ""))
-    found = reader.found
-    found.pauses, found.reads = reader.pauses, reader.state.reads
-    found.returns = names_in([result for result in results if not isinstance(result, Sent)])
-    found.ignores_answer = not all(answer.reads for answer in reader.answers)
+class Reader:
+    """Reads each function once."""
+
+    def __init__(self) -> None:
+        self._known: dict[Any, Behaviour] = {}
+
+    def behaviour_of(self, action: Any) -> Behaviour:
+        """Of a node, a router or a key function."""
+        try:
+            return self._read(action)
+        except Exception:  # it inspects any object of the user's, and a picture must not fail
+            return Behaviour(Fact.UNREADABLE)
+
+    def _read(self, callee: Any, caller: str = "") -> Behaviour:
+        """A library's function is read only if it is the node's own, or in its `caller`'s file."""
+        if callee is interrupt:
+            return Behaviour(_INTERRUPT)
+        if isinstance(callee, functools.partial) and callee.args:  # the state is not its first
+            return replace(self._read(callee.func, caller), reads={ANYWHERE}, output_of=None)
+        if isinstance(callee, Runnable):
+            key, read = id(callee), self._read_runnable
+        elif callable(callee) and (code := getattr(callee := unwrapped(callee), "__code__", None)):
+            if caller not in ("", code.co_filename) and not is_users(code.co_filename):
+                return Behaviour()
+            key, read = callee, self._read_function
+        else:
+            return Behaviour()
+        if key not in self._known:
+            self._known[key] = Behaviour()  # for code that calls itself
+            self._known[key] = read(callee)
+        return self._known[key]
+
+    def _read_runnable(self, runnable: Any) -> Behaviour:
+        parts = [self._read(part) for part in parts_of(runnable)]
+        found = Behaviour()
+        if isinstance(runnable, CompiledStateGraph):
+            found.note(Fact.CAN_INTERRUPT, any(Fact.CAN_INTERRUPT in part.facts for part in parts))
+            gotos = {target for part in parts for target in part.parent_gotos}
+            return replace(found, gotos=gotos, graphs={runnable: ""}, output_of=runnable)
+        for part in parts:
+            found.add(part)
+        if len(parts) == 1:
+            found.returns, found.output_of = part.returns, part.output_of
+            found.reads, found.writes = part.reads, part.writes
+        for hooks in middleware_of(runnable):
+            can_interrupt = Fact.CAN_INTERRUPT in found.facts
+            for hook in map(self._read, reversed(hooks)):  # from the innermost
+                found.add(hook)
+                guards = Fact.GUARDS_PARAMETER in hook.facts
+                found.note(Fact.SWALLOWS_INTERRUPT, guards and can_interrupt)
+                can_interrupt |= Fact.CAN_INTERRUPT in hook.facts
+        if "args_schema" in vars(runnable):  # a tool
+            found.graphs = dict.fromkeys(found.graphs, runnable.name)
+            found.note(Fact.TOOL_CAN_INTERRUPT, Fact.CAN_INTERRUPT in found.facts)
+        is_tool_node = hasattr(runnable, "tools_by_name")
+        found.note(Fact.SHARES_TASK, is_tool_node and Fact.CAN_INTERRUPT in found.facts)
+        has_fallback = Exception in vars(runnable).get("exceptions_to_handle", ())
+        found.note(Fact.SWALLOWS_INTERRUPT, has_fallback and Fact.CAN_INTERRUPT in found.facts)
+        options = vars(runnable).get("kwargs", {})
+        found.note(Fact.LIMITS_TOOL_CALLS, options.get("parallel_tool_calls") is False)
+        return found
+
+    def _read_function(self, function: Any) -> Behaviour:
+        # HumanInTheLoopMiddleware has two hooks, and its mode says which of them interrupts.
+        if mode := getattr(getattr(function, "__self__", None), "interrupt_mode", None):
+            asks_in = "wrap_tool_call" if mode == "per_call" else "after_model"
+            return Behaviour(_INTERRUPT if function.__name__.endswith(asks_in) else Fact(0))
+        if not (tree := definition_of(code := function.__code__)):
+            return Behaviour(Fact.UNREADABLE if "Command" in code.co_names else Fact(0))
+        scope, interrupts = Scope(function, tree), []
+        found, returned = _own_behaviour(scope), scope.returned()
+        for call in (node for node in scope.nodes if isinstance(node, ast.Call)):
+            called = Behaviour()
+            for callee in scope.values(call.func):
+                called.add(part := self._read(callee, code.co_filename))
+                if call.args and scope.is_state(call.args[0]) and callee is not getattr:
+                    found.reads |= part.reads
+                    found.output_of = part.output_of if returned == [call] else found.output_of
+                is_dropped = callee is interrupt and isinstance(scope.parent[call], ast.Expr)
+                found.note(Fact.DROPS_RESUME_VALUE, is_dropped)
+            found.add(called, label=_variable_of(call.func))
+            if rules.is_swallowed(scope, call):
+                found.note(Fact.SWALLOWS_INTERRUPT, Fact.CAN_INTERRUPT in called.facts)
+                found.note(Fact.GUARDS_PARAMETER, getattr(call.func, "id", "") in scope.parameters)
+            if Fact.TOOL_CAN_INTERRUPT in called.facts and rules.is_repeated(scope, call):
+                found.facts |= Fact.SHARES_TASK
+            elif Fact.CALLS_INTERRUPT in called.facts:
+                interrupts.append(call)
+                found.note(Fact.INTERRUPTS_TWICE, rules.is_repeated(scope, call))
+        found.note(Fact.INTERRUPTS_TWICE, rules.run_together(scope, interrupts))
+        return found
+
+
+def _own_behaviour(scope: Scope) -> Behaviour:
+    """The routes that a function builds, and the state keys that it reads and writes."""
+    found = Behaviour(reads=set() if scope.parameters else {ANYWHERE}, writes=set())
+    for node in scope.nodes:
+        found.note(Fact.LIMITS_TOOL_CALLS, rules.limits_tool_calls(scope, node))
+        if scope.is_state(node):
+            found.reads |= _keys_read(scope, node)
+        elif send := _arguments(scope, node, Send):
+            found.sends |= names_in(send.get("node") or send.get(0, []))
+        elif command := _arguments(scope, node, Command):
+            gotos = found.parent_gotos if "graph" in command else found.gotos
+            for target in command.get("goto", []):
+                gotos |= names_in(_arguments(scope, target, Send).get(0, [target]))
+    results = [result for result in scope.returned() if not _arguments(scope, result, Send)]
+    found.returns = names_in(results)
     for result in results:
-        if isinstance(result, Record):
-            found.writes |= result.keys()
-            found.echoes |= {key for key, held in result.items() if any(v is _ECHO for v in held)}
-        elif result is not None:
-            found.writes.add(ANYWHERE)
+        command = _arguments(scope, result, Command)
+        for update in command.get("update", []) if command else [result]:
+            if isinstance(update, ast.Dict) and all(update.keys):  # `**other` has no key
+                found.writes |= names_in(scope.values(*filter(None, update.keys)))
+            elif update is not None:
+                found.writes.add(ANYWHERE)
     return found
 
 
-class _NodeReader(Reader):
-    def __init__(self, enter: Callable[[str, Any], bool]) -> None:
-        super().__init__()
-        self.found, self.enter, self.state = Behaviour(), enter, Watched()
-        self.answers: list[Watched] = []
-        self.handler_guarded, self.tool = False, ""
+def _arguments(scope: Scope, call: Any, kind: type) -> dict[Any, list[Any]]:
+    """The values of the arguments, by position and by name, if this is a call of `kind`."""
+    if not isinstance(call, ast.Call) or not any(v is kind for v in scope.values(call.func)):
+        return {}
+    given = [*enumerate(call.args), *((keyword.arg, keyword.value) for keyword in call.keywords)]
+    return {place: scope.values(value) for place, value in given}
 
-    def pause(self, count: int) -> None:
-        self.pauses += count
-        self.found.swallows_pause |= self.guarded
-        self.found.pauses_among_tools |= self.among_tools
 
-    def visit_Assert(self, node: ast.Assert) -> Values:
-        self.found.limits_tool_calls |= ast.unparse(node.test).endswith("tool_calls) <= 1")
-        return self.generic_visit(node)
+def _keys_read(scope: Scope, state: ast.AST) -> set[str]:
+    """The key in `state[key]`, `state.get(key)`, `state.key` or `getattr`. Else it is used whole."""
+    parent = scope.parent[state]
+    match parent, scope.parent.get(parent):
+        case (ast.Subscript(slice=key) | ast.Call(ast.Name("getattr"), [_, key, *_]), _) | (
+            ast.Attribute(attr="get"),
+            ast.Call(args=[key, *_]),
+        ):
+            return names_in(scope.values(key))
+        case ast.Attribute(attr=name), outer if getattr(outer, "func", None) is not parent:
+            return {name}
+        case ast.Call(args=[first, *_]), _ if first is state:  # the callee's own reads are added
+            return set()
+    return {ANYWHERE}
 
-    def call(self, callee: Any, name: str, args: list[Values], named: dict[str, Values]) -> Values:
-        first = next(iter([*args, *named.values()]), [])
-        title = callee.__name__ if inspect.isroutine(callee) else ""
-        self.found.limits_tool_calls |= any(
-            v is False for v in named.get("parallel_tool_calls", ())
-        )
-        if callee is interrupt:
-            use(*args, *named.values())
-            self.pause(1)
-            self.answers.append(Watched())
-            return self.answers[-1:]
-        if callee is Command:
-            use(*named.values())
-            gotos = self.found.parent_gotos if "graph" in named else self.found.gotos
-            gotos |= names_in(named.get("goto", []))
-            return named.get("update", [None])
-        if callee is Send:
-            use(*args, *named.values())
-            self.found.sends |= (targets := names_in(named.get("node", first)))
-            return [*map(Sent, targets)]
-        if inspect.ismethod(callee) and isinstance(callee.__self__, Runnable):
-            if title in _RUNS:
-                return self.run(callee.__self__, first, name)
-            if title in ("with_config", "with_retry", "bind"):
-                return [callee.__self__]
-        if callee is getattr and any(value is self.state for value in first):
-            return items(first, args[1])
-        if callee is isinstance:
-            return [UNKNOWN]
-        if callee is next:
-            return items(first, [UNKNOWN])
-        if title in ("to_thread", "submit") and args:
-            return self.either(first, lambda function: self.call(function, name, args[1:], named))
-        if isinstance(callee, type) and issubclass(callee, dict) and not args:
-            use(*named.values())
-            return [Record(named)]
-        if isinstance(callee, type) and issubclass(callee, GraphInterrupt):  # `raise NodeInterrupt`
-            self.pause(1)
-        self.handler_guarded |= callee is _HANDLER and self.guarded
-        return super().call(callee, name, args, named)
 
-    def run(self, action: Any, given: Values, name: str) -> Values:
-        """Read what invoking `action` on `given` does."""
-        if not isinstance(action, Runnable):
-            return super().call(action, name, [given], {})
-        if isinstance(action, CompiledStateGraph):
-            return self.run_graph(action, given, name)
-        fields = vars(action)
-        self.found.limits_tool_calls |= fields.get("kwargs", {}).get("parallel_tool_calls") is False
-        if parts := parts_of(action):
-            has_fallback = catches_pause(fields.get("exceptions_to_handle", ()))
-            with self.setting(guarded=self.guarded or has_fallback):
-                for part in parts:
-                    given = self.run(part, given, name)
-            return given
-        if "input_variables" in fields:  # a prompt
-            return use(items(given, fields["input_variables"]))
-        if "args_schema" in fields:  # a tool
-            with self.setting(tool=action.name, among_tools=self.among_tools or self.looping):
-                use(given, self.run_functions(action, [UNKNOWN]))
-                return [UNKNOWN]
-        with self.setting(among_tools=self.among_tools or hasattr(action, "tools_by_name")):
-            # Middleware may gate other tools than those that pause, so the counts are not added.
-            self.handler_guarded = False
-            steps = [lambda: self.run_middleware(action), lambda: self.run_functions(action, given)]
-            return self.either(steps, lambda step: step())
-
-    def run_graph(self, graph: Any, given: Values, name: str) -> Values:
-        use(given)
-        if self.enter(self.tool or name or (graph.name if self.file else ""), graph):
-            self.pause(0)  # the pause itself belongs to the inner graph's node
-        gets_state = any(value is self.state for value in given)
-        taken = graph.builder.schemas[graph.builder.input_schema] if gets_state else ()
-        keys = graph.output_channels
-        return [Record({key: [_ECHO if key in taken else UNKNOWN] for key in keys})]
-
-    def run_middleware(self, action: Any) -> Values:
-        def wrap(chain: list[Any]) -> Values:
-            def one(middleware: Any) -> Values:
-                with self.setting(guarded=self.guarded or self.handler_guarded, file=""):
-                    return self.call(middleware, "", [[UNKNOWN], [_HANDLER]], {})
-
-            self.handler_guarded = False
-            use(self.either(chain, one))
-            return [self.handler_guarded]
-
-        self.handler_guarded = any(self.either(chains_of(action), wrap))
-        return []
-
-    def run_functions(self, action: Any, given: Values) -> Values:
-        guarded, self.handler_guarded = self.guarded or self.handler_guarded, False
-        with self.setting(guarded=guarded, file=""):
-            if (tools := getattr(action, "tools_by_name", None)) is not None:
-                use(given, self.either(tools.values(), lambda tool: self.run(tool, [], "")))
-                return [Record(messages=[UNKNOWN])]
-            function = next(iter(functions_of(action)), UNKNOWN)
-            return super().call(function, "", [given], {})
+def _variable_of(callee: ast.expr) -> str:
+    """The `billing` of `billing.invoke` or of `self.billing.invoke`."""
+    owner = getattr(callee, "value", callee)
+    return getattr(owner, "id", "") or getattr(owner, "attr", "") or "graph"

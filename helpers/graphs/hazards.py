@@ -6,25 +6,27 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from langchain_core.messages import HumanMessage
 from langgraph.graph import END, START, add_messages
 from langgraph.types import CachePolicy
 
-from helpers.graphs.behaviour import behaviour_of
+from helpers.graphs.behaviour import Fact, Reader
+from helpers.graphs.expressions import ANYWHERE
 from helpers.graphs.shape import Node, Shape, shape_of
-from helpers.graphs.source import ANYWHERE
 from helpers.language import N_, _
 
-# code: (lesson, consequence and cure)
+# code: (lesson, consequence and fix). docs/review.md states the rule of each.
 HAZARDS = {
     "no-cache": ("03", N_(
         "It has a cache policy but the graph has no cache, so it runs every time. "
         "Pass cache=InMemoryCache() to compile()."
     )),
     "cached-pause": ("06", N_(
-        "It is cached and it pauses, so one person's answer is replayed for other threads. "
+        "It is cached and it can interrupt, so one person's decision is reused for other threads. "
         "Remove its cache policy."
     )),
     "cached-route": ("03", N_(
@@ -49,29 +51,29 @@ HAZARDS = {
         "and make the message in the next."
     )),
     "no-checkpointer": ("06", N_(
-        "It pauses but the graph has no checkpointer, so the run can never resume. "
+        "It can interrupt but the graph has no checkpointer, so the run can never resume. "
         "Pass checkpointer=InMemorySaver() to compile()."
     )),
     "several-pauses": ("06", N_(
-        "It can pause more than once, so its code is replayed for each answer and a double click "
-        "can answer two questions. Give each pause its own node."
+        "It can interrupt more than once, so its code runs again for each resume value, and a "
+        "double click can answer two questions. Give each interrupt its own node."
     )),
     "shared-task": ("12", N_(
-        "It runs several tool calls in one task and one can pause, so an answer can reach the "
-        "wrong call, and the other calls run again on resume. Give each call its own task with "
+        "It runs several tool calls in one task and one can interrupt, so a resume value can "
+        "reach the wrong call, and the other calls run again. Give each call its own task with "
         'Send("{node}", [call]) to a ToolNode, as create_agent does.'
     )),
     "swallowed-pause": ("06", N_(
-        "A broad except catches its pause, so the run goes on unapproved. Move interrupt() out of "
-        "the try block. Around a tool, a sub-agent or a middleware's handler, put "
-        "`except GraphBubbleUp: raise` first."
+        "A broad except catches its interrupt, so the run continues without approval. Move "
+        "interrupt() out of the try block. Around a tool, a subagent or a middleware's handler, "
+        "put `except GraphBubbleUp: raise` first."
     )),
     "unread-answer": ("06", N_(
-        "It never reads what interrupt() returns, so a no goes on just as a yes does. "
-        "Keep the answer and act on it."
+        "It never reads what interrupt() returns, so a rejection has the same effect as an "
+        "approval. Keep the resume value and act on it."
     )),
     "doubled-key": ("14", N_(
-        "Its subgraph hands back all of {keys}, and the reducer adds that to what is there, so "
+        "Its subgraph returns all of {keys}, and the reducer adds that to what is there, so "
         "earlier entries appear twice. Leave the key out of the subgraph's input_schema, or call "
         "the subgraph in a function that returns only what is new."
     )),
@@ -87,7 +89,7 @@ HAZARDS = {
 
 @dataclass(frozen=True)
 class Finding:
-    """A hazard in `node`. `code` names its kind, and `message` gives the consequence and the cure."""
+    """A hazard in `node`. `code` names its kind, and `message` gives the consequence and the fix."""
 
     node: str
     code: str
@@ -97,8 +99,16 @@ class Finding:
         return f"{self.node} [{self.code}]: {self.message}"
 
 
-def review(graph: Any) -> list[Finding]:
-    """The hazards in a compiled graph and the graphs inside it; empty for a sound one.
+class Findings(list[Finding]):
+    """A list that is shown with one numbered entry for each finding."""
+
+    def __repr__(self) -> str:
+        entries = (f"{n}. {f.node} [{f.code}]\n   {f.message}" for n, f in enumerate(self, 1))
+        return "\n\n".join(entries) or _("No findings.")
+
+
+def review(graph: Any) -> Findings:
+    """The hazards in a compiled graph and the graphs inside it; empty if none is found.
 
     No node runs. Cache key functions, and reducers shared with a subgraph, are tried on a sample.
 
@@ -112,48 +122,55 @@ def review(graph: Any) -> list[Finding]:
     shape = shape_of(graph)
     if graph is shape.builder:
         raise TypeError(_("This is the builder. Call .compile() on it to get the graph."))
-    return list(_findings(shape, "", has_saver=False))
+    return Findings(_findings(shape, "", has_saver=False))
 
 
 def _findings(shape: Shape, prefix: str, has_saver: bool) -> Iterator[Finding]:
     graph = shape.graph
     has_saver = graph.checkpointer is not False and (has_saver or graph.checkpointer is not None)
     reached = _reached(START, ((edge.source, edge.target) for edge in shape.edges))
+    anywhere = reduce(or_, (node.behaviour.facts for node in shape.nodes.values()), Fact(0))
+    are_routes_known = ANYWHERE not in reached and Fact.UNREADABLE not in anywhere
+    is_limited = anywhere & (Fact.LIMITS_TOOL_CALLS | Fact.UNREADABLE)
+    unsent = {edge.target for edge in shape.edges if not edge.fan_out}  # given the whole state
     exits: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for edge in shape.edges:
         # A goto and an edge to one node run it once, but a Send runs it once more.
         exits[edge.source][edge.kind].add(ANYWHERE if edge.fan_out else edge.target)
     for name, node in shape.nodes.items():
-        does, policy, ways = node.behaviour, node.spec.cache_policy, exits[name]
+        facts, policy, ways = node.behaviour.facts, node.spec.cache_policy, exits[name]
         static = ways["static"] - {END}
+        stops = Fact.CALLS_INTERRUPT in facts or node.stops_before or node.stops_after
         present: dict[str, Any] = {
-            "no-checkpointer": not has_saver
-            and (does.pauses or node.stops_before or node.stops_after),
-            "several-pauses": does.pauses > 1 and not node.shares_task,
-            "shared-task": node.shares_task,
-            "swallowed-pause": does.swallows_pause,
-            "unread-answer": does.ignores_answer and not does.swallows_pause,
-            "doubled-key": _doubled(name, shape),
+            "no-checkpointer": stops and not has_saver,
+            "several-pauses": Fact.INTERRUPTS_TWICE in facts,
+            "shared-task": Fact.SHARES_TASK in facts and name in unsent and not is_limited,
+            "swallowed-pause": Fact.SWALLOWS_INTERRUPT in facts,
+            "unread-answer": Fact.DROPS_RESUME_VALUE in facts
+            and Fact.SWALLOWS_INTERRUPT not in facts,
+            "doubled-key": name in unsent and _doubled(node, shape),
             "edge-beside-goto": bool(static and ways["goto"] - static),
-            "unreachable": reached.isdisjoint({name, ANYWHERE}) and not node.is_error_handler,
+            "unreachable": are_routes_known and name not in reached and not node.is_error_handler,
         }
         if policy:
+            is_default = policy.key_func is CachePolicy().key_func
+            takes_state = node.spec.input_schema is shape.builder.state_schema
             present |= {
                 "no-cache": graph.cache is None,  # a subgraph does not inherit the cache
-                "cached-pause": node.pauses,
+                "cached-pause": node.can_interrupt,
                 "cached-route": bool(ways["conditional"]),
-                "default-key": has_saver and _keyed_on_whole_state(policy, node, shape),
-                "fragile-key": _fails_on_nothing(policy),
-                "partial-key": not node.pauses and _left_out(policy, name, shape),
-                "cached-messages": {key for key in does.writes if _holds_messages(key, shape)},
+                "default-key": has_saver and is_default and takes_state,
+                "fragile-key": _fails_on_empty_dict(policy),
+                "partial-key": not (is_default or node.can_interrupt) and _left_out(name, shape),
+                "cached-messages": {k for k in node.behaviour.writes if _holds_messages(k, shape)},
             }
         for code, (lesson, text) in HAZARDS.items():
             if found := present.get(code):
                 keys = ", ".join(map(repr, sorted(found))) if isinstance(found, set) else ""
                 see = _("See lesson {number}.").format(number=lesson)
                 yield Finding(prefix + name, code, f"{_(text).format(keys=keys, node=name)} {see}")
-        paths = [f"{name}/{label}" for label in node.called] if len(node.called) > 1 else [name]
-        for path, inner in zip(paths, node.inner, strict=False):
+        for label, inner in node.inner.items():
+            path = f"{name}/{label}" if len(node.inner) > 1 else name
             yield from _findings(inner, f"{prefix}{path}/", has_saver)
 
 
@@ -169,12 +186,7 @@ def _reached(start: str, steps: Iterable[tuple[str, str]]) -> set[str]:
     return reached
 
 
-def _keyed_on_whole_state(policy: CachePolicy[Any], node: Node, shape: Shape) -> bool:
-    is_default = policy.key_func is CachePolicy().key_func
-    return is_default and node.spec.input_schema is shape.builder.state_schema
-
-
-def _fails_on_nothing(policy: CachePolicy[Any]) -> bool:
+def _fails_on_empty_dict(policy: CachePolicy[Any]) -> bool:
     try:
         policy.key_func({})
     except Exception:
@@ -182,31 +194,24 @@ def _fails_on_nothing(policy: CachePolicy[Any]) -> bool:
     return False
 
 
-def _left_out(policy: CachePolicy[Any], name: str, shape: Shape) -> set[str]:
-    """The state that a node reads, and that its key neither holds nor stands for."""
-    if policy.key_func is CachePolicy().key_func:
-        return set()
-    in_key = behaviour_of(policy.key_func).reads
-    members = inspect.getmembers_static(shape.nodes[name].spec.input_schema)
-    unknown = {ANYWHERE, *(key for key, value in members if isinstance(value, property))}
+def _left_out(name: str, shape: Shape) -> set[str]:
+    """The graph's inputs that the node reads, and that its cache key is not computed from."""
+    node = shape.nodes[name]
     before = _reached(name, ((edge.target, edge.source) for edge in shape.edges)) - {name}
-    earlier = [node.behaviour for other, node in shape.nodes.items() if other in before]
-    # A key that an earlier node computes stands for what that node read, and wrote beside it.
-    computed = {key for key in in_key if not shape.reducers.get(key)}
-    makers = [does for does in earlier if computed & does.writes]
-    covered = in_key.union(*(does.reads | does.writes - {ANYWHERE} for does in makers))
-    if covered & unknown:
+    earlier = [other for key, other in shape.nodes.items() if key in before]
+    written = _written(earlier)
+    covered = Reader().behaviour_of(node.spec.cache_policy.key_func).reads
+    if covered & written:
+        covered = covered.union(*(other.behaviour.reads for other in earlier))
+    members = inspect.getmembers_static(node.spec.input_schema)
+    unknown = {ANYWHERE, *(key for key, value in members if isinstance(value, property))}
+    if (covered | written) & unknown:
         return set()
-    # A value that earlier nodes derive from covered ones alone is covered too.
-    for _round in earlier:
-        derived = [
-            does for does in earlier if does.reads and does.reads <= covered and not does.pauses
-        ]
-        foreign = set().union(*(does.writes for does in earlier if does not in derived))
-        if not (new := set().union(*(does.writes for does in derived)) - foreign - covered):
-            break
-        covered |= new
-    return shape.nodes[name].behaviour.reads - covered - unknown
+    return node.behaviour.reads - covered - written - unknown
+
+
+def _written(nodes: Iterable[Node]) -> set[str]:
+    return {key for node in nodes for key in node.behaviour.writes}
 
 
 def _holds_messages(key: str, shape: Shape) -> bool:
@@ -214,19 +219,20 @@ def _holds_messages(key: str, shape: Shape) -> bool:
     return getattr(getattr(reducer, "func", reducer), "__module__", "") == add_messages.__module__
 
 
-def _doubled(name: str, shape: Shape) -> set[str]:
-    echoed = shape.nodes[name].behaviour.echoes
-    if not echoed or all(edge.fan_out for edge in shape.edges if edge.target == name):
-        return set()  # a Send chooses the subgraph's input
-    written = _written(shape)
-    used = echoed if ANYWHERE in written else echoed & written
-    return {key for key in used if _appends(shape.reducers.get(key))}
-
-
-def _written(shape: Shape) -> set[str]:
-    nodes = shape.nodes.values()
-    own = (node.behaviour.writes - node.behaviour.echoes for node in nodes)
-    return set().union(*own, *(_written(inner) for node in nodes for inner in node.inner))
+def _doubled(node: Node, shape: Shape) -> set[str]:
+    """The appending keys that a subgraph takes, does not overwrite, and returns through `node`."""
+    inner = next((s for s in node.inner.values() if s.graph is node.behaviour.output_of), None)
+    if not inner:
+        return set()
+    written = _written(inner.nodes.values())
+    in_use = written | _written(shape.nodes.values())
+    taken = inner.builder.schemas[inner.builder.input_schema]
+    return {
+        key
+        for key in in_use.intersection(taken, inner.graph.output_channels)
+        if _appends(shape.reducers.get(key))
+        and (_appends(inner.reducers.get(key)) or written.isdisjoint({key, ANYWHERE}))
+    }
 
 
 def _appends(reducer: Callable[[Any, Any], Any] | None) -> bool:

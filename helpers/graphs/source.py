@@ -1,4 +1,4 @@
-"""Find the functions behind a node, and their source. Nothing here runs them."""
+"""Finds the functions behind a node, and their syntax trees. Nothing here runs them."""
 
 import ast
 import contextlib
@@ -6,80 +6,78 @@ import functools
 import inspect
 import linecache
 import threading
-from types import CodeType, FunctionType
+from types import CodeType
 from typing import Any
 
-from langchain_core.runnables.base import RunnableBindingBase, RunnableSequence
-from langchain_core.runnables.fallbacks import RunnableWithFallbacks
+from langchain_core.runnables import RunnableSequence
 
 from helpers.graphs.stopping import is_users
 
-ANYWHERE = "?"  # a destination or a state key that is only known at run time
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
-# The variables in which create_agent's closures hold middleware, outermost first.
-_LINKS = ("single_handler", "outer", "inner", "func")
 _PARSING = threading.Lock()  # on Python 3.11, two parses at once can raise a SystemError
+# Where create_agent's closures hold middleware, outermost first. With other names, none is found.
+_HOOK_VARIABLES = (
+    "wrap_model_call_handler awrap_model_call_handler single_handler outer inner func".split()
+)
+_FILES_KEPT = 32  # more than the cells and modules that one graph is made from
 
 
-def parts_of(runnable: Any) -> list[Any]:
-    """The steps of a chain, or what `.bind()`, `.with_retry()` and the like were called on."""
-    if isinstance(runnable, RunnableSequence):
-        return runnable.steps
-    if isinstance(runnable, RunnableBindingBase):
-        return [runnable.bound]
-    return [runnable.runnable] if isinstance(runnable, RunnableWithFallbacks) else []
-
-
-def functions_of(runnable: Any) -> list[Any]:
-    """The functions behind a node, a router or a tool."""
-    if parts := parts_of(runnable) or getattr(runnable, "tools_by_name", {}).values():
-        return [function for part in parts for function in functions_of(part)]
-    found = (getattr(runnable, name, None) for name in ("func", "afunc", "coroutine", "_run"))
-    return [function for function in found if function][:1]
-
-
-def chains_of(runnable: Any) -> list[list[Any]]:
-    """The middleware around a node's calls to tools or to the model: a sync and an async chain."""
-    if parts := parts_of(runnable):
-        return [chain for part in parts for chain in chains_of(part)]
-    chains = [getattr(runnable, name, None) for name in ("_wrap_tool_call", "_awrap_tool_call")]
-    for name, chain in (("func", "wrap_model_call_handler"), ("afunc", "awrap_model_call_handler")):
-        chains.append(closure_of(getattr(runnable, name, None)).get(chain))
-    return [unwrapped(chain) for chain in chains if chain]
-
-
-def wrappers_of(runnable: Any) -> list[Any]:
-    return [function for chain in chains_of(runnable) for function in chain]
-
-
-def unwrapped(function: Any) -> list[Any]:
-    """Look through a library's wrappers. The user's own is kept: it may catch the pause."""
+def unwrapped(function: Any) -> Any:
+    """The function inside a library's decorators. The user's own may catch errors, so it stays."""
     if isinstance(function, functools.partial):
         return unwrapped(function.func)
     if not inspect.isroutine(function) and not hasattr(function, "__wrapped__"):
         function = function.__call__
-    code = getattr(function, "__code__", None)
-    if code and is_users(code.co_filename):
-        return [function]
-    if inner := getattr(function, "__wrapped__", None):
-        owner = getattr(function, "__self__", None)
-        return unwrapped(inner if owner is None else inner.__get__(owner))
-    closure = closure_of(function)
-    links = [closure[name] for name in _LINKS if callable(closure.get(name))]
-    return [inner for link in links for inner in unwrapped(link)] or [function]
+    code, owner = getattr(function, "__code__", None), getattr(function, "__self__", None)
+    if (code and is_users(code.co_filename)) or not hasattr(function, "__wrapped__"):
+        return function
+    return unwrapped(function.__wrapped__ if owner is None else function.__wrapped__.__get__(owner))
 
 
 def closure_of(function: Any) -> dict[str, Any]:
     variables = {}
-    if isinstance(function := getattr(function, "__func__", function), FunctionType):
-        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-        for name, cell in cells:
-            with contextlib.suppress(ValueError):  # a variable not yet assigned
-                variables[name] = cell.cell_contents
+    for index, cell in enumerate(getattr(function, "__closure__", None) or ()):
+        with contextlib.suppress(ValueError):  # a variable not yet assigned
+            variables[function.__code__.co_freevars[index]] = cell.cell_contents
     return variables
 
 
-@functools.lru_cache(maxsize=32)
+def parts_of(runnable: Any) -> list[Any]:
+    """A graph's nodes, a ToolNode's tools, a chain's steps, or the one thing that it wraps."""
+    if "builder" in vars(runnable):  # not hasattr: a wrapper passes that on
+        return [spec.runnable for spec in runnable.builder.nodes.values()]
+    if hasattr(runnable, "tools_by_name"):
+        return list(runnable.tools_by_name.values())
+    if isinstance(runnable, RunnableSequence):
+        return runnable.steps
+    held = (
+        vars(runnable).get(name) for name in ("bound", "runnable", "func", "afunc", "coroutine")
+    )
+    return [part for part in held if part is not None][:1]
+
+
+def middleware_of(runnable: Any) -> list[list[Any]]:
+    """The hooks around a node of create_agent: a list for sync runs, and one for async runs."""
+    held = [unwrapped(value) for value in vars(runnable).values() if inspect.isroutine(value)]
+    is_tool_node = hasattr(runnable, "tools_by_name")
+    return [_hooks_in(function) for function in held if is_tool_node or _is_langchains(function)]
+
+
+def _hooks_in(function: Any) -> list[Any]:
+    function = unwrapped(function)
+    asks_for_approval = hasattr(getattr(function, "__self__", None), "interrupt_mode")
+    if asks_for_approval or not _is_langchains(function):
+        return [function]
+    held = filter(callable, map(closure_of(function).get, _HOOK_VARIABLES))
+    return [hook for value in held for hook in _hooks_in(value)]
+
+
+def _is_langchains(function: Any) -> bool:
+    module = getattr(function, "__globals__", {}).get("__name__", "")
+    return module.startswith(("langchain.", "langgraph."))
+
+
+@functools.lru_cache(maxsize=_FILES_KEPT)
 def _definitions(source: str) -> dict[int, list[Definition]]:
     by_line: dict[int, list[Definition]] = {}
     with _PARSING, contextlib.suppress(SyntaxError):
@@ -90,10 +88,8 @@ def _definitions(source: str) -> dict[int, list[Definition]]:
     return by_line
 
 
-@functools.lru_cache(maxsize=2048)
-def definition_of(code: CodeType, filename: str) -> Definition | None:
-    """Code from two files can compare equal, so the cache needs the name too."""
-    source = "".join(linecache.getlines(filename))
+def definition_of(code: CodeType) -> Definition | None:
+    source = "".join(linecache.getlines(code.co_filename))
     on_line: list[Any] = _definitions(source).get(code.co_firstlineno, [])
     named = [node for node in on_line if getattr(node, "name", "<lambda>") == code.co_name]
     columns = {column for _, _, column, _ in code.co_positions()}

@@ -11,14 +11,18 @@ import pygraphviz
 from langgraph.graph import END, START, StateGraph
 from langgraph.pregel import Pregel
 
+from helpers.graphs.expressions import ANYWHERE
 from helpers.graphs.shape import Edge, Node, Shape, shape_of
-from helpers.graphs.source import ANYWHERE
 from helpers.language import _
 
 _GREY = "#808890"  # legible on light and dark pages
+_INK = "#1b1f24"  # on the fills, which are light in both themes
+_NODE_FILL, _CACHED_FILL, _INTERRUPT_FILL, _END_FILL = "#dceafb", "#dcf3e1", "#fbe3ec", "#e9ecef"
+_FONT_SIZE = 12  # points; one em of the page
 _FONT = "Helvetica,Arial,sans-serif"
-_TEXT = {"fontname": _FONT, "fontsize": 12, "fontcolor": _GREY}
+_TEXT = {"fontname": _FONT, "fontsize": _FONT_SIZE, "fontcolor": _GREY}
 _WIDEST = 100  # letters; a longer row would shrink too far on a phone, so it is drawn downwards
+_GAP = 7  # letters that a box's padding and the arrow after it take
 _NAMES = {START: "START", END: "END"}
 
 
@@ -57,7 +61,7 @@ def draw(graph: Pregel | StateGraph) -> Drawing:
     canvas = pygraphviz.AGraph(directed=True, strict=False, rankdir=direction, ranksep=0.3)
     canvas.graph_attr.update(nodesep=0.25, bgcolor="transparent", **_TEXT)
     canvas.node_attr.update(shape="box", style="rounded,filled", color=_GREY, **_TEXT)
-    canvas.node_attr.update(fontcolor="#1b1f24", height=0.35, width=0.5, margin="0.12,0.05")
+    canvas.node_attr.update(fontcolor=_INK, height=0.35, width=0.5, margin="0.12,0.05")
     canvas.edge_attr.update(color=_GREY, arrowsize=0.7, **_TEXT)
     _add(canvas, shape, (), classes)
     svg = _compact(canvas.draw(format="svg", prog="dot").decode())
@@ -68,14 +72,14 @@ def _compact(svg: str) -> str:
     """Without ids or repeats, and as wide as the page's font asks, up to the width of the cell."""
     width, height = map(float, re.findall(r'viewBox="\S+ \S+ (\S+) (\S+)"', svg)[0])
     body = svg[svg.index("<g ") :]
-    repeats = r' (id|font-family|xml:space)="[^"]*"| font-size="12.00"'
+    repeats = rf' (id|font-family|xml:space)="[^"]*"| font-size="{_FONT_SIZE}.00"'
     body = re.sub(r"<!--.*?-->|<title>.*?</title>|\n", "", body, flags=re.S)
     body = body.replace("</text>", "</text> ")  # for a page that strips the tags
     body = re.sub(r"<[^>]+>", lambda tag: re.sub(repeats + r"|(?<=\.\d)\d", "", tag[0]), body)
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width / 12:.1f}em"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width / _FONT_SIZE:.1f}em"'
         f' viewBox="0 0 {width} {height}" font-family="{_FONT}" style="max-width:100%">'
-        + body.replace("<g ", '<g font-size="12" ', 1)
+        + body.replace("<g ", f'<g font-size="{_FONT_SIZE}" ', 1)
     )
 
 
@@ -85,9 +89,11 @@ def _length(shape: Shape) -> int:
     while rank:
         edges = [edge for edge in shape.edges if edge.source in rank]
         nodes = [shape.nodes[name] for name in rank if name in shape.nodes]
-        length += max(len(_NAMES.get(name, name)) for name in rank) + 7
+        length += max(len(_NAMES.get(name, name)) for name in rank) + _GAP
         length += max((len(_caption(edge)) for edge in edges), default=0)
-        length += max((_length(inner) for node in nodes for inner in node.inner), default=0)
+        length += max(
+            (_length(inner) for node in nodes for inner in node.inner.values()), default=0
+        )
         rank = {edge.target for edge in edges} - seen
         seen |= rank
     return length
@@ -113,7 +119,7 @@ def _in_words(edge: Edge) -> str:
 def _notes(node: Node) -> list[str]:
     notes = {
         _("cached"): node.is_cached,
-        _("may pause"): node.pauses,
+        _("may interrupt"): node.can_interrupt,
         _("breakpoint before"): node.stops_before,
         _("breakpoint after"): node.stops_after,
         _("deferred"): node.is_deferred,
@@ -138,19 +144,19 @@ def _add(
     ends = (name for edge in edges for name in (edge.source, edge.target))
     for name in dict.fromkeys((START, *shape.nodes, *ends)):
         own = classes[*path, name] = f"n{len(classes)}"
-        look = {"class": own, "label": _label(_NAMES.get(name, name)), "fillcolor": "#e9ecef"}
+        look = {"class": own, "label": _label(_NAMES.get(name, name)), "fillcolor": _END_FILL}
         if not (node := shape.nodes.get(name)):
             canvas.add_node(own, **look)
             continue
         stops = node.stops_before or node.stops_after
-        fill = "#fbe3ec" if node.pauses or stops else "#dcf3e1" if node.is_cached else "#dceafb"
+        fill = _CACHED_FILL if node.is_cached else _NODE_FILL
+        fill = _INTERRUPT_FILL if node.can_interrupt or stops else fill
         look |= {"label": _label(name, _notes(node)), "fillcolor": fill}
         canvas.add_node(own, peripheries=2 if stops else 1, **look)
-        inner = {name: node.subgraph} if node.subgraph else node.called
-        for title, graph in inner.items():
+        for title, graph in node.inner.items():
             # A run does not say which of several it is in, so `watch` then lights the node itself.
-            inside = (*path, name) if len(inner) == 1 else (*path, name, "", title)
-            box = canvas.add_subgraph(name=f"cluster{len(classes)}", label=_label(title))
+            inside = (*path, name) if len(node.inner) == 1 else (*path, name, "", title)
+            box = canvas.add_subgraph(name=f"cluster{len(classes)}", label=_label(title or name))
             box.graph_attr.update(color=_GREY)
             _add(box, graph, inside, classes)
             canvas.add_edge(own, classes[*inside, START], style="dotted", arrowhead="none")
