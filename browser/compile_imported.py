@@ -41,6 +41,9 @@ for path in PACKAGES.glob("helpers/**/*.py"):
     if not re.search(r"__|^helpers\.exercises\.", name):
         with suppress(ModuleNotFoundError):  # such as the client of a real model
             importlib.import_module(name)
+for lesson in importlib.import_module("helpers.course.lessons").lessons():
+    if not lesson.needs:
+        importlib.import_module("helpers.course.exercises").exercises_in(lesson.folder)
 for name in ("babel.messages.pofile", "jedi"):
     importlib.import_module(name)
 

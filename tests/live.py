@@ -98,6 +98,16 @@ class LiveTab:
         self.command("notebook:run-cell")
         return text_of(self.cells()[-1])
 
+    def execute(self, source):
+        """Like `run`, but quicker: the code goes straight to the kernel."""
+        script = f"""async code => {{
+            const outputs = [], request = {KERNEL}.requestExecute({{code}});
+            request.onIOPub = ({{header, content}}) => outputs.push({{output_type: header.msg_type, ...content}});
+            await request.done;
+            return outputs;
+        }}"""
+        return text_of({"outputs": self.page.evaluate(script, source)})
+
 
 def text_of(cell):
     def text(output):

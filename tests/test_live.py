@@ -1,7 +1,7 @@
 """`course export --live`, as a learner meets it in Chromium.
 
-COURSE_LIVE_ALL=1 runs every lesson in both languages. COURSE_LIVE_SITE names a site to test
-instead of building one.
+COURSE_LIVE_ALL=1 runs every lesson in both languages, and every stored right and wrong answer.
+COURSE_LIVE_SITE names a site to test instead of building one.
 """
 
 import json
@@ -24,6 +24,7 @@ from helpers.course.progress_log import events_in
 from tests.lab import CHROMIUM
 from tests.lessons import check_line, each, solved
 from tests.live import LAPTOP, NOTEBOOK, LiveTab, new_profile, serve, text_of
+from tests.test_lesson_exercises import REMEMBER, RESTORE, tries_for
 
 pytestmark = pytest.mark.skipif(
     not (CHROMIUM and find_spec("jupyterlite_core")), reason="needs Chromium and the extra `live`"
@@ -107,6 +108,27 @@ def test_a_lesson_runs_with_its_solutions(lesson, code, request, tmp_path):
             assert MESSAGES[code][reason] in text_of(ran)
         feedback += [text_of(ran)] if check_line(cell) else []
     assert solved_in(download(tab, tmp_path / "work", code)) == checked, "\n".join(feedback)
+
+
+@pytest.mark.skipif(not os.environ.get("COURSE_LIVE_ALL"), reason="set COURSE_LIVE_ALL=1")
+@each(["en"], lambda lesson: lesson.starters and not lesson.needs)
+def test_right_and_wrong_answers_get_the_installed_verdicts(lesson, code, server, profile):
+    tab, notebook, faults = LiveTab(profile, server, lesson.path.name), solved(lesson), []
+    for cell in notebook.cells:
+        if cell.cell_type != "code" or reason_not_to_run(notebook, cell):
+            continue
+        if line := check_line(cell):
+            tab.execute(REMEMBER)
+            for (verdict, words), answer in tries_for(lesson, line[1]):
+                if verdict != "mutant":
+                    text = tab.execute(f"{RESTORE}{answer}\n{line[0]}")
+                    is_same = f"{line[1]}: {verdict}" in text and (
+                        verdict != "not yet" or words in text
+                    )
+                    faults += [] if is_same else [f"Expected '{verdict}' ({words}):\n{text}"]
+            tab.execute(RESTORE)
+        tab.execute(cell.source)
+    assert not faults, "\n\n".join(faults)
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", LAPTOP])

@@ -135,6 +135,18 @@ def test_complaints_about_an_answer(monkeypatch):
     assert results[0] == results[1]
 
 
+@pytest.mark.parametrize("format", ["date", "date-time", "email", "uri", "uuid"])
+def test_formats_of_a_tools_arguments(format):
+    texts = ["2030-01-02", "2030-02-30", "2030-01-02T03:04:05Z", "a@b.example", "https://b.example"]
+    texts += [str(uuid.UUID(int=7)), "the blue lamp"]
+    real, replacement = (
+        module.validator_for({"format": format}, validate_formats=True, retriever=lambda uri: {})
+        for module in both("jsonschema_rs")
+    )
+    for text in texts:
+        assert any(replacement.iter_errors(text)) == any(real.iter_errors(text)), text
+
+
 def test_drawing(monkeypatch):
     from helpers.views import drawing
     from tests.graphs import chain

@@ -35,8 +35,10 @@ def validator_for(schema: Any, validate_formats: bool, retriever: Any) -> Simple
     except jsonschema.SchemaError as error:
         raise ValueError(error.message) from None
     registry = Registry(retrieve=lambda uri: DRAFT202012.create_resource(retriever(uri)))  # type: ignore[call-arg, var-annotated]
+    formats = kind.FORMAT_CHECKER if validate_formats else None
+    validator = kind(schema, registry=registry, format_checker=formats)
 
     def iter_errors(answer: Any) -> Iterator[ValidationError]:
-        return map(ValidationError, kind(schema, registry=registry).iter_errors(answer))
+        return map(ValidationError, validator.iter_errors(answer))
 
     return SimpleNamespace(iter_errors=iter_errors)

@@ -6,6 +6,7 @@ import os
 import platform
 import site
 import sys
+import time
 from importlib import metadata
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
@@ -14,8 +15,22 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import javascript  # registered by web/python.js
+from IPython.display import display
 
+import helpers
+from helpers.graphs import stopping
 from in_browser import message, one_thread
+
+
+class _CheckClock:
+    """The clock for a check's time limit. A right answer must not fail because this is a browser."""
+
+    SLOWDOWN = 2  # Python takes about twice as long in WebAssembly
+    downloading = 0.0
+
+    @classmethod
+    def monotonic(cls) -> float:
+        return (time.monotonic() - cls.downloading) / cls.SLOWDOWN
 
 
 class _PackLoader(Loader):
@@ -27,7 +42,9 @@ class _PackLoader(Loader):
         return ModuleSpec(name, self) if name in self.names else None
 
     def exec_module(self, placeholder: ModuleType) -> None:
+        start = time.monotonic()
         javascript.load_pack_of(placeholder.__name__)
+        _CheckClock.downloading += time.monotonic() - start
         del sys.modules[placeholder.__name__]
         importlib.invalidate_caches()
         importlib.import_module(placeholder.__name__)
@@ -51,10 +68,9 @@ def start() -> None:
     import filelock  # noqa: F401  (before the kernel hides `fcntl`, which it needs)
     import pyodide_kernel
 
-    import helpers
-
     _wrap_cells(pyodide_kernel.kernel_instance)
     vars(helpers).update(check=_check, doctor=_doctor)
+    vars(stopping).update(time=_CheckClock)
     # Each look into the lessons' folder is a slow request to the page, so look there last.
     sys.path.sort(key=lambda folder: folder == "")
 
@@ -75,22 +91,16 @@ def _wrap_cells(kernel: Any) -> None:
 
 
 def _show_note(text: str) -> None:
-    from IPython.display import display
-
     display({"text/markdown": f"> **{text}**", "text/plain": text}, raw=True)
 
 
 def _show_saved(outputs: list[dict[str, Any]]) -> None:
-    from IPython.display import display
-
     for output in outputs:
         display(output.get("data") or {"text/plain": output["text"]}, raw=True)
 
 
 def _check(id: str, answer: Any = ...) -> Any:
     """Check `answer`, unless the verdict could differ from that of the installed course."""
-    import helpers
-
     reasons = json.loads(Path(__file__).with_name("not_checked.json").read_bytes())
     if reason := reasons.get(str(id).strip().lstrip("0")):
         return _show_note(f"{message(reason)} {message('not-checked')}")
