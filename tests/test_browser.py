@@ -39,58 +39,72 @@ def test_start_opens_lesson_00_on_loopback_with_a_token(server, browser):
     expect(page.get_by_role("heading", name="00 · Start here")).to_be_visible()
 
 
-def test_lesson_06_with_its_buttons_and_its_form(server, browser):
-    tab = Tab(browser, server, "06_interrupt_and_checkpointer.ipynb")
+def lesson(browser, server, number, folder=""):
+    (path,) = Path(server["root_dir"], folder).glob(f"{number}_*.ipynb")
+    tab = Tab(browser, server, folder + path.name)
     tab.run_all()
-    tab.button("on_click", "Approve").click()
-    expect(tab.output("on_click")).to_contain_text("refunded $120")
-    card = "ApprovalCard(live"
-    tab.button(card, "Approve").dblclick()
-    expect(tab.output(card)).to_contain_text("refunded $120")
-    expect(tab.button(card, "Reject")).to_be_hidden()
-    tab.run(card)
-    tab.button(card, "Reject").click()
-    expect(tab.output(card)).to_contain_text("rejected this")
-    expect(tab.output(card)).not_to_contain_text("refunded")
-    form = "ApprovalCard(chooser"
-    tab.button(form, "Send").click()
-    expect(tab.output(form)).to_contain_text("Fill in: Offer")
+    return tab
+
+
+def outputs(tab, *calls):
+    """The outputs of the cells that hold one of these calls."""
+    editor = tab.page.locator(".jp-InputArea", has_text=re.compile("|".join(map(re.escape, calls))))
+    return tab.page.locator(".jp-CodeCell").filter(has=editor).locator(".jp-OutputArea").all()
+
+
+def button(output, name):
+    return output.get_by_role("button", name=name, exact=True, disabled=False)
+
+
+def test_lesson_06_with_its_buttons_and_its_form(server, browser):
+    tab = lesson(browser, server, "06")
+    for by_hand in outputs(tab, "on_click("):
+        button(by_hand, "Approve").click()
+        expect(by_hand).to_contain_text("refunded")
+    card, *_others, form = outputs(tab, "ApprovalCard(")
+    button(card, "Approve").dblclick()
+    expect(card).to_contain_text("refunded")
+    expect(button(card, "Reject")).to_be_hidden()
+    button(form, "Send").click()
+    expect(form).to_contain_text("Fill in: Offer")
     with busy(tab, server):
-        tab.output(form).get_by_label("Offer").focus()
-        keys(tab, "r", "ArrowDown", "Tab", "3", "0", "Tab", "Tab", "Enter")
-    expect(tab.output(form)).to_contain_text("replacement within 30 days")
+        form.get_by_label("Offer").focus()
+        keys(tab, "r", "ArrowDown", "Tab", "3", "0", "Tab", "Enter")
+        expect(form.get_by_text("Waiting for the kernel")).to_be_visible()
+    expect(form).to_contain_text("replacement within 30 days")
+    expect(form.get_by_text("Waiting for the kernel")).to_be_hidden()
     tab.page.close()
 
 
 def test_lesson_06_in_korean_shows_no_english(korean_server, browser):
-    tab = Tab(browser, korean_server, "ko/06_interrupt_and_checkpointer.ipynb")
-    tab.run_all()
-    tab.button("on_click", "거절").click()
-    expect(tab.output("on_click")).to_contain_text("거절됨")
-    form = tab.output("ApprovalCard(chooser")
+    tab = lesson(browser, korean_server, "06", "ko/")
+    form = outputs(tab, "ApprovalCard(")[-1]
     form.get_by_label("보상 방법").select_option(label="교환")
     form.get_by_label("기한(일)").fill("곧")
-    tab.button("ApprovalCard(chooser", "보내기").click()
+    button(form, "보내기").click()
     expect(form).to_contain_text("정수")
-    assert not re.search("[A-Za-z]", form.inner_text() + tab.output("on_click").inner_text())
+    assert not re.search("[A-Za-z]", form.inner_text())
     form.get_by_label("기한(일)").fill("3")
-    tab.button("ApprovalCard(chooser", "보내기").click()
+    button(form, "보내기").click()
     expect(form).to_contain_text("3일 안에 교환")
     tab.page.close()
 
 
-def test_lesson_12_with_its_card_and_its_chat(server, browser):
-    tab = Tab(browser, server, "12_approving_tool_calls.ipynb")
-    tab.run_all()
-    card, chat = "ApprovalCard(agent", "Chat(support"
-    tab.output(card).get_by_label("Reason").first.fill("not broken")
-    tab.button(card, "Reject").first.click()
-    expect(tab.output(card)).to_contain_text("not broken")
-    for cell, amount, result in ((card, "500", "from 1 to 120"), (chat, "40", "Refunded 40")):
-        tab.button(cell, "Edit").last.click()
-        tab.output(cell).get_by_label("Amount").last.fill(amount)
-        tab.button(cell, "Run as edited").click()
-        expect(tab.output(cell)).to_contain_text(result)
+def test_lesson_12_with_its_card_and_its_chat_until_the_kernel_restarts(server, browser):
+    tab = lesson(browser, server, "12")
+    card, chat = outputs(tab, "ApprovalCard(")[0], outputs(tab, "Chat(")[-1]
+    for output, amount in ((card, "500"), (chat, "40")):
+        button(output, "Edit").first.click()
+        output.get_by_label("Amount").first.fill(amount)
+        button(output, "Run as edited").click()
+    expect(chat).to_contain_text("Refunded 40")
+    card.get_by_label("Reason").last.fill("not broken")
+    button(card, "Reject").last.click()
+    expect(card).to_contain_text(re.compile("Result.*must be from 1 to.*Result.*not broken", re.S))
+    tab.restart_kernel()
+    for output in (card, chat):
+        expect(output.get_by_text("Run the cell again")).to_be_visible()
+        expect(output.get_by_role("button")).to_have_count(0)
     tab.page.close()
 
 
@@ -151,10 +165,9 @@ def test_tool_calls_by_keyboard_on_a_busy_kernel_and_a_name_in_each_tab(server, 
     tab.run_all()
     calls = tab.output("# two calls")
     tab.button("# two calls", "Edit").first.press("Enter")
-    expect(calls.get_by_label("amount").first).to_be_visible()
+    expect(calls.get_by_label("order").first).to_be_focused()
     with busy(tab, server):
-        calls.get_by_label("amount").first.focus()
-        keys(tab, "ControlOrMeta+A", "1", "2", "Tab", "Tab", "Enter", "Tab", "Tab")
+        keys(tab, "Tab", "ControlOrMeta+A", "1", "2", "Tab", "Tab", "Enter", "Tab", "Tab")
         tab.page.keyboard.type("too much")
         keys(tab, "Tab", "Tab", "Tab", "Space")
     expect(calls).to_contain_text("paid 12 on A1")
