@@ -54,7 +54,7 @@ def test_one_inbox_in_two_tabs(jupyter, lab):
     with desk._db.lock("T-1"):  # so that both clicks are sent before either is answered
         day.button("Inbox(desk)", "Approve").first.dblclick()
         press(night, "Reject")
-        expect(two).to_contain_text("Waiting for the kernel")
+        expect(night.output("Inbox(desk)")).to_contain_text("Waiting for the kernel")
         two.get_by_label("Note (optional)").nth(1).press_sequentially("typed before")
     expect(two).to_contain_text("Waiting (3)")
     name = desk.audit("T-1")[2].actor

@@ -93,6 +93,7 @@ FOR_A_PERSON = [
     "Dont refund $20",
     "No need to refund me $20.",
     "My mug is broken.",
+    "I got $10 back. Please refund 20 now",
     "Please refund two fifty dollars",
     "Please refund five dollars fifty",
     "Please refund a million and five dollars",

@@ -97,7 +97,8 @@ def read_amount(ticket: str, currency: str | None = None) -> Money | None:
     if _FOREIGN.search(text):
         raise Unclear(Why.FOREIGN())
     amounts, masked = list(_AMOUNT.finditer(text)), _AMOUNT.sub("§", text)
-    clause = next((part for part in reversed(_CLAUSE_END.split(masked)) if "§" in part), "")
+    clauses = reversed(_CLAUSE_END.split(masked))
+    clause = next((part for part in clauses if re.search(r"§|refund (?:me )?\d", part)), "")
     is_requested = _IS_REQUESTED.search(clause)
     judged = clause if is_requested else masked
     if judged.count("§") > 1:

@@ -11,7 +11,7 @@ from langgraph.cache.base import BaseCache
 from langgraph.cache.memory import InMemoryCache
 
 from helpers import models
-from helpers.approvals import Approvals, InvalidAnswer, NotWaiting
+from helpers.approvals import AmbiguousPause, Approvals, InvalidAnswer, NotWaiting
 from helpers.approvals.database import connect
 from helpers.desk.classify import Classifier, classify_by_rules, model_classifier
 from helpers.desk.graph import desk_graph
@@ -124,7 +124,13 @@ class Desk(DeskQueries):
             if ticket.customer != customer:
                 raise TicketError(_("Only the ticket's customer can confirm it."))
             answer = {"agreed": agreed, "customer": customer}
-            return self._answer(ticket, ticket.confirmation_id, answer, customer)
+            try:
+                return self._answer(ticket, ticket.confirmation_id, answer, customer)
+            except AmbiguousPause:  # a ticket of format 2 asks again, in this process's language
+                for asked in self._approvals.waiting(_thread(ticket.ticket_id)):
+                    if asked.value["question"] == ticket.reply:
+                        return self._answer(ticket, asked.id, answer, customer)
+                raise
 
     def decide(
         self,

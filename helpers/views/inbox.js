@@ -3,10 +3,8 @@ export default {
   render({ model, el }) {
     const view = Math.random().toString(36).slice(2);
     const blocks = new Map(); // kept after a change of page, with whatever was typed in them
-    const [page, status] = [document.createElement("div"), document.createElement("div")];
-    status.setAttribute("role", "status");
-    el.classList.add("course-inbox");
-    el.append(page, status);
+    const page = el.appendChild(document.createElement("div"));
+    page.className = "course-inbox";
 
     // A block that has not changed is not touched, so typing in it is never interrupted.
     function draw(sent) {
@@ -31,17 +29,12 @@ export default {
       if (!button || (button.value && event.detail > 1)) return; // half of a double click
       const inputs = [...page.querySelectorAll("input")];
       const typed = Object.fromEntries(inputs.map((input) => [input.name, input.value]));
-      status.textContent = model.get("waiting_text");
       model.send({ view, action: button.name, target: button.value, typed });
     };
 
     function receive(message) {
-      if (message.view === view) {
-        status.textContent = "";
-        draw(message.blocks);
-      } else if (message.desk_changed) {
-        model.send({ view, action: "redraw" });
-      }
+      if (message.view === view) draw(message.blocks);
+      else if (message.desk_changed) model.send({ view, action: "redraw" });
     }
 
     draw(model.get("first_blocks"));

@@ -13,7 +13,6 @@ import anywidget
 import traitlets
 
 from helpers.desk import Desk
-from helpers.language import _
 from helpers.views.inbox_page import InboxPage
 from helpers.views.panel import Panel
 
@@ -21,7 +20,6 @@ from helpers.views.panel import Panel
 class _Frame(anywidget.AnyWidget):
     _esm, _css = (Path(__file__).with_suffix(kind).read_text("utf-8") for kind in (".js", ".css"))
     first_blocks = traitlets.List[Any]().tag(sync=True)  # shown until the kernel is free to answer
-    waiting_text = traitlets.Unicode().tag(sync=True)
 
 
 class Inbox(Panel):
@@ -31,8 +29,7 @@ class Inbox(Panel):
         self.desk = desk
         first = self._first = InboxPage(desk, reviewer)
         self._pages: dict[str, InboxPage] = defaultdict(lambda: copy(first))
-        waiting = _("Waiting for the kernel. If it was restarted, run this cell again.")
-        self._frame = _Frame(first_blocks=list(first.blocks.items()), waiting_text=waiting)
+        self._frame = _Frame(first_blocks=list(first.blocks.items()))
         self._frame.on_msg(self._receive)
         super().__init__([self._frame])
 

@@ -162,7 +162,8 @@ def _button(
     label: str, action: str, target: str = "", *, is_enabled: bool = True, is_current: bool = False
 ) -> Markup:
     flags = Markup(" disabled" * (not is_enabled) + ' aria-current="true"' * is_current)
-    return html('<button name="{}" value="{}"{}>{}</button>', action, target, flags, label)
+    template = '<button class="jupyter-button" name="{}" value="{}"{}>{}</button>'
+    return html(template, action, target, flags, label)
 
 
 def _field(label: str, name: str, value: str = "") -> Markup:
