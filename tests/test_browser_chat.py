@@ -12,8 +12,10 @@ expect = pytest.importorskip("playwright.sync_api", reason="needs the dev extra"
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium or google-chrome on PATH")
 
 AGENT = '''
+import asyncio
 import time
 from pathlib import Path
+from langchain.tools import ToolRuntime
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langgraph.checkpoint.memory import InMemorySaver
@@ -23,6 +25,13 @@ def wait_for(name):
     while not Path(name).exists():
         time.sleep(0.02)
 
+async def stock(runtime: ToolRuntime) -> str:
+    """Count the stock."""
+    runtime.stream_writer("Counting")
+    while not Path("counted").exists():
+        await asyncio.sleep(0.02)
+    return "3"
+
 def refund(amount: int) -> str:
     """Refund an amount."""
     wait_for("bank")
@@ -31,14 +40,16 @@ def refund(amount: int) -> str:
 def reply(messages):
     last = messages[-1]
     if last.type == "tool":
-        return "Refunded."
+        return "Refunded." if last.name == "refund" else "We have:\\n\\n- **3** lamps"
+    if last.text == "Stock?":
+        return ("stock", {})
     return ("refund", {"amount": 120}) if last.text == "Refund me" else f"Heard [{last.text}]"
 
 gate = HumanInTheLoopMiddleware({"refund": True})
 model = scripted_model([reply] * 50)
-agent = create_agent(model, [refund], middleware=[gate], checkpointer=InMemorySaver())
+agent = create_agent(model, [refund, stock], middleware=[gate], checkpointer=InMemorySaver())
 '''
-CHAT, BUSY = 'Chat(agent, reviewer="day shift")', 'wait_for("free")'
+CHAT, BUSY = 'Chat(agent, suggestions=["Stock?"])', 'wait_for("free")'
 
 
 @pytest.fixture(scope="module")
@@ -103,8 +114,26 @@ def test_a_pause_is_a_card_that_typing_cannot_replace(lab, window):
     tab.button(CHAT, "Approve").dblclick()
     (folder / "bank").touch()
     expect(log).to_contain_text("Refunded.")
-    expect(log).to_contain_text("day shift approved")
+    expect(log).to_contain_text("refund(amount=120): Approve")
     expect(tab.button(CHAT, "Approve")).to_have_count(0)
     expect(log).not_to_contain_text("The end.", use_inner_text=True)
     log.locator("summary").click()
     expect(log).to_contain_text("The end.", use_inner_text=True)
+
+
+def test_messages_wait_for_an_async_turn_and_stop_gives_them_back(lab, window):
+    (tab, folder), (log, box) = lab, window
+    tab.button(CHAT, "Stock?").dblclick()
+    expect(log).to_contain_text("Counting Working", use_inner_text=True)
+    box.press_sequentially("one\ntwo\n")
+    tab.command("notebook:interrupt-kernel")
+    expect(tab.output(CHAT)).to_contain_text("Stopped", use_inner_text=True)
+    expect(box).to_have_value("one\ntwo")
+    expect(log).not_to_contain_text("Working")
+
+    box.fill("")
+    box.press_sequentially("Stock?\nthree\n")
+    expect(log).to_contain_text("Counting")
+    (folder / "counted").touch()
+    expect(log).to_contain_text("3 lamps user three assistant Heard [three]", use_inner_text=True)
+    expect(log.locator("li strong")).to_have_text("3")

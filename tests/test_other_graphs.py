@@ -57,7 +57,7 @@ def test_a_tool_calling_agent():
     assert [finding.code for finding in review(graph)] == ["shared-task"]
     still = watch(graph, {"messages": [("user", "Can I fly to Oslo?")]}, thread()).still()
     assert "ai: book(" in still
-    assert "paused" in still
+    assert "interrupted" in still
     assert "booked Oslo" in approve_all(graph).status.value
 
 

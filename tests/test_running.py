@@ -2,6 +2,7 @@
 
 import _thread
 import asyncio
+import os
 import sqlite3
 import threading
 import time
@@ -13,11 +14,14 @@ from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.graph import END, START, MessagesState, StateGraph
+from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers import scripted_model, watch
 from helpers.graphs.event_loop import in_thread, wait_for
 from helpers.graphs.running import call
+from scripts.execution import execute
 from tests.graphs import chain, thread
+from tests.model_server import model_server
 
 ASK = {"messages": [("user", "Stock?")]}
 
@@ -162,3 +166,55 @@ def test_one_interrupt_ends_an_async_graph(kind, in_a_cell):
         with pytest.raises(KeyboardInterrupt):
             watch(graph, {})
     assert ended.wait(10)
+
+
+SESSION = """
+import asyncio, sqlite3, httpx
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langgraph.checkpoint.sqlite import SqliteSaver
+from helpers import Chat, chat_model, watch
+
+requests, client = asyncio.Queue(), httpx.AsyncClient(trust_env=False)
+
+async def serve():  # as an MCP session does, this works only while the kernel's loop runs
+    while reply := await requests.get():
+        reply.set_result((await client.get(URL)).reason_phrase)
+
+async def count() -> str:
+    "Count the stock."
+    requests.put_nowait(reply := asyncio.get_running_loop().create_future())
+    return await reply
+
+serving = asyncio.create_task(serve())
+await count()
+saver = SqliteSaver(sqlite3.connect(":memory:", check_same_thread=False))
+approval = HumanInTheLoopMiddleware({"count": True})
+chat = Chat(create_agent(chat_model(), [count], middleware=[approval], checkpointer=saver))
+yes = {"decisions": [{"type": "approve"}]}
+"""
+TURNS = [
+    'print(chat.send("Stock?").decide(yes).messages[-1].text)',
+    'print((await chat.asend("Stock?")).decide(yes).messages[-1].text)',
+    'print(watch(create_agent(chat_model(), [count]), {"messages": "?"}).values["messages"][-1].text)',
+]
+
+
+def test_clients_opened_in_one_cell_serve_later_cells_of_a_real_kernel(
+    model_server, tmp_path, monkeypatch
+):
+    def reply(request):
+        last = request.get("messages", [{"role": ""}])[-1]
+        function = {"name": "count", "arguments": "{}"}
+        call = {"index": 0, "id": f"c{len(model_server.requests)}", "function": function}
+        calling = {"tool_calls": [call | {"type": "function"}], "finish_reason": "tool_calls"}
+        return f"It is {last['content']}" if last["role"] == "tool" else calling
+
+    model_server.reply = reply
+    monkeypatch.setattr(
+        model_server.RequestHandlerClass, "protocol_version", "HTTP/1.1"
+    )  # keep-alive
+    cells = [f"URL = 'http://127.0.0.1:{model_server.server_port}'", SESSION, *TURNS * 2]
+    settings = {n: os.environ[n] for n in ("COURSE_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY")}
+    ran = execute(new_notebook(cells=[*map(new_code_cell, cells)]), tmp_path, **settings)
+    assert [cell.outputs[0].text for cell in ran.cells[2:]] == ["It is OK\n"] * 6

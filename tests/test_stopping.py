@@ -93,6 +93,25 @@ def test_stopping_needs_no_second_thread(endless, monkeypatch):
     assert stopped(lambda: endless([]), 0.05).place.name == endless.__name__
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "while True: pass",
+        "while True:\n    try: 1 / 0\n    except: pass",
+        "while True:\n    try:\n        while True: pass\n    except: continue",
+        "while True:\n    try: pass\n    finally: continue",
+        "[0 for _ in iter(int, 1) if _]",
+        "any(_ for _ in iter(int, 1))",
+    ],
+)
+def test_a_loop_ends_however_it_is_written(source):
+    threads = set(threading.enumerate())
+    stopped(lambda: exec(compile(source, "cell", "exec"), {}), 0.05)
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(10)
+        assert not thread.is_alive()
+
+
 def test_a_coroutine_that_swallows_every_exception_ends():
     laps = []
 

@@ -147,7 +147,7 @@ def test_a_subgraphs_steps_come_inside_its_node(own_saver):
 
 def test_a_breakpoint_is_shown():
     graph = chain(add).compile(InMemorySaver(), interrupt_before=["add"])
-    assert "breakpoint paused" in page(watch(graph, {"count": 0}, thread()))
+    assert "breakpoint interrupted" in page(watch(graph, {"count": 0}, thread()))
 
 
 def test_a_command_shows_its_goto():
@@ -351,7 +351,7 @@ def test_a_sub_agent_in_a_tool_is_labelled():
     viewer = watch(boss, ASK)
     names = [runs[0][0] for runs in story(viewer)[1:]]
     assert names == ["model", "tools/model", "tools/tools", "tools/model", "tools", "model"]
-    assert ["sub-agent finder" in text for text in sections(viewer)[1:]] == [
+    assert ["subagent finder" in text for text in sections(viewer)[1:]] == [
         "/" in name for name in names
     ]
 

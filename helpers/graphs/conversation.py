@@ -1,7 +1,8 @@
 """A conversation with any graph that has `messages`, one turn at a time."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections import deque
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 from uuid import UUID, uuid4
 
@@ -15,16 +16,31 @@ from langgraph.constants import TAG_NOSTREAM
 from langgraph.pregel import Pregel
 from langgraph.types import StateSnapshot
 
-from helpers.graphs.pauses import ThreadStatus
-from helpers.graphs.running import Graph, stream
-from helpers.language import _
+from helpers.graphs.internals import listening, merge_configs
+from helpers.graphs.pauses import BREAKPOINT
+from helpers.graphs.running import Graph, call, stream
+from helpers.language import N_, _
+
+PROGRESS_LINES = 5  # the newest custom events that are kept
+_OPTIONS = {"context", "durability", "control", "debug", "print_mode"}  # the others change the turn
+_UNKNOWN = N_("The run stopped before this call returned. It may or may not have acted.")
+_REJECTED = N_("A reviewer rejected this call, so it did not run.")
+_INVALID = N_("The arguments of this call could not be read, so it did not run.")
+
+
+class ChatError(ValueError):
+    """The chat cannot do what it was asked to."""
 
 
 class Conversation:
     """The state is the thread's. Without a checkpointer it is kept here, from turn to turn."""
 
     def __init__(
-        self, graph: Graph, config: RunnableConfig | None, opening: Mapping[str, Any]
+        self,
+        graph: Graph,
+        config: RunnableConfig | None,
+        opening: Mapping[str, Any],
+        options: dict[str, Any],
     ) -> None:
         if not isinstance(graph, Pregel):
             raise TypeError(_("This is the builder. Call .compile() on it to get the graph."))
@@ -34,40 +50,58 @@ class Conversation:
         given = (config or {}).get("configurable", {})
         kept = {key: value for key, value in given.items() if not key.startswith("checkpoint_")}
         self.config: Any = {**(config or {}), "configurable": {"thread_id": str(uuid4()), **kept}}
-        self.graph, self._opening = graph, opening
+        self.graph, self.options, self._opening = graph, options, opening
         self._appends = not isinstance(graph.channels["messages"], LastValue | EphemeralValue)
         self.values: dict[str, Any] = {}
         self.snapshot: StateSnapshot | None = None
-        self.is_paused = False
+        self.is_interrupted = False
+        self.subgraph_messages: list[BaseMessage] = []  # of a subgraph that waits
 
     @property
     def messages(self) -> list[BaseMessage]:
         return convert_to_messages(self.values.get("messages", ()))
 
-    def read(self) -> None:
-        """Catch up with the thread, which a card or another process may have moved."""
-        if self.graph.checkpointer:
-            status = ThreadStatus(self.graph, self.config)
-            self.snapshot, self.values = status.snapshot, status.snapshot.values
-            self.is_paused = bool(status.interrupts) or status.is_at_breakpoint()
+    def require_usable(self) -> None:
+        """LangGraph would ignore these mistakes, and the turn would seem to work."""
+        if unusable := ", ".join(f"{name}=" for name in sorted(self.options.keys() - _OPTIONS)):
+            message = _(
+                "Chat cannot use {options}. Check the spelling. Give breakpoints to compile(), "
+                "and other keys of the state as state={{...}}."
+            )
+            raise ChatError(message.format(options=unusable))
+        if builder := getattr(self.graph, "builder", None):
+            accepted = builder.schemas[builder.input_schema]
+            if dropped := ", ".join(sorted({"messages", *self._opening} - accepted.keys())):
+                message = _(
+                    "The graph's input schema has no key {keys}, so it would drop that input."
+                )
+                raise ChatError(message.format(keys=dropped))
 
-    def say(self, text: str, on_step: Callable[[], None], **options: Any) -> None:
-        """Run one turn. Call `read` first."""
+    def catch_up(self, snapshot: StateSnapshot) -> None:
+        """Take over the stored state, which a card or another process may have changed."""
+        self.snapshot, self.values = snapshot, snapshot.values
+        self.is_interrupted, self.subgraph_messages = bool(snapshot.interrupts), []
+        if self.is_interrupted and any(task.state for task in snapshot.tasks):
+            whole = call(self.graph, "get_state", self.config, subgraphs=True)
+            self.subgraph_messages = list(_said_inside(whole, set(map(identity, self.messages))))
 
-        def on_event(event: tuple[str, Any]) -> None:
-            mode, data = event
-            if mode == "values":
+    def say(self, text: str, on_step: Callable[[], None], rejected: Collection[str]) -> None:
+        """Run one turn. `rejected` holds the ids of the interrupts that a reviewer rejected."""
+
+        def on_event(event: tuple[tuple[str, ...], str, Any]) -> None:
+            namespace, mode, data = event
+            if not namespace and mode == "values":
                 self.values = data
                 on_step()
-            elif "__interrupt__" in data:
-                self.is_paused = True
+            elif not namespace and "__interrupt__" in data:
+                self.is_interrupted = True
 
-        turn, self.is_paused = self._input(text), False
-        options["stream_mode"] = ["values", "updates"]
-        stream(self.graph, on_event, turn, self.config, **options)
+        turn = self._input([*self._missing_results(rejected), HumanMessage(text)])
+        config = merge_configs(self.config, listening(self.graph, on_event, {"values", "updates"}))
+        self.is_interrupted = False
+        stream(self.graph, lambda _event: None, turn, config, **self.options)
 
-    def _input(self, text: str) -> dict[str, Any]:
-        new = [*_missing_results(self.values.get("messages", [])), HumanMessage(text)]
+    def _input(self, new: list[BaseMessage]) -> dict[str, Any]:
         state = {} if self.values else dict(self._opening)
         if not self.snapshot:
             state |= {key: value for key, value in self.values.items() if key != "__interrupt__"}
@@ -75,25 +109,56 @@ class Conversation:
             state |= {"messages": self.values["messages"]} if "messages" in self.values else {}
         elif self.snapshot.tasks:
             # New input drops what the finished tasks of a failed step wrote, so send that again.
-            committed = ThreadStatus(self.graph, self.snapshot.config).snapshot.values
-            committed = committed.get("messages", [])
-            new = [*self.values.get("messages", [])[len(committed) :], *new]
+            saved = call(self.graph, "get_state", self.snapshot.config).values.get("messages", [])
+            new = [*self.values.get("messages", [])[len(saved) :], *new]
         return state | {"messages": [*state.get("messages", ()), *new]}
 
+    def _missing_results(self, rejected: Collection[str]) -> Iterator[ToolMessage]:
+        """Providers refuse a history in which a tool call has no result."""
+        answered = set()
+        for (last,) in (
+            convert_to_messages([m]) for m in reversed(self.values.get("messages", []))
+        ):
+            if isinstance(last, ToolMessage):
+                answered.add(last.tool_call_id)
+                continue
+            invalid = getattr(last, "invalid_tool_calls", [])
+            for tool_call in (*getattr(last, "tool_calls", ()), *invalid):
+                if (call_id := tool_call["id"]) and call_id not in answered:
+                    why = _INVALID if tool_call in invalid else self._why_no_result(rejected)
+                    name = tool_call["name"]
+                    yield ToolMessage(_(why), tool_call_id=call_id, name=name, status="error")
+            return
 
-def _missing_results(messages: list[Any]) -> list[ToolMessage]:
-    """Providers refuse a history in which a tool call has no result, as an error leaves it."""
-    answered = set()
-    for (message,) in (convert_to_messages([item]) for item in reversed(messages)):
-        if not isinstance(message, ToolMessage):
-            text = _("The run stopped before this call returned. It may or may not have acted.")
-            return [
-                ToolMessage(text, tool_call_id=call["id"], name=call["name"], status="error")
-                for call in getattr(message, "tool_calls", ())
-                if call["id"] not in answered
-            ]
-        answered.add(message.tool_call_id)
-    return []
+    def _why_no_result(self, rejected: Collection[str]) -> str:
+        """A call was rejected if the last turn ended, with no error, after a rejection."""
+        state = None if not self.snapshot or self.snapshot.tasks else self.snapshot
+        while rejected and state and state.parent_config:
+            state = call(self.graph, "get_state", state.parent_config)
+            if len(state.values.get("messages", ())) < len(self.values["messages"]):
+                break  # the call had not been made yet
+            asked = [interrupt.id for task in state.tasks for interrupt in task.interrupts]
+            asked.append(BREAKPOINT + state.config["configurable"]["checkpoint_id"])
+            if any(key in rejected for key in asked):
+                return _REJECTED
+        return _UNKNOWN
+
+
+def identity(message: BaseMessage) -> object:
+    """What tells a message from the others. A reviewer's edit keeps the id."""
+    return message.id or (message.type, message.text)
+
+
+def _said_inside(snapshot: StateSnapshot, known: set[object]) -> Iterator[BaseMessage]:
+    """A subgraph's messages reach its parent's state only when the subgraph ends."""
+    for inner in (task.state for task in snapshot.tasks if isinstance(task.state, StateSnapshot)):
+        values = inner.values if isinstance(inner.values, dict) else {}
+        messages = convert_to_messages(values.get("messages", ()))
+        # In a history of its own, the "user" is the agent that called it.
+        is_shared = not known.isdisjoint(map(identity, messages))
+        new = (message for message in messages if identity(message) not in known)
+        yield from (message for message in new if is_shared or message.type in ("ai", "tool"))
+        yield from _said_inside(inner, known | set(map(identity, messages)))
 
 
 class Drafts(BaseCallbackHandler):
@@ -108,6 +173,7 @@ class Drafts(BaseCallbackHandler):
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._on_change, self._lock = on_change, threading.RLock()
         self._said: dict[UUID, list[str] | BaseMessage] = {}
+        self.progress: deque[object] = deque(maxlen=PROGRESS_LINES)
 
     def messages(self) -> list[BaseMessage]:
         with self._lock:
@@ -117,6 +183,14 @@ class Drafts(BaseCallbackHandler):
     def clear(self) -> None:
         with self._lock:
             self._said.clear()
+
+    def on_progress(self, event: object) -> None:
+        """Takes what a node or a tool gave to its stream writer."""
+        self.progress.append(event)
+        self._on_change()
+
+    def on_tool_start(self, *_details: Any, **_more: Any) -> None:
+        self._on_change()
 
     def on_chat_model_start(self, *_: Any, run_id: UUID, **details: Any) -> None:
         if TAG_NOSTREAM not in (details.get("tags") or ()):

@@ -32,7 +32,7 @@ Namespace = tuple[str, ...]
 class NodeRun:
     path: tuple[str, ...]  # the enclosing subgraphs, then the node
     badges: list[Badge] = field(default_factory=list)
-    outcome: str | None = None  # its update, its pause's payload or its error; None until it ends
+    outcome: str | None = None  # its update, its interrupt's value or its error; None until it ends
     goto: Counter[str] = field(default_factory=Counter)
     retried: list[str] = field(default_factory=list)  # the error of each try but the last
     agent: str | None = None  # the agent that it is part of; "" if that has no name
@@ -41,7 +41,7 @@ class NodeRun:
 
 @dataclass
 class Step:
-    """The nodes that ran side by side, and the state they left. No nodes: the run's start."""
+    """The nodes that ran in parallel, and the state they left. No nodes: the run's start."""
 
     runs: dict[str, NodeRun]
     state: dict[str, str | MessageRows]
@@ -113,7 +113,7 @@ class Recording:
 
     @property
     def nodes_by_step(self) -> list[list[str]]:
-        """The names of the nodes that ran side by side, step by step."""
+        """The names of the nodes that ran in parallel, step by step."""
         runs = (step.runs.values() for step in self.steps)
         return [names for step in runs if (names := sorted(r.path[-1] for r in step if r.path))]
 
@@ -195,7 +195,7 @@ class Recording:
             yield step
 
     def _complete(self, run: NodeRun, id: str, step: Step) -> None:
-        if id not in self._tries.ends:  # a cache hit, or it had finished before the pause
+        if id not in self._tries.ends:  # a cache hit, or it had finished before the interrupt
             if run.path and (replay := next((r for r in step.replays if run.path[-1] in r), None)):
                 step.replays.remove(replay)
                 run.outcome = replay[run.path[-1]]
@@ -216,7 +216,7 @@ def _note_end(run: NodeRun, end: Any) -> None:
         end = end.args[0]
     if isinstance(end, GraphInterrupt):
         run.badges.append("paused")
-        run.outcome = ", ".join(as_text(pause.value) for pause in end.args[0])
+        run.outcome = ", ".join(as_text(asked.value) for asked in end.args[0])
     elif isinstance(end, Exception) and not isinstance(end, GraphBubbleUp):
         run.badges.append("error")
         run.outcome = shortened(error_text(end))

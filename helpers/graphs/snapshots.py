@@ -5,9 +5,10 @@ from typing import Any, Literal
 
 from langchain_core.messages import BaseMessage, RemoveMessage
 
-LONGEST_VALUE = 5_000
-LONGEST_LIST = 100
-EARLIER_MESSAGES = 6
+# Each step's state is saved with the notebook, so it must stay small.
+LONGEST_VALUE = 5_000  # characters
+LONGEST_LIST = 100  # items
+EARLIER_MESSAGES = 6  # unchanged ones, shown as context
 Mark = Literal["", "new", "edited", "removed"]
 # The messages that a step changed, and the last few others. A number counts those left out.
 MessageRows = list[int | tuple[Mark, BaseMessage | str]]

@@ -6,6 +6,7 @@ Nothing is ever raised at an arbitrary point of a library, where it could leave 
 """
 
 import asyncio
+import dis
 import functools
 import inspect
 import math
@@ -27,6 +28,7 @@ import psutil
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.tracers.context import register_configure_hook
 
+from helpers.language import _
 from helpers.shipped import EXERCISES, PACKAGE
 
 T = TypeVar("T")
@@ -82,6 +84,13 @@ def is_users(filename: str) -> bool:
     return not is_installed and not filename.startswith(_NOT_THE_USERS)
 
 
+@functools.lru_cache(maxsize=1024)
+def _self_jumps(code: CodeType) -> set[int]:
+    """`while True: pass` is one instruction that jumps to itself, and gives no line event."""
+    jumps = (each for each in dis.get_instructions(code) if each.opname == "JUMP_BACKWARD")
+    return {jump.offset for jump in jumps if jump.argval == jump.offset}
+
+
 def memory_used() -> int:
     return int(psutil.Process().memory_info().rss)
 
@@ -103,7 +112,7 @@ class _Stopper(BaseCallbackHandler):
     def stop(self, reason: BaseException) -> None:
         self.reason = self.reason or reason
         for frame in self._calls.copy():
-            frame.f_trace_lines = True
+            self._set_events(frame)
 
     def must_stop(self, running: Call | None = None) -> bool:
         if not self.reason and (now := time.monotonic()) > self._next_reading:
@@ -121,9 +130,13 @@ class _Stopper(BaseCallbackHandler):
 
     on_chat_model_start = on_llm_new_token = on_tool_start = on_chain_start
 
+    def on_chain_end(self, *_arguments: Any, **_details: Any) -> None:
+        if self.is_over and self.reason:
+            raise Stopped  # a checkpoint written now would replace what has been run since
+
     def trace_call(self, frame: FrameType, _event: str, _value: Any) -> Any:
         filename = frame.f_code.co_filename
-        if not is_users(filename):
+        if not is_users(filename) or frame.f_code.co_name == "__annotate__":  # from Python 3.14
             return None
         if filename == "<string>" and frame.f_globals.get("__name__", "__main__") != "__main__":
             return None  # a method that `dataclass` or `namedtuple` wrote for a library
@@ -139,13 +152,20 @@ class _Stopper(BaseCallbackHandler):
             self._calls[frame] = self._latest = Call(
                 frame.f_code, arguments, caller, frame.f_lineno
             )
-        frame.f_trace_lines = self._has_limits or self.reason is not None  # lines cost time
+        self._set_events(frame)
         return functools.partial(self._trace_line)  # a new object, for `weakref.finalize` below
+
+    def _set_events(self, frame: FrameType) -> None:
+        frame.f_trace_lines = self._has_limits or self.reason is not None  # events cost time
+        frame.f_trace_opcodes = frame.f_trace_lines and bool(_self_jumps(frame.f_code))
 
     def _trace_line(self, frame: FrameType, event: str, value: Any) -> None:
         if event == "return" and not asyncio.isfuture(value):
             self._calls.pop(frame, None)
-        if event != "line" or not (call := self._calls.get(frame)):
+        is_step = event == "line" or (
+            event == "opcode" and frame.f_lasti in _self_jumps(frame.f_code)
+        )
+        if not is_step or not (call := self._calls.get(frame)):
             return
         # Python returns to the line of a `with` to leave it. Raising there would skip `__exit__`.
         is_leaving_with = frame.f_lineno < call.line and frame.f_lasti > call.offset
@@ -185,8 +205,9 @@ def stoppable(seconds: float = math.inf, megabytes: float = math.inf) -> Iterato
     threading.settrace(stopper.trace_call)
     try:
         yield stopper
-    except (KeyboardInterrupt, asyncio.CancelledError):
+    except (KeyboardInterrupt, asyncio.CancelledError) as interrupt:
         stopper.stop(KeyboardInterrupt())
+        vars(interrupt)["_render_traceback_"] = lambda: [_("Stopped.")]  # what IPython shows
         raise
     finally:
         stopper.is_over = True

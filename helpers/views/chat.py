@@ -2,7 +2,8 @@
 
 import getpass
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -12,28 +13,35 @@ import ipywidgets as widgets
 import traitlets
 from langchain_core.messages import BaseMessage, convert_to_messages
 from langchain_core.runnables import RunnableConfig
-from langchain_core.runnables.config import merge_configs
 from langgraph.types import Interrupt
 from markupsafe import Markup
 
-from helpers.approvals import AmbiguousPause, Approvals, NotWaiting
-from helpers.graphs.conversation import Conversation, Drafts
-from helpers.graphs.running import Graph
+from helpers.approvals import AmbiguousPause, Approvals, Decision, NotWaiting
+from helpers.approvals.answers import verdict_of
+from helpers.approvals.default_database import UnknownSaver
+from helpers.graphs.conversation import Conversation, Drafts, identity
+from helpers.graphs.event_loop import in_thread
+from helpers.graphs.internals import merge_configs
+from helpers.graphs.pauses import BREAKPOINT
+from helpers.graphs.running import Graph, call
+from helpers.graphs.snapshots import as_text, shortened
+from helpers.graphs.stopping import Stopped, raise_if_stopped, stoppable
 from helpers.language import _
 from helpers.views.approval_card import ApprovalCard
-from helpers.views.markup import control, html, join, note, without_math
+from helpers.views.markup import code, control, html, join, note, without_math
 from helpers.views.panel import Panel, button, error_note
 from helpers.views.transcript import message_html
 
 PAGE = 40  # messages drawn, so that a turn costs the same in a long thread
-FRAME = 0.05  # seconds between two drawings while a turn runs
+FRAME_SECONDS = 0.05  # between two drawings while a turn runs
 
 
 class Chat(Panel):
     """A chat window on a thread. Build it again, in any process, and the history is back.
 
-    `state` holds other keys for the thread's first turn. `options` such as `context=` go to every
-    run, resumed ones too. `reviewer` and `db` are as for `ApprovalCard`.
+    `state` holds other keys for the thread's first turn. `suggestions` are messages that one click
+    sends. `options` such as `context=` go to every run, resumed ones too. `reviewer` and `db` are
+    as for `ApprovalCard`.
 
         >>> from langchain.agents import create_agent
         >>> from helpers import scripted_model
@@ -48,28 +56,32 @@ class Chat(Panel):
         config: RunnableConfig | None = None,
         *,
         state: Mapping[str, Any] | None = None,
+        suggestions: Iterable[str] = (),
         reviewer: str = "",
         db: str | Path | None = None,
         **options: Any,
     ) -> None:
         self._drafts = Drafts(self._draw_soon)
-        config = merge_configs(config, {"callbacks": [self._drafts]})
-        self._thread = Conversation(graph, config, state or {})
-        self._reviewer, self._db, self._options = reviewer, db, options
+        progress = {"on_custom_event": self._drafts.on_progress}
+        config = merge_configs(config, {"callbacks": [self._drafts], "configurable": progress})
+        self._thread = Conversation(graph, config, state or {}, options)
+        self._reviewer, self._db = reviewer, db
         self.error: BaseException | None = None
         self.card: ApprovalCard | None = None
-        self._decisions: dict[str, tuple[BaseMessage, Markup]] = {}  # and the message before each
+        self._waiting: list[Interrupt] = []  # as the window shows them
+        self._decisions: dict[object, list[Markup]] = {}  # by the message that they follow
+        self._rejected: set[str] = set()
         self._rows: dict[int, tuple[BaseMessage, Markup]] = {}
-        self._shown, self._drawing = PAGE, threading.Lock()
+        self._most_shown, self._is_busy, self._drawing = PAGE, False, threading.Lock()
         self._timer: threading.Timer | None = None
         self._log, self._draft, self._status = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self._earlier = button(_("Show earlier messages"), self._show_earlier)
-        self._cards = widgets.VBox()
+        self._cards, self._composer = widgets.VBox(), _Composer(self._turn, suggestions)
         # The outer box is laid out in reverse, which keeps it scrolled to the newest message.
         log = widgets.VBox([widgets.VBox([self._earlier, self._log, self._draft])])
         log.add_class("course-log")
-        super().__init__([log, self._cards, self._status, _Composer(self._say)])
-        self._settle()
+        super().__init__([log, self._cards, self._status, self._composer])
+        self._refresh()
 
     @property
     def messages(self) -> list[BaseMessage]:
@@ -78,104 +90,151 @@ class Chat(Panel):
 
     def send(self, *texts: str) -> Self:
         """Send each text as if it were typed. An error is shown and kept in `.error`, not raised."""
-        for text in texts:
-            self._say(text, lambda _is_taken: None)
+        with stoppable():
+            for text in texts:
+                self._turn(text, lambda: None)
+                self._raise_if_interrupted()
         return self
 
+    async def asend(self, *texts: str) -> Self:
+        """As `send`, but other tasks on the event loop also run while a sync graph works."""
+        with stoppable():
+            return await in_thread(lambda: self.send(*texts))
+
     def decide(self, answer: Any) -> Self:
-        """Answer the one waiting pause from code, with what `Command(resume=...)` would carry."""
-        self._settle()
-        if len(waiting := self._waiting()) != 1:
-            message = _("{count} pauses are waiting, and `decide` answers exactly one.")
-            raise NotWaiting(message.format(count=len(waiting)))
-        config, reviewer, error = self._thread.config, self._reviewer or getpass.getuser(), None
+        """Answer the one question that the window shows, as `Command(resume=answer)` would."""
+        if len(self._waiting) != 1 or not self._approvals:
+            message = _("The chat showed {count} waiting interrupts. `decide` answers exactly one.")
+            message = message.format(count=len(self._waiting))
+            self._refresh()
+            raise NotWaiting(message)
+        thread, reviewer = self._thread, self._reviewer or getpass.getuser()
+        error: BaseException | None = None
         try:
-            self._approvals.decide(
-                config, waiting[0].id, answer, reviewer=reviewer, **self._options
-            )
-        except Exception as failure:
+            with stoppable():
+                self._approvals.decide(
+                    thread.config, self._waiting[0].id, answer, reviewer=reviewer, **thread.options
+                )
+        except (Exception, KeyboardInterrupt) as failure:
             error = failure
         self._drop_card()
         self._after_decision(error)
+        self._raise_if_interrupted()
         return self
 
-    def _say(self, text: str, acknowledge: Callable[[bool], None]) -> None:
-        self.error, self._status.value = None, ""
-        is_taken = False
+    def _raise_if_interrupted(self) -> None:
+        if isinstance(self.error, KeyboardInterrupt):
+            raise self.error
+
+    def _turn(self, text: str, on_accepted: Callable[[], None]) -> None:
+        thread, is_refused = self._thread, False
+        self.error, self._status.value, self._is_busy = None, "", True
         try:
-            self._thread.read()
-            if is_taken := not self._waiting():
-                acknowledge(True)
-                self._drop_card()
-                self._thread.say(text, self._on_step, **self._options)
-            if self._thread.is_paused:
-                self._settle()
-            if not is_taken:
-                refusal = _("Not sent, because the approval above needs an answer first: {text}")
-                self._status.value = note(refusal.format(text=text), "warn")
+            self._draw()
+            thread.require_usable()
+            with self._approvals.lock(thread.config) if self._approvals else nullcontext():
+                raise_if_stopped()  # while it waited for the lock
+                self._read()
+                if not (is_refused := bool(self._waiting)):
+                    on_accepted()
+                    self._drop_card()
+                    thread.say(text, self._on_step, self._rejected)
+        except Stopped:
+            self._refresh(KeyboardInterrupt())
         except (Exception, KeyboardInterrupt) as error:
-            self._settle(error)
-        if not is_taken:
-            acknowledge(False)
-        self._draw()
+            self._refresh(error)
+        else:
+            if thread.is_interrupted:
+                self._refresh()
+            else:  # the turn's own events have brought the state up to date
+                self._show_idle()
+        if is_refused:
+            refusal = _("Not sent, because the approval above needs an answer first: {text}")
+            self._status.value = note(refusal.format(text=text), "warn")
         self.save_still()
 
     @cached_property
-    def _approvals(self) -> Approvals:
-        return Approvals(self._thread.graph, self._db)
+    def _approvals(self) -> Approvals | None:
+        """None if decisions have no place. The card then says so, when one is needed."""
+        try:
+            return (
+                Approvals(self._thread.graph, self._db) if self._thread.graph.checkpointer else None
+            )
+        except UnknownSaver:
+            return None
 
-    def _waiting(self) -> list[Interrupt]:
+    def _read(self) -> None:
+        """Catch up with the thread, and note who decided what this window was showing."""
         thread = self._thread
-        return (
-            self._approvals.waiting(thread.config) if thread.is_paused and thread.snapshot else []
-        )
+        if self._approvals:
+            now = self._approvals.read(thread.config)
+            for asked in self._waiting:
+                if (decision := now.decisions.get(asked.id)) and (shown := self._last_shown()):
+                    notes = self._decisions.setdefault(identity(shown), [])
+                    notes.append(_decision_note(decision, asked))
+            self._rejected = {k for k, d in now.decisions.items() if verdict_of(d.answer) is False}
+            thread.catch_up(now.state)
+            self._waiting = now.waiting
+        elif thread.graph.checkpointer:
+            thread.catch_up(snapshot := call(thread.graph, "get_state", thread.config))
+            self._waiting = list(snapshot.interrupts)
 
-    def _settle(self, error: BaseException | None = None) -> None:
+    def _last_shown(self) -> BaseMessage | None:
+        return next(reversed(self._thread.subgraph_messages or self.messages), None)
+
+    def _refresh(self, error: BaseException | None = None) -> None:
         """Show the thread as it is stored, with a card if it waits for a person."""
         thread = self._thread
         try:
-            thread.read()
+            thread.require_usable()
+            self._read()
         except Exception as failure:
             error = error or failure
         self.error, self._status.value = error, error_note(error) if error else ""
+        if isinstance(error, KeyboardInterrupt):
+            self._composer.stops += 1
         if not thread.snapshot:
-            if thread.is_paused:
-                message = _("The graph has no checkpointer, so its pauses cannot resume.")
+            if thread.is_interrupted:
+                message = _(
+                    "The graph has no checkpointer, so it cannot resume after an interrupt."
+                )
                 self._status.value = note(message, "bad")
         elif not thread.snapshot.tasks:
             self._drop_card()
         elif self.card:  # after a failure too, when it offers to finish the run
             self.card.refresh()
-        elif thread.is_paused:
+        elif thread.is_interrupted:
             self.card = ApprovalCard(
                 thread.graph,
                 thread.config,
                 reviewer=self._reviewer,
                 db=self._db,
                 on_change=lambda: self._after_decision(self.card.error if self.card else None),
-                **self._options,
+                **thread.options,
             )
             self._cards.children = (self.card,)
-        self._drafts.clear()
-        self._draw()
+        self._show_idle()
 
     def _after_decision(self, error: BaseException | None) -> None:
-        """Put who decided into the conversation, where the pause stood."""
-        thread, card = self._thread, self.card
-        asked = {pause.id for pause in thread.snapshot.interrupts} if thread.snapshot else set()
-        for id, decision in self._approvals.decisions(thread.config).items():
-            if id in asked and (last := thread.messages[-1:]):
-                self._decisions[id] = (last[0], note(decision))
-        self._settle(error)
+        card = self.card
+        self._refresh(error)
         if self.card and (card is self.card or isinstance(error, AmbiguousPause)):  # it says so too
             self._status.value = ""
+        elif card and card.printed:
+            self._status.value += note(code(card.printed))
         self.save_still()
 
     def _drop_card(self) -> None:
         self.card, self._cards.children = None, ()
 
     def _show_earlier(self) -> None:
-        self._shown *= 2
+        self._most_shown *= 2
+        self._draw()
+
+    def _show_idle(self) -> None:
+        self._is_busy = False
+        self._drafts.clear()
+        self._drafts.progress.clear()
         self._draw()
 
     def _on_step(self) -> None:
@@ -183,9 +242,11 @@ class Chat(Panel):
         self._draw_soon()
 
     def _draw_soon(self) -> None:
+        raise_if_stopped()  # a stopped run that ends late must not bring the busy sign back
         with self._drawing:
+            self._is_busy = True
             if not self._timer:
-                self._timer = threading.Timer(FRAME, self._draw)
+                self._timer = threading.Timer(FRAME_SECONDS, self._draw)
                 self._timer.start()
 
     def _draw(self) -> None:
@@ -193,22 +254,35 @@ class Chat(Panel):
             if self._timer:
                 self._timer.cancel()
             self._timer = None
-            every = self._thread.values.get("messages", [])
-            start = max(0, len(every) - self._shown)
+            every = [*self._thread.values.get("messages", []), *self._thread.subgraph_messages]
+            start = max(0, len(every) - self._most_shown)
             rows, parts = {}, []
             for number, message in enumerate(convert_to_messages(every[start:]), start):
                 known = self._rows.get(number)
                 rows[number] = known if known and known[0] == message else (message, _row(message))
-                parts.append(rows[number][1])
-                parts += [who for after, who in self._decisions.values() if _same(after, message)]
+                parts += [rows[number][1], *self._decisions.get(identity(message), ())]
             self._rows = rows
             self._earlier.layout.display = None if start else "none"
             self._log.value = _block(parts)
-            self._draft.value = _block([_row(message) for message in self._drafts.messages()])
+            drafts = [*map(_row, self._drafts.messages()), _busy_note(self._drafts.progress.copy())]
+            self._draft.value = _block(drafts) if self._is_busy else ""
 
 
-def _same(one: BaseMessage, other: BaseMessage) -> bool:
-    return one.id == other.id if one.id else one == other  # a reviewer's edit keeps the id
+def _decision_note(decision: Decision, asked: Interrupt) -> Markup:
+    """Several questions can follow one message, so the note says which one was decided."""
+    if (text := decision.describe(asked)) != str(decision):
+        return note(text)
+    question = ", ".join(asked.value["next"]) if asked.id.startswith(BREAKPOINT) else asked.value
+    return note(html("{} {}", text, code(_plain(question))))
+
+
+def _busy_note(progress: Iterable[object]) -> Markup:
+    lines = join(html("<div>{}</div>", _plain(event)) for event in progress)
+    return note(html('{}<progress aria-hidden="true"></progress> {}', lines, _("Working…")))
+
+
+def _plain(value: object) -> str:
+    return shortened(value) if isinstance(value, str) else as_text(value)
 
 
 def _block(rows: list[Markup]) -> str:
@@ -218,7 +292,7 @@ def _block(rows: list[Markup]) -> str:
 def _row(message: BaseMessage) -> Markup:
     tint = ";background-color:rgba(128,128,128,0.12)" if message.type == "human" else ""
     style = f"padding:1px 10px;border-radius:6px{tint}"
-    return html('<div style="{}">{}</div>', style, message_html(message))
+    return html('<div style="{}">{}</div>', style, message_html(message, as_markdown=True))
 
 
 class _Composer(anywidget.AnyWidget):
@@ -226,14 +300,23 @@ class _Composer(anywidget.AnyWidget):
     _css = Path(__file__).with_name("chat.css").read_text("utf-8")
     label = traitlets.Unicode().tag(sync=True)
     action = traitlets.Unicode().tag(sync=True)
+    suggestions = traitlets.List(traitlets.Unicode()).tag(sync=True)
+    stops = traitlets.Int().tag(sync=True)  # a message typed before the latest Stop is not sent
 
-    def __init__(self, say: Callable[[str, Callable[[bool], None]], None]) -> None:
-        super().__init__(label=_("Type a message"), action=_("Send"))
-        self._say = say
+    def __init__(
+        self, turn: Callable[[str, Callable[[], None]], None], suggestions: Iterable[str]
+    ) -> None:
+        texts = [suggestions] if isinstance(suggestions, str) else list(suggestions)
+        super().__init__(label=_("Type a message"), action=_("Send"), suggestions=texts)
+        self._turn = turn
         self.on_msg(self._on_typed)
 
-    def _on_typed(self, _widget: object, typed: dict[str, str], _buffers: object) -> None:
-        self._say(typed["text"], lambda taken: self.send({"id": typed["id"], "taken": taken}))
+    def _on_typed(self, _widget: object, typed: dict[str, Any], _buffers: object) -> None:
+        if typed["stops"] == self.stops:
+            self._turn(typed["text"], lambda: self.send({"id": typed["id"], "accepted": True}))
+        self.send({"id": typed["id"], "accepted": False})  # ignored if it was accepted above
 
     def still(self) -> Markup:
-        return html("{} {}", control(self.label), control(self.action, is_button=True))
+        offers = Markup(" ").join(control(text, is_button=True) for text in self.suggestions)
+        box = html("{} {}", control(self.label), control(self.action, is_button=True))
+        return html("<div>{}</div>{}", offers, box) if offers else box

@@ -6,6 +6,7 @@ from typing import Literal
 
 from markupsafe import Markup
 
+FOLD_AT = 160  # characters: about two lines
 Tone = Literal["good", "bad", "warn", "quiet"]
 COLOURS: dict[Tone, str] = {
     "good": "var(--jp-success-color1, #2e7d32)",
@@ -48,7 +49,7 @@ def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Markup:
     return without_math(html(template, head, join(row("td", cells) for cells in rows)))
 
 
-def code(text: str, fold_at: int = 160) -> Markup:
+def code(text: str, fold_at: int = FOLD_AT) -> Markup:
     """Text in a fixed-width font. A long one folds."""
     style = "font-family:var(--jp-code-font-family, monospace);white-space:pre-wrap;"
     span = Markup(f'<span style="{style}overflow-wrap:anywhere">{{}}</span>')

@@ -20,16 +20,17 @@ from helpers.graphs.recording import Badge, NodeRun, Recording, Step, error_text
 from helpers.graphs.snapshots import MessageRows, shortened
 from helpers.language import N_, _
 from helpers.views.drawing import Drawing, draw
-from helpers.views.markup import Tone, badge, html, join, note, without_math
-from helpers.views.transcript import FOLD_AT, folded, message_html
+from helpers.views.markup import FOLD_AT, Tone, badge, html, join, note, without_math
+from helpers.views.transcript import folded, message_html
 
-MOST_ROWS = 40
+MOST_ROWS = 40  # steps, nodes or messages in one list, which keeps the saved notebook small
+EDGE_STEPS = 5  # the first and the last steps, which are always shown
 _CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 _STYLE = re.sub(r"/\*.*?\*/|\n|(?<=[{:;,]) | (?=[{}])", "", _CSS)
 _LABELS: dict[str, tuple[str, Tone]] = {
     "cached": (N_("cache hit"), "good"),
     "miss": (N_("cache miss"), "quiet"),
-    "paused": (N_("paused"), "warn"),
+    "paused": (N_("interrupted"), "warn"),
     "again": (N_("run again"), "warn"),
     "kept": (N_("finished earlier"), "quiet"),
     "handoff": (N_("handoff"), "quiet"),
@@ -95,9 +96,10 @@ class RunViewer:
         return str(join([error, without_math(self._stepper())]))
 
     def _stepper(self) -> Markup:
-        count, reach = len(self.steps), MOST_ROWS // 2 - 5
+        count, reach = len(self.steps), MOST_ROWS // 2 - EDGE_STEPS
         first = max(0, min(self.opens_at - reach, count - 2 * reach))
-        shown = {*range(5), *range(first, first + 2 * reach), *range(count - 5, count)}
+        edges = *range(EDGE_STEPS), *range(count - EDGE_STEPS, count)
+        shown = {*edges, *range(first, first + 2 * reach)}
         numbers = sorted(shown.intersection(range(count)))
         lit = {number: self._lit(self.steps[number]) for number in numbers}
         nodes = sorted(set().union(*lit.values()))
@@ -188,7 +190,7 @@ def _runs(runs: list[NodeRun]) -> Iterator[Markup]:
     for run in runs[:MOST_ROWS]:
         labels = [_label(name) for name in run.badges]
         if run.agent is not None:
-            labels.append(badge(" ".join([_("sub-agent"), run.agent]).strip(), "quiet"))
+            labels.append(badge(" ".join([_("subagent"), run.agent]).strip(), "quiet"))
         if run.retried:
             labels.append(badge(_("try {number}").format(number=len(run.retried) + 1), "warn"))
         goto = html(" <code>goto {}</code>", _counted(run.goto, ", ")) if run.goto else ""

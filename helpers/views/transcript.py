@@ -1,32 +1,67 @@
 """Messages as HTML: who spoke, the tools that were called, and what they returned."""
 
-from collections.abc import Iterable
+import re
 
+import mistune
 from langchain_core.messages import BaseMessage, ToolMessage
 from markupsafe import Markup
 
 from helpers.graphs.snapshots import as_text, shortened
 from helpers.language import N_, _
-from helpers.views.markup import badge, html, join, without_math
+from helpers.views.markup import FOLD_AT, badge, html, join
 
-FOLD_AT = 160
-_SPEAKERS = {"human": N_("user"), "ai": N_("assistant"), "system": N_("system"), "tool": N_("tool")}
+LONGEST_MARKDOWN = 20_000  # characters; a streamed reply is rendered again many times a second
+_SPEAKERS = {
+    "human": N_("user"),
+    "ai": N_("assistant"),
+    "system": N_("system"),
+    "tool": N_("tool"),
+    "summary": N_("summary"),
+}
+_ATTACHMENTS = {"image", "audio", "video", "file", "text-plain"}  # LangChain's kinds of block
 
 
-def transcript(messages: Iterable[BaseMessage]) -> Markup:
-    """A conversation. It holds no ids, so the same words give the same HTML."""
-    return without_math(join(message_html(message) for message in messages))
+class _SafeRenderer(mistune.HTMLRenderer):
+    """A reply may repeat an attacker's text, and loading an image would send its address out."""
+
+    def image(self, text: str, url: str, title: str | None = None) -> str:
+        return f"[image] {text}"
+
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        if not re.match("https?://|mailto:", url, re.IGNORECASE):
+            return text
+        template = '<a href="{0}" title="{0}" target="_blank" rel="noopener noreferrer">{1}</a>'
+        return str(html(template, Markup(url).unescape(), Markup(text)))
 
 
-def message_html(message: BaseMessage, mark: str = "", whole: bool = True) -> Markup:
-    """One message or streamed chunk, with `mark` after the speaker. Unless `whole`, it is cut."""
+_render = mistune.create_markdown(renderer=_SafeRenderer(), hard_wrap=True, plugins=["table"])
+
+
+def markdown(text: str) -> Markup:
+    """Markdown as HTML, with no raw HTML, no images and only web and mail links."""
+    rendered = str(_render(text)).strip().replace("<br />\n", "<br>")
+    if line := re.fullmatch("(?:<p>([^\n]*)</p>)?", rendered):  # it stays next to the speaker
+        return Markup(line[1] or "")
+    return html('<div style="white-space:normal">{}</div>', Markup(rendered))
+
+
+def message_html(
+    message: BaseMessage, mark: str = "", whole: bool = True, as_markdown: bool = False
+) -> Markup:
+    """One message or streamed chunk, with `mark` after the speaker. Unless `whole`, it is cut.
+
+    `as_markdown` applies only to the assistant's words.
+    """
     kind = message.type.removesuffix("MessageChunk").lower()
+    if message.additional_kwargs.get("lc_source") == "summarization":
+        kind = "summary"
     speaker = _(_SPEAKERS[kind]) if kind in _SPEAKERS else getattr(message, "role", kind)
     name = html(" <code>{}</code>", message.name) if message.name else ""
     text = str(message.text) if whole else shortened(message.text)
-    blocks = [b.get("type") for b in message.content if isinstance(b, dict)]
-    text += "".join(f" [{block}]" for block in blocks if block not in ("text", "tool_use"))
-    body = html("{}", text)
+    blocks = () if isinstance(message.content, str) else message.content_blocks
+    text += "".join(f" [{block['type']}]" for block in blocks if block["type"] in _ATTACHMENTS)
+    is_markdown = as_markdown and kind == "ai" and len(text) <= LONGEST_MARKDOWN
+    body = markdown(text) if is_markdown else html("{}", text)
     if isinstance(message, ToolMessage):
         name += badge(_("failed"), "bad") if message.status == "error" else ""
         body = folded(text)
