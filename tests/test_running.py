@@ -2,6 +2,7 @@
 
 import _thread
 import asyncio
+import contextvars
 import os
 import sqlite3
 import threading
@@ -23,6 +24,7 @@ from scripts.execution import execute
 from tests.graphs import chain, thread
 from tests.model_server import model_server
 
+__all__ = ["model_server"]
 ASK = {"messages": [("user", "Stock?")]}
 
 
@@ -130,6 +132,23 @@ def test_a_running_loop_serves_sync_calls_and_loses_none_of_its_own_work():
         return await asyncio.gather(*map(cell, range(5)))
 
     assert asyncio.run(several()) == [0, 1, 2, 3, 4]
+
+
+def test_a_task_that_shares_the_callers_context_runs_after_the_call():
+    order, shared = [], contextvars.copy_context()
+
+    async def message(name):
+        order.append(name)
+        wait_for(asyncio.sleep(0.01))
+        order.append(name)
+
+    async def kernel():  # ipykernel starts each message in this way
+        await asyncio.wait(
+            [asyncio.create_task(message(n), context=shared) for n in "abc"], timeout=9
+        )
+
+    asyncio.run(kernel())
+    assert "".join(order) == "aabbcc"
 
 
 @pytest.mark.parametrize("in_a_cell", [False, True])

@@ -11,7 +11,7 @@ import weakref
 from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar, copy_context
+from contextvars import Context, ContextVar, copy_context
 from typing import Any, TypeVar
 
 from helpers.graphs.stopping import CLEANUP_SECONDS, POLL_SECONDS, raise_if_stopped
@@ -109,19 +109,31 @@ def run_loop_briefly(loop: asyncio.AbstractEventLoop, result: Future[Any]) -> No
 def _reenter(loop: Any, result: Future[Any]) -> None:
     """asyncio has no public way to run a loop from inside one of its own callbacks."""
     caller, ready = asyncio.current_task(), len(loop._ready)
-    timer = loop.call_later(POLL_SECONDS, lambda: None)
+    timer, postponed = loop.call_later(POLL_SECONDS, lambda: None), list[asyncio.Handle]()
     if caller:
         asyncio._leave_task(loop, caller)
     try:
         while not result.done() and loop.time() < timer.when():
+            # ipykernel handles all messages in one context, which the caller has entered already.
+            for handle in [handle for handle in loop._ready.copy() if _is_entered(handle._context)]:
+                loop._ready.remove(handle)
+                postponed.append(handle)
             loop._run_once()
     finally:
         timer.cancel()
+        loop._ready.extendleft(reversed(postponed))
         if caller:
             asyncio._enter_task(loop, caller)
         # The outer round counted the callbacks that were ready, and will still take that many.
         for _callback in range(ready - len(loop._ready)):
             loop.call_soon(lambda: None)
+
+
+def _is_entered(context: Context) -> bool:
+    try:
+        return context.run(bool)
+    except RuntimeError:
+        return True
 
 
 @contextmanager
