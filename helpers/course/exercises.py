@@ -4,27 +4,26 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from helpers.course.lessons import Lesson, lessons, sections
+from helpers.course.lessons import Lesson, exercise_ids, lessons, sections
+from helpers.course.progress_log import LOG, Progress, own_events, record
 from helpers.course.starters import is_edited
 from helpers.course.supervising import supervise
 from helpers.course.verdicts import Exercise, NotStarted, Wrong
 from helpers.language import _, language, translations, using
 from helpers.language.code import translate_code
-from helpers.settings import work_file
 from helpers.shipped import EXERCISES
 from helpers.views.feedback import Feedback
 
-SOLVED = "solved-v1"  # an empty file for each exercise, so two kernels never fight over one file
 # The name under which `exercises/` is imported. It is the same in a checkout and in the wheel, and
 # a learner's own `exercises.py` cannot hide it.
 CHECKS_PACKAGE = "course_exercises"
+LONGEST_NAME = 60  # in Korean too, this fits the 255 bytes of a file's name
 _hints_given: Counter[str] = Counter()
 
 
@@ -65,23 +64,22 @@ def check(id: str, answer: Any = ...) -> Feedback:
 
 def _judge(lesson: Lesson, exercise: Exercise, answer: Any) -> Feedback:
     id = exercise.id
-    offer = _('For a nudge, run `hint("{id}")`.').format(id=id)
+    offer = _('For a hint, run `hint("{id}")`.').format(id=id)
     try:
         rows = supervise(exercise, answer, is_edited(lesson.starters[id]))
     except NotStarted:
         same = _("It still behaves as the starter does. Edit the cell and run it again.")
         return Feedback(_("{id}: not started").format(id=id), "quiet", [f"{same} {offer}"])
     except Wrong as wrong:
+        record(id, "failed")
         heading = _("{id}: not yet").format(id=id)
         return Feedback(heading, "warn", [wrong.diagnosis, offer], wrong.rows, wrong.transcript)
-    with suppress(OSError):  # a read-only folder loses the tick, not the lesson
-        work_file(SOLVED).mkdir(exist_ok=True)
-        (work_file(SOLVED) / id).touch()
+    record(id, "solved")
     return Feedback(_("{id}: solved").format(id=id), "good", [_(exercise.why)], rows)
 
 
 def hint(id: str) -> Feedback:
-    """A nudge the first time, and a stronger one the second."""
+    """A hint the first time, and a stronger one the second."""
 
     def next_hint(_lesson: Lesson, exercise: Exercise) -> Feedback:
         _hints_given[exercise.id] += 1
@@ -98,6 +96,7 @@ def solution(id: str) -> Feedback:
     """The code, and why it works."""
 
     def reveal(lesson: Lesson, exercise: Exercise) -> Feedback:
+        record(exercise.id, "solution")
         heading = _("{id}: one solution").format(id=exercise.id)
         source = solution_code(lesson, exercise.id, language())
         return Feedback(heading, "quiet", [_(exercise.why)], source=source)
@@ -105,15 +104,19 @@ def solution(id: str) -> Feedback:
     return _show(id, reveal)
 
 
-def progress() -> Feedback:
-    """What is solved across the course."""
-    ids = {lesson.title: list(lesson.starters) for lesson in lessons(language())}
-    every = {id for of_lesson in ids.values() for id in of_lesson}
-    solved = every & {mark.name for mark in work_file(SOLVED).glob("*")}
+def progress(hand_in: str = "") -> Feedback:
+    """What is solved across the course. `hand_in="Your name"` also writes a file to hand in."""
+    own = Progress(own_events(), exercise_ids())
+    marks = {id: f"{'●' if id in own.solved else '○'}\u00a0{id}" for id in own.ids}
     rows = [
-        (title, "  ".join(f"{'●' if id in solved else '○'}\u00a0{id}" for id in of_lesson))
-        for title, of_lesson in ids.items()
-        if of_lesson
+        (one.title, "  ".join(map(marks.__getitem__, one.starters))) for one in lessons(language())
     ]
-    heading = _("Solved: {done} of {total}").format(done=len(solved), total=len(every))
-    return Feedback(heading, "good" if solved == every else "quiet", rows=rows).show()
+    notes = []
+    if name := "-".join(re.findall(r"\w+", hand_in))[:LONGEST_NAME]:
+        Path(file := f"{name}.{LOG}").write_text("".join(e.line() for e in own.events), "utf-8")
+        message = _(
+            "Hand in the file `{file}`, which is beside this lesson. It holds none of your code."
+        )
+        notes.append(message.format(file=file))
+    heading = _("Solved: {done} of {total}").format(done=len(own.solved), total=len(own.ids))
+    return Feedback(heading, "quiet" if own.current else "good", notes, rows).show()

@@ -44,6 +44,10 @@ def events_in(path: Path) -> list[Event]:
     return events
 
 
+def own_events() -> list[Event]:
+    return events_in(work_file(LOG).parent)
+
+
 class Progress:
     """One learner's events, for the exercises `ids`, which are in the order of the course."""
 

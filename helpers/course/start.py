@@ -6,9 +6,8 @@ from pathlib import Path
 
 from helpers.course import copies
 from helpers.course.lessons import exercise_ids, lessons, subfolder
-from helpers.course.progress_log import LOG, Progress, events_in
+from helpers.course.progress_log import Progress, own_events
 from helpers.language import _, language
-from helpers.settings import work_file
 
 
 def start(folder: Path, jupyter_options: list[str]) -> None:
@@ -34,7 +33,7 @@ def start(folder: Path, jupyter_options: list[str]) -> None:
 def where_to_continue(folder: Path) -> str:
     """Name the next exercise, and return the notebook that was last saved or checked in."""
     edition = {lesson.number: lesson for lesson in lessons(language())}
-    progress = Progress(events_in(work_file(LOG).parent), exercise_ids())
+    progress = Progress(own_events(), exercise_ids())
     # A lesson may be there twice, as `.new.ipynb` too. The one that was saved last is in use.
     saved = {int(path.name[:2]): path for path in copies.saved_by_the_learner(folder)}
     visits = [(path.stat().st_mtime, number) for number, path in saved.items() if number in edition]
