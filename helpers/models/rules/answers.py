@@ -36,6 +36,9 @@ _ABOUT_USER = re.compile(
 )
 _RECALLING = re.compile(r"(?i)remember|recall|mention|again|where|first|기억|처음|말했|물어|어디")
 _INTRODUCTION = re.compile(r"(?i:\bI(?:'m| am)) [A-Z]|저는 \S+(?:입니다|예요|에요)")
+_COMMAND = re.compile(
+    r"(?i)^(please )?(cancel|refund|change) (me|my|it)|(취소|환불|변경)해 ?(줘|주세요)"
+)
 _SUMMARY_SENTENCES = 8  # so that a summary stops growing
 _PAGE_PAIRS = list(zip(PAGES.items(), PAGES_KO.items(), strict=True))
 
@@ -91,7 +94,11 @@ def page_for(question: str) -> tuple[str, str] | None:
     said, fitting = meanings_of(words), []
     # A page states a rule. It cannot say what happened to one customer.
     is_past = has_role((w for w in words if not w.meanings & {"problem", "reset"}), "past")
-    if is_past or (has_role(words, "stating") and not is_question(words)):
+    if (
+        is_past
+        or _COMMAND.search(question)
+        or (has_role(words, "stating") and not is_question(words))
+    ):
         return None
     for english, korean in _PAGE_PAIRS:
         rule = WORDS["pages"][english[0]]
@@ -168,7 +175,8 @@ def text_task(messages: list[BaseMessage], say: Phrases) -> str | None:
     system = messages[0].text if messages[0].type == "system" else ""
     orders = f"{system} {messages[-1].text}"
     if _SUMMARISE.search(orders):
-        return say("summary", _summary(messages))
+        summary = _summary(messages)
+        return say("summary", summary) if summary or len(messages) > 2 else None
     if _REWRITE.search(orders):
         question = question_and_context(messages)[0].rpartition(": ")[2].rpartition("\n")[2]
         page = page_for(question)

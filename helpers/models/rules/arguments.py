@@ -28,7 +28,9 @@ _PARTICLE = re.compile(
     r"(님|씨)?(에서|에게|한테|까지|부터|이랑|하고|으?로|이?에요|예요|입니다|[을를은는이가의에와과랑께])?요?$"
 )
 _AFTER_TEXT = re.compile(r"(이?라[고는]|으?로|(?<=다)(고|는))$")
-_JOINT = re.compile(r"(,|,? and|[과와]|이?랑|하고| 및| 그리고)( order| 주문)? ", re.IGNORECASE)
+_JOINT = re.compile(
+    r"(,|,? and|[과와]|이?랑|하고| 및| 그리고)( order| an?| the| 주문)? ", re.IGNORECASE
+)
 
 
 def _is_name(run: list[Word], before: Word | None, after: Word | None, tool: Tool) -> bool:
@@ -100,8 +102,11 @@ def _cues(words: list[Word], place: int) -> set[str]:
 def _takers(words: list[Word], place: int, arguments: list[Argument]) -> dict[Argument, Any]:
     """The arguments that could take a word, narrowed to those that its neighbours name."""
     word, cues = words[place], _cues(words, place)
+    if "from" in cues and word.kind in ("number", "date") and "change" in meanings_of(words):
+        return {}  # "Move it from Monday" gives the old value
     neighbours = words[max(place - 1, 0) : place + 2]
-    is_money = word.kind == "number" and meanings_of(neighbours) & CURRENCIES
+    units = [w for w in neighbours if w.text.isalpha() == (w.start > word.start)]  # "$5", "5 won"
+    is_money = word.kind == "number" and meanings_of(units) & CURRENCIES
     # With no currency, an amount must stand by its verb: "refund 40", but not "refund 2 orders".
     is_adverb = neighbours[0].text.lower() in ("in", "by", "at", "on")
     has_unit = any(
@@ -176,7 +181,7 @@ def free_texts(words: Sequence[Word], tool: Tool, text: str) -> Iterator[tuple[l
         ends = (n for n in range(start, len(words)) if re.search(r"[.!?\n]", words[n].stop))
         sentence = list(words[start : next(ends, len(words)) + 1])
         before = words[start - 1] if start else None
-        is_fact = has_role(sentence, "stating") or first.text.lower() in ("i", "저", "나")
+        is_fact = has_role(sentence, "stating") or first.text.lower().split()[0] == "i"
         opens = not before or bool(before.stop)
         stretches = []
         if before and (before.text.lower() in _BEFORE_TEXT or ":" in before.stop):
@@ -189,6 +194,9 @@ def free_texts(words: Sequence[Word], tool: Tool, text: str) -> Iterator[tuple[l
         for stretch in stretches:
             while stretch[1:] and stretch[-1].text.lower() in ("please", "thanks"):
                 stretch = stretch[:-1]
-            is_unsure = has_role(stretch, "condition") or (opens and "?" in stretch[-1].stop)
-            if not is_unsure and not all(map(tool.explains, stretch)):
+            is_unsure = has_role(stretch, "condition") or (
+                tool.verbs and "?" in stretch[-1].stop and not has_role(words, "polite")
+            )
+            is_whole = len(stretch) > 1 or not remembers
+            if is_whole and not is_unsure and not all(map(tool.explains, stretch)):
                 yield stretch, _AFTER_TEXT.sub("", text[first.start : stretch[-1].end])

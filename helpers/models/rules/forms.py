@@ -67,7 +67,7 @@ class Form:
     def _said(self, field: Argument) -> list[Any]:
         answers = {str(option).lower(): option for option in field.options}
         if field.forms[0].get("type") == "boolean":
-            values = [self._is_true(field)]
+            values: list[Any] = [self._is_true(field)]
         elif answers.keys() == {"yes", "no"}:
             values = [answers["yes" if self._is_true(field) else "no"]]
         elif field.kind == "choice":

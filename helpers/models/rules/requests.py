@@ -24,7 +24,8 @@ from helpers.models.rules.words import (
 )
 
 _LONGEST_REQUEST = 80  # words; a longer message is no plain request
-_REMARK = re.compile(r"thank.* for|(i|we|you) (?!want|need|would|wanna|like)")  # "I remember ..."
+# Clauses that have a verb and command nothing: "I remember ...", "My refund of ...".
+_REMARK = re.compile(r"thank.* for|(i|we|you) (?!want|need|would|wanna)|(my|the) \w+ (of|for|on) ")
 _FOLLOW_UPS = 4  # how many earlier messages one request may be spread over
 
 
@@ -58,7 +59,11 @@ def _without_background(words: Sequence[Word], tool: Tool) -> list[Word]:
 def _is_command(words: Sequence[Word], tool: Tool) -> bool:
     """Whether the words tell the tool to make its change, now."""
     verbs = [word for word in words if word.meanings & tool.verbs]
-    if is_question(words) or has_role(verbs, "past"):
+    has_old_number = any(  # "It was $120" does not say how much to refund
+        has_role(clause, "past") and any(word.kind == "number" for word in clause)
+        for clause in clauses(words)
+    )
+    if is_question(words) or has_role(verbs, "past") or has_old_number:
         return False
     return any(
         word in verbs
@@ -73,8 +78,9 @@ def _is_command(words: Sequence[Word], tool: Tool) -> bool:
 
 def _is_enquiry(words: Sequence[Word]) -> bool:
     """Whether the words ask to be told something. A bare "A-1002" does."""
-    is_remark = has_role(words, "stating", "past") or meanings_of(words) & CHANGING - {"add"}
-    return is_question(words) or bool(meanings_of(words) & READING) or not is_remark
+    said = meanings_of(words)
+    is_other = has_role(words, "stating", "past") or said & {*CHANGING, "ship", "prefer"} - {"add"}
+    return is_question(words) or bool(said & {*READING, "status"}) or not is_other
 
 
 def _is_asked_for(tool: Tool, words: Sequence[Word], given: dict[str, Any], text: str) -> bool:
@@ -82,9 +88,9 @@ def _is_asked_for(tool: Tool, words: Sequence[Word], given: dict[str, Any], text
     if tool.verbs:
         # "Cancel it" names nothing, and "Send it to a@b.c" does not ask for reset_password.
         said = meanings_of(words)
-        is_named = said & tool.named or not said & tool.verbs & CHANGING
+        is_meant = said & tool.named or not (said & CHANGING and tool.named & CHANGING)
         has_object = tool.arguments or subject & tool.known
-        return _is_command(words, tool) and bool(is_named and has_object)
+        return _is_command(words, tool) and bool(is_meant and has_object)
     kinds = {argument.kind for argument in tool.arguments if argument.name in given}
     is_named = subject & tool.named or (given and "search" in meanings_of(words) & tool.named)
     is_described = subject & (tool.known | {"status"}) and not page_for(text)
@@ -93,7 +99,7 @@ def _is_asked_for(tool: Tool, words: Sequence[Word], given: dict[str, Any], text
 
 def _as_request(tool: Tool, text: str, words: Sequence[Word]) -> Request | None:
     """The reading of the words that lacks the fewest arguments, if any accounts for them all."""
-    readings: list[tuple[Sequence[Word], dict[str, Any]]] = [(words, {})]
+    readings: list[tuple[list[Word], dict[str, Any]]] = [(list(words), {})]
     texts = [argument for argument in tool.arguments if argument.kind == "text"]
     if free := sorted(texts, key=lambda argument: not argument.is_required)[:1]:
         for stretch, value in free_texts(words, tool, text):
@@ -174,7 +180,9 @@ def _passed_on(tools: list[Tool], text: str, words: Sequence[Word]) -> list[Requ
 def _continued(earlier: Request, text: str, words: Sequence[Word]) -> list[Request]:
     """The earlier request, completed by "It is A-1", or a look-up repeated by "And Rome?"."""
     tool, missing = earlier.tool, earlier.missing
-    if has_role(words, "negation", "condition") or (tool.verbs and is_question(words)):
+    if has_role(words, "negation", "condition") or (
+        tool.verbs and (is_question(words) or has_role(words, "past"))
+    ):
         return []
     repeats = re.search(r"(?i)^(and|what about|how about|그럼)\b|[은는]요\W*$", text)
     if not missing and (tool.verbs or not repeats):
@@ -213,11 +221,14 @@ def requests(
         return []
     found = _plain(tools, text, words) or _two_requests(tools, text, words)
     earlier = requests(messages[:place], tools, follow_ups - 1) if follow_ups else []
-    is_new = any(meanings_of(words) & (r.tool.verbs or READING) for r in found)
+    is_new = any(meanings_of(words) & (r.tool.verbs or READING) and not r.missing for r in found)
     if len(earlier) == 1 and not is_new:
         was_asked = messages[place - 1].type == "ai" and messages[place - 1].text.endswith("?")
         if was_asked or not earlier[0].missing:
             found = _continued(earlier[0], text, words) or found
-    for request in found:
-        _add_known_id(request, messages[:place])
+    if is_question(words) or meanings_of(words) & READING:
+        for request in found:
+            _add_known_id(request, messages[:place])
+    if is_question(words) and any(a.kind == "text" for r in found for a in r.missing):
+        found = []  # "What do you remember?" is its own query
     return found or _passed_on(tools, text, words)

@@ -46,7 +46,7 @@ _DIGITS = r"\d{1,15}(?:,\d{3}(?!\d)){0,4}(?:\.\d{1,9})?"
 _TENS = _any_of(word for word in NUMBER_WORDS if word.endswith("ty"))
 _PRONOUN_ONE = "one(?! (?!to|of|in|for|from|please)[a-z])"  # "the red one", but not "one mug"
 _SPELT = rf"(?!{_PRONOUN_ONE})(?:(?:{_TENS})[ -])?(?:{_any_of(NUMBER_WORDS)})\b"
-_COUNTS = dict(zip("한 두 세 네 다섯 여섯 일곱 여덟 아홉 열".split(), range(1, 11), strict=True))
+_COUNTS = {word: n for n, word in enumerate("한 두 세 네 다섯 여섯 일곱 여덟 아홉 열".split(), 1)}
 _KINDS = {  # the first that matches wins
     "quote": r""""[^"]{1,500}"|(?<!\w)'[^']{1,500}'(?![a-z])""",
     "email": r"[a-z0-9][a-z0-9._+-]{0,63}@[a-z0-9-]+(?:\.[a-z0-9-]+)+",
