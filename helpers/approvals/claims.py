@@ -138,7 +138,7 @@ class Approvals:
             with self._db.transaction() as sql:
                 if not records.claim(sql, thread, decision):
                     raise AlreadyDecided(records.standing(records.history(sql, thread))[asked.id])
-                records.save_last_run(sql, thread, replace(questions.last_run, has_returned=False))
+                records.save_last_run(sql, thread, replace(questions.last_run, has_ended=False))
                 if self._books:
                     self._books.claimed(sql, thread, asked, decision)
             due = questions.undelivered - questions.failed.keys() | {decision.interrupt_id}
@@ -157,7 +157,7 @@ class Approvals:
                         "run. Run that step again: graph.invoke(None, graph.get_state(config).config)."
                     )
                     raise ApprovalError(message.format(node=node))
-                running = replace(questions.last_run, has_returned=False)
+                running = replace(questions.last_run, has_ended=False)
                 self._save_last_run(config, running)
                 self._resume(config, questions, due, options)
             else:

@@ -135,9 +135,8 @@ class OpenQuestions:
 
     def may_be_at_breakpoint(self) -> bool:
         """Whether it stopped for no recorded reason, other than by a crash in a resumed run."""
-        has_crashed = not self.last_run.has_returned and not any(t.error for t in self.state.tasks)
         is_unexplained = self.status.has_unexplained_stop(self._asked, errors_count=True)
-        if has_crashed or not is_unexplained or self._breakpoint():
+        if not self.last_run.has_ended or not is_unexplained or self._breakpoint():
             return False
         return not any(map(self.status.shares_a_subgraph, self._asked))  # that is refused anyway
 
@@ -160,7 +159,8 @@ class OpenQuestions:
         is_stopped = has_returned and self.status.has_unexplained_stop(waiting, errors_count=False)
         stop = self.new_stop_id() if is_stopped else "" if has_returned else self.last_run.stop
         calls = delivery.task_calls if self.state.tasks else {}
-        return records.LastRun(has_returned, stop, changed, calls)
+        has_ended = has_returned or any(task.error for task in self.state.tasks)
+        return records.LastRun(has_ended, stop, changed, calls)
 
     def _breakpoint(self) -> list[Interrupt]:
         if not self.status.snapshot.next:

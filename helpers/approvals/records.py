@@ -73,7 +73,7 @@ class AlreadyDecided(ApprovalError):
 class LastRun:
     """What a thread's checkpoints do not say about the last run that `Approvals` resumed."""
 
-    has_returned: bool = True  # if not, it crashed, failed or is still running
+    has_ended: bool = True  # with a result or a node's error. If not, it crashed or still runs
     stop: str = ""  # the id of a breakpoint that the compiled graph does not show
     changed: list[str] = field(default_factory=list)  # ids that have stood for several questions
     task_calls: dict[str, str] = field(default_factory=dict)  # see Delivery
@@ -132,9 +132,9 @@ def upgrades(db: Database) -> list[list[str]]:
     third = [
         "ALTER TABLE course_decisions ADD COLUMN question TEXT",
         "CREATE TABLE course_last_runs (thread_id TEXT PRIMARY KEY, facts TEXT NOT NULL)",
-        # Whether an older decision's run returned is not known, so `finish` may continue it.
+        # Whether an older decision's run ended is not known, so `finish` may continue it.
         """INSERT INTO course_last_runs
-            SELECT DISTINCT thread_id, '{"has_returned": false}' FROM course_decisions""",
+            SELECT DISTINCT thread_id, '{"has_ended": false}' FROM course_decisions""",
     ]
     return [[first], second, third]
 

@@ -139,8 +139,6 @@ class ApprovalCard(Panel):
 
         self._attempt(decide)
         view.message.value = refusal
-        if view.controls.layout.display:  # the button that had the keyboard's focus is gone
-            view.request.focus()
         self.save_still()
 
     def _finish(self) -> None:

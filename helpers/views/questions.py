@@ -68,7 +68,7 @@ class InterruptView(widgets.VBox):
         decide: Callable[["InterruptView", Any, str], None],
     ) -> None:
         self.asked, self._decide, schema = asked, decide, schema_of(asked)
-        self.request, self.message = widgets.HTML(tabbable=False), widgets.HTML()
+        self.request, self.message = widgets.HTML(), widgets.HTML()
         self.calls = [_ToolCallView(call) for call in tool_calls_in(asked)]
         self.form = AnswerForm(
             {"properties": {}} if self.calls else schema or {"type": "string"},
@@ -266,7 +266,10 @@ class _ToolCallView(widgets.VBox):
         about = verdict.get("message") or about.removeprefix("Tool execution requires approval")
         rows = value_table(action["args"])
         if self.result and kind:
-            result = html("<b>{}</b> {}", _("Result"), code(self.result.text, FOLD_AT))
+            text = str(self.result.text)
+            if kind == "edit":  # the middleware starts with a notice that is meant for the model
+                text = text.split("Tool response:\n", 1)[-1]
+            result = html("<b>{}</b> {}", _("Result"), code(text, FOLD_AT))
             rows += note(result, "bad" if self.result.status == "error" else "quiet")
         template = "<div><b>{}</b>{} {}</div>{}"
         return without_math(html(template, code(action["name"]), mark, about, rows))
