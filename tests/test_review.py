@@ -9,6 +9,7 @@ import pytest
 from langchain_core.runnables import RunnableLambda
 from langgraph.cache.memory import InMemoryCache
 from langgraph.errors import GraphBubbleUp
+from langgraph.func import task
 from langgraph.graph import END, START, StateGraph
 from langgraph.types import CachePolicy, Command, Send, interrupt
 from langgraph.types import interrupt as ask
@@ -166,6 +167,22 @@ def asks_for_the_first(state):
     return {}
 
 
+def one_for_each_outcome(state):
+    try:
+        int(state["text"])
+    except ValueError:
+        return {"text": interrupt("a")}
+    else:
+        return {"text": interrupt("b")}
+
+
+ask_in_a_task = task(gate)
+
+
+def one_task_each(state):
+    return {"log": [ask_in_a_task(item).result() for item in state["log"]]}
+
+
 def acts_on_the_answer(state):
     answer = ask_a_person()
     return {"text": "paid" if answer.get("approved") else "refused"}
@@ -192,6 +209,8 @@ def matches_the_answer(state):
         (raises_or_asks, []),
         (drops_the_answer, ["unread-answer"]),
         (one_for_each_kind, []),
+        (one_for_each_outcome, []),
+        (one_task_each, []),
         (asks_for_the_first, []),
         (acts_on_the_answer, []),
         (matches_the_answer, []),
@@ -240,6 +259,7 @@ def test_unreachable_nodes():
     assert found(chain(gate).add_node(work)) == [("work", "unreachable")]
     assert found(chain(declared).add_node(work)) == []
     assert found(chain(undeclared).add_node(work)) == []
+    assert found(chain(("hidden", lambda state: state["route"]())).add_node(work)) == []
     both = StateGraph(State).add_node(gate).add_node(work)
     assert found(both.add_conditional_edges(START, lambda s: "gate")) == [("work", "unreachable")]
     both = StateGraph(State).add_node(gate).add_node(work)

@@ -41,16 +41,18 @@ class Behaviour:
     graphs: dict[Any, str] = field(default_factory=dict)  # those that it runs, each with a label
     # `add` does not merge the fields below: they describe what this one function takes and gives.
     output_of: Any = None  # the graph that it runs on the state, if it returns that whole result
+    returns_call: bool = False  # the result of another call, which may be a Command
     returns: set[str] = field(default_factory=lambda: {ANYWHERE})  # names, apart from Sends
     reads: set[str] = field(default_factory=lambda: {ANYWHERE})
     writes: set[str] = field(default_factory=lambda: {ANYWHERE})
 
     def add(self, part: "Behaviour", label: str = "") -> None:
+        """It makes new collections, because a copy of a Behaviour shares the old ones."""
         self.facts |= part.facts
-        self.gotos |= part.gotos
-        self.parent_gotos |= part.parent_gotos
-        self.sends |= part.sends
-        self.graphs |= {graph: own or label for graph, own in part.graphs.items()}
+        self.gotos = self.gotos | part.gotos
+        self.parent_gotos = self.parent_gotos | part.parent_gotos
+        self.sends = self.sends | part.sends
+        self.graphs = self.graphs | {graph: own or label for graph, own in part.graphs.items()}
 
     def note(self, fact: Fact, condition: object) -> None:
         if condition:
@@ -91,16 +93,14 @@ class Reader:
 
     def _read_runnable(self, runnable: Any) -> Behaviour:
         parts = [self._read(part) for part in parts_of(runnable)]
-        found = Behaviour()
         if isinstance(runnable, CompiledStateGraph):
-            found.note(Fact.CAN_INTERRUPT, any(Fact.CAN_INTERRUPT in part.facts for part in parts))
             gotos = {target for part in parts for target in part.parent_gotos}
-            return replace(found, gotos=gotos, graphs={runnable: ""}, output_of=runnable)
+            found = Behaviour(gotos=gotos, graphs={runnable: ""}, output_of=runnable)
+            found.note(Fact.CAN_INTERRUPT, any(Fact.CAN_INTERRUPT in part.facts for part in parts))
+            return found
+        found = replace(parts[0]) if len(parts) == 1 else Behaviour()
         for part in parts:
             found.add(part)
-        if len(parts) == 1:
-            found.returns, found.output_of = part.returns, part.output_of
-            found.reads, found.writes = part.reads, part.writes
         for hooks in middleware_of(runnable):
             can_interrupt = Fact.CAN_INTERRUPT in found.facts
             for hook in map(self._read, reversed(hooks)):  # from the innermost
@@ -143,7 +143,7 @@ class Reader:
                 found.note(Fact.GUARDS_PARAMETER, getattr(call.func, "id", "") in scope.parameters)
             if Fact.TOOL_CAN_INTERRUPT in called.facts and rules.is_repeated(scope, call):
                 found.facts |= Fact.SHARES_TASK
-            elif Fact.CALLS_INTERRUPT in called.facts:
+            elif Fact.CALLS_INTERRUPT in called.facts and not rules.starts_task(scope, call):
                 interrupts.append(call)
                 found.note(Fact.INTERRUPTS_TWICE, rules.is_repeated(scope, call))
         found.note(Fact.INTERRUPTS_TWICE, rules.run_together(scope, interrupts))
@@ -167,6 +167,8 @@ def _own_behaviour(scope: Scope) -> Behaviour:
     found.returns = names_in(results)
     for result in results:
         command = _arguments(scope, result, Command)
+        is_visible = command and None not in command  # `**options` has no name
+        found.returns_call |= isinstance(result, ast.Call) and not is_visible
         for update in command.get("update", []) if command else [result]:
             if isinstance(update, ast.Dict) and all(update.keys):  # `**other` has no key
                 found.writes |= names_in(scope.values(*filter(None, update.keys)))

@@ -10,6 +10,7 @@ import inspect
 import sys
 from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Iterator
+from enum import Enum
 from itertools import islice
 from types import FunctionType
 from typing import Any
@@ -25,7 +26,8 @@ _RUNS = {"invoke", "ainvoke", "stream", "astream", "astream_events", "batch", "a
 
 
 def names_in(values: Iterable[Any]) -> set[str]:
-    return {value if isinstance(value, str) else ANYWHERE for value in values if value is not None}
+    given = (value.value if isinstance(value, Enum) else value for value in values)
+    return {value if isinstance(value, str) else ANYWHERE for value in given if value is not None}
 
 
 def _items(owner: Any, keys: set[str]) -> Iterable[Any]:

@@ -129,9 +129,11 @@ def _findings(shape: Shape, prefix: str, has_saver: bool) -> Iterator[Finding]:
     graph = shape.graph
     has_saver = graph.checkpointer is not False and (has_saver or graph.checkpointer is not None)
     reached = _reached(START, ((edge.source, edge.target) for edge in shape.edges))
-    anywhere = reduce(or_, (node.behaviour.facts for node in shape.nodes.values()), Fact(0))
-    are_routes_known = ANYWHERE not in reached and Fact.UNREADABLE not in anywhere
-    is_limited = anywhere & (Fact.LIMITS_TOOL_CALLS | Fact.UNREADABLE)
+    all_facts = reduce(or_, (node.behaviour.facts for node in shape.nodes.values()), Fact(0))
+    dead_ends = reached.intersection(shape.nodes) - {edge.source for edge in shape.edges}
+    may_route = any(shape.nodes[name].behaviour.returns_call for name in dead_ends)
+    are_routes_known = not (may_route or ANYWHERE in reached or Fact.UNREADABLE in all_facts)
+    is_limited = all_facts & (Fact.LIMITS_TOOL_CALLS | Fact.UNREADABLE)
     unsent = {edge.target for edge in shape.edges if not edge.fan_out}  # given the whole state
     exits: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for edge in shape.edges:

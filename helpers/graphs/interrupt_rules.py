@@ -9,7 +9,7 @@ from langgraph.errors import GraphInterrupt
 from helpers.graphs.expressions import Scope
 from helpers.graphs.source import Definition
 
-_BRANCHES = ast.If | ast.IfExp | ast.match_case | ast.ExceptHandler | Definition
+_BRANCHES = ast.If | ast.IfExp | ast.match_case | ast.Try | ast.ExceptHandler | Definition
 
 
 def _contains(node: ast.AST, *kinds: type) -> bool:
@@ -50,11 +50,13 @@ def is_repeated(scope: Scope, call: ast.Call) -> bool:
 def run_together(scope: Scope, calls: list[ast.Call]) -> bool:
     """Of two calls, one runs whenever the other does, and no `return` or `raise` is between."""
 
-    def branches(call: ast.Call) -> set[tuple[ast.AST, bool]]:
+    def branches(call: ast.Call) -> set[tuple[ast.AST, str]]:
         return {
-            (parent, child in (parent.body if isinstance(parent.body, list) else [parent.body]))
+            (parent, side)
             for parent, child in scope.ancestors(call)
-            if isinstance(parent, _BRANCHES) and child is not getattr(parent, "test", None)
+            for side, held in ast.iter_fields(parent)
+            if isinstance(parent, _BRANCHES) and side != "test"
+            if child is held or (isinstance(held, list) and child in held)
         }
 
     in_order = sorted(calls, key=lambda call: (call.lineno, call.col_offset))
@@ -63,6 +65,11 @@ def run_together(scope: Scope, calls: list[ast.Call]) -> bool:
         if first <= second or (second <= first and not exits):
             return True
     return False
+
+
+def starts_task(scope: Scope, call: ast.Call) -> bool:
+    """It calls a `@task`, whose interrupt has its own id and its own resume value."""
+    return any(type(callee).__module__ == "langgraph.func" for callee in scope.values(call.func))
 
 
 def limits_tool_calls(scope: Scope, node: ast.AST) -> bool:
