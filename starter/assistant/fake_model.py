@@ -9,12 +9,12 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, ToolCall
 from langchain_core.outputs import ChatGeneration, ChatResult
 
-from assistant.domain import FAKE_RULES
+from assistant import domain
 
 
 def tool_call_for(request: str) -> ToolCall | None:
     request = " ".join(request.split()).removesuffix(".")
-    for _example, pattern, tool in FAKE_RULES:
+    for _example, pattern, tool in domain.FAKE_RULES:
         if match := re.fullmatch(f"(?:please )?(?:{pattern})", request, re.IGNORECASE):
             return ToolCall(name=tool, args=match.groupdict(), id=str(uuid4()))
     return None
@@ -26,7 +26,7 @@ def reply_to(messages: list[BaseMessage]) -> AIMessage:
     calls = [tool_call_for(request) for request in messages[-1].text.split(";")]
     if all(calls):
         return AIMessage("", tool_calls=calls)
-    examples = "\n".join(example for example, _pattern, _tool in FAKE_RULES)
+    examples = "\n".join(example for example, _pattern, _tool in domain.FAKE_RULES)
     return AIMessage(f"I am a fake model, and I did not understand. Try one of these:\n{examples}")
 
 

@@ -2,7 +2,7 @@
 
 from tests.evaluation import Case
 
-# What the agent can change. A case lists every row that this query must return at its end.
+# What the agent has changed: no rows at the start, and the rows of `Case.records` at the end.
 RECORDS = "SELECT employee, cents FROM expenses"
 
 # For the tests of approvals: two requests by user-1, and the record that each one adds.

@@ -1,5 +1,9 @@
 import pytest
+from langchain_core.language_models import GenericFakeChatModel
 
+from assistant.conversations import open_conversations
+from assistant.database import Database
+from assistant.identity import User
 from assistant.web import MAX_BODY_BYTES, MAX_TEXT_LENGTH, api
 from tests.cases import REQUEST
 
@@ -46,3 +50,15 @@ def test_no_user_sees_what_belongs_to_another(client, headers):
 )
 def test_the_size_of_a_message_is_limited(client, headers, text, status):
     assert client.post(CHAT, json={"text": text}, headers=headers["user-1"]).status_code == status
+
+
+@pytest.mark.anyio
+async def test_a_reply_arrives_in_pieces():
+    class Streaming(GenericFakeChatModel):
+        def bind_tools(self, tools, **options):
+            return self
+
+    pieces = []
+    async with open_conversations(Streaming(messages=iter(["a b"])), Database()) as conversations:
+        await conversations.send(User("user-1"), "first", "Hi", pieces.append)
+    assert pieces == ["a", " ", "b"]
