@@ -71,7 +71,7 @@ def forgets_await(state):
 
 MISTAKES = {
     "changed after `compile()`": edge_after_compile,
-    "wrote `count` in the same step": parallel_writes,
+    "wrote `count` in the same super-step": parallel_writes,
     "does not declare `cuont`": lambda: one(lambda state: {"cuont": 1}),
     "does not declare `text`": lambda: one(lambda state: {"count": len(state["text"])}, Narrow),
     "not the bare value": lambda: one(lambda state: 1),
@@ -108,7 +108,12 @@ def test_a_key_that_stays_inside_a_subgraph_is_no_mistake():
         scratch: int
 
     inner = one(lambda state: {"scratch": 1}, Inner)
-    for node in (inner, lambda state: inner.invoke(state)):
+    unrelated = one(lambda state: {"scratch": 1}, Inner, checkpointer=InMemorySaver())
+
+    def runs_its_own_thread(state):
+        unrelated.invoke({}, {"configurable": {"thread_id": "1", "checkpoint_ns": ""}})
+
+    for node in (inner, lambda state: inner.invoke(state), runs_its_own_thread):
         assert verdict(judge, one(node)).diagnosis == "a text is wanted"
 
 

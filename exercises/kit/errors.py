@@ -22,7 +22,7 @@ MEANINGS = {
         "should leave the loop never came true, or another edge leads back in."
     ),
     r"^InvalidUpdateError: At key '(\w+)': Can receive only one": N_(
-        "Two nodes wrote `{}` in the same step, and that key has no reducer to merge their values."
+        "Two nodes wrote `{}` in the same super-step, and that key has no reducer to merge their values."
     ),
     r"^InvalidUpdateError: Expected dict, got \[?Send\(": N_(
         "A function that returns `Send` objects is a router, and not a node. Give it to "

@@ -24,8 +24,8 @@ def first_silent_mistake() -> str | None:
     attempt = ATTEMPT.get()
     if was_changed_after_compile(attempt.graph):
         return _(
-            "The builder was changed after `compile()`, which a compiled graph never "
-            "learns of. Add every node and edge first, and compile last."
+            "The builder was changed after `compile()`, and the compiled graph does not "
+            "get that change. Add every node and edge first, and compile last."
         )
     return next(iter(attempt.silent_mistakes), None)
 
@@ -45,11 +45,12 @@ class MistakeWatcher(BaseCallbackHandler):
         ATTEMPT.get().graph = self._graph = graph
         self._mistakes, self._nodes = ATTEMPT.get().silent_mistakes, dict[UUID, str]()
         self._keys, self._destinations = state_keys(graph), {END, *graph.nodes}
+        self._root: UUID | None = None
         self._note_unknown_keys(input)
 
-    def on_chain_start(self, *_: Any, run_id: UUID, metadata: Any = None, **run: Any) -> None:
-        is_outermost = "|" not in (metadata or {}).get("langgraph_checkpoint_ns", "|")
-        if is_outermost and any(tag.startswith("graph:step:") for tag in run.get("tags") or ()):
+    def on_chain_start(self, *_: Any, run_id: UUID, parent_run_id: Any = None, **run: Any) -> None:
+        self._root = self._root or run_id
+        if parent_run_id == self._root:  # a node of this graph, and not of one that a node runs
             self._nodes[run_id] = run["name"]
 
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_run: Any) -> None:
