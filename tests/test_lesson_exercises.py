@@ -32,6 +32,7 @@ RESTORE = (
 )
 # `check` traces an answer so that it can stop an endless loop, which doubles the time that it takes.
 UNTRACED = "with __import__('unittest.mock').mock.patch('sys.settrace'): "
+SOLUTION = ("solved", "the solution")  # which is always checked just as a learner's answer is
 
 
 def attempts(lesson, id, kind):
@@ -48,7 +49,7 @@ def try_in_lesson(lesson, tries):
         if line := check_line(starter):
             cells.append(new_code_cell(REMEMBER))
             for label, code in tries.pop(line[1], ()):
-                can_go_untraced = label[0] == "mutant" and "while" not in code
+                can_go_untraced = label != SOLUTION and "while" not in code
                 source = f"{RESTORE}{code}\n{UNTRACED if can_go_untraced else ''}{line[0]}"
                 cells.append(new_code_cell(source, metadata={"tags": ["raises-exception"]}))
                 tried.append((line[1], label, cells[-1]))
@@ -65,7 +66,7 @@ def try_in_lesson(lesson, tries):
 def tries_for(lesson, id):
     solution = solution_code(lesson, id, "en")
     yield ("not started", ""), CHECK_LINE.split(lesson.starters[id])[0]
-    yield ("solved", "the solution"), solution
+    yield SOLUTION, solution
     for kind, verdict in (("right", "solved"), ("wrong", "not yet")):
         for title, text in attempts(lesson, id, kind):
             yield (verdict, title), expand(text, solution)
