@@ -102,7 +102,7 @@ class Bookkeeper(Protocol):
 
     db: Database
 
-    def claimed(self, sql: Sql, thread_id: str, pause: Interrupt, decision: Decision, /) -> None:
+    def claimed(self, sql: Sql, thread_id: str, asked: Interrupt, decision: Decision, /) -> None:
         """Runs in the decision's own transaction. Raise to refuse it: nothing is then recorded."""
 
     def withdrawn(self, sql: Sql, thread_id: str, decision: Decision, /) -> None:

@@ -108,8 +108,8 @@ class ThreadStatus:
         return next((name for name in failed if branches.get(name)), None)
 
     def node_of(self, key: str) -> str:
-        """The innermost node that is known to wait for this interrupt."""
-        return [name for _graph, _state, name in self._nodes_waiting_for(key)][-1]
+        """The node that waits for this interrupt, after the nodes that it is nested in."""
+        return " > ".join(dict.fromkeys(name for *_level, name in self._nodes_waiting_for(key)))
 
     def shares_a_tool_node(self, key: str) -> bool:
         """Whether the task is a `ToolNode` behind a plain edge, with several calls to run."""
