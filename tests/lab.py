@@ -97,13 +97,16 @@ class Tab:
         editor = self.page.locator(".jp-InputArea", has_text=code)
         return self.page.locator(".jp-CodeCell").filter(has=editor).last
 
-    def run(self, code, source=None):
+    def run(self, code, source=None, wait=True):
         """Run the cell that holds `code`, after typing `source` over it."""
         self.cell(code).locator(".cm-content").click()
         if source:
             self.page.keyboard.press("ControlOrMeta+A")
             self.page.keyboard.insert_text(source)
-        self.command("notebook:run-cell")
+        if wait:
+            self.command("notebook:run-cell")
+        else:
+            self.page.keyboard.press("ControlOrMeta+Enter")
 
     def button(self, code, name):
         return self.cell(code).get_by_role("button", name=name, exact=True)

@@ -28,6 +28,7 @@ def wait_for(name):
 async def stock(runtime: ToolRuntime) -> str:
     """Count the stock."""
     runtime.stream_writer("Counting")
+    Path("counting").touch()
     while not Path("counted").exists():
         await asyncio.sleep(0.02)
     return "3"
@@ -57,7 +58,7 @@ def lab(tmp_path_factory):
     with course_start(tmp_path_factory.mktemp("lab")) as server, chromium() as browser:
         folder = Path(server["root_dir"])
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python"}}
-        cells = [new_code_cell(source) for source in (AGENT, CHAT, BUSY)]
+        cells = [new_code_cell(source) for source in (AGENT, CHAT, BUSY, "# last")]
         nbformat.write(new_notebook(cells=cells, metadata=kernel), folder / "chat.ipynb")
         tab = Tab(browser, server, "chat.ipynb", height=1600)
         tab.run("import time")
@@ -93,8 +94,7 @@ def test_enter_sends_the_whole_of_a_korean_text_once(lab, window):
 def test_what_is_typed_on_a_busy_kernel_arrives_whole_in_order_and_as_text(lab, window):
     (tab, folder), (log, box) = lab, window
     expect(box).to_be_visible()
-    tab.cell(BUSY).locator(".cm-content").click()
-    tab.page.keyboard.press("ControlOrMeta+Enter")
+    tab.run(BUSY, wait=False)
     box.press_sequentially("<b>dd</b> $5 and $6\n")
     box.press_sequentially("two")
     box.press("Shift+Enter")
@@ -137,3 +137,19 @@ def test_messages_wait_for_an_async_turn_and_stop_gives_them_back(lab, window):
     (folder / "counted").touch()
     expect(log).to_contain_text("3 lamps user three assistant Heard [three]", use_inner_text=True)
     expect(log.locator("li strong")).to_have_text("3")
+
+
+@pytest.mark.parametrize(
+    "start",
+    ["Chat(agent).send", "await Chat(agent).asend", "await asyncio.sleep(0); Chat(agent).send"],
+)
+def test_stop_ends_the_cell_with_one_word(lab, start):
+    tab, folder = lab
+    for name in ("counted", "counting"):
+        (folder / name).unlink(missing_ok=True)
+    tab.run("# last", f'{start}("Stock?", "never"); print("went on")  # last', wait=False)
+    while not (folder / "counting").exists():
+        tab.page.wait_for_timeout(50)
+    tab.command("notebook:interrupt-kernel")
+    expect(tab.output("# last")).to_have_text("Stopped.", use_inner_text=True)
+    tab._wait_for_kernel()

@@ -5,6 +5,7 @@ kernel's loop, which is already running when a cell or a widget makes a sync cal
 """
 
 import asyncio
+import signal
 import threading
 import time
 import weakref
@@ -38,9 +39,7 @@ _THIS_THREAD = _ThisThread()
 
 def wait_for(awaitable: Awaitable[T]) -> T:
     """`await`, for sync code. An Interrupt cancels the awaitable and is then raised."""
-    running = asyncio._get_running_loop()
-    loop = running or _AWAITING_LOOP.get() or _THIS_THREAD.own_loop()
-    caller = asyncio.current_task() if running else None
+    loop = asyncio._get_running_loop() or _AWAITING_LOOP.get() or _THIS_THREAD.own_loop()
     result: Future[T] = Future()
 
     async def run() -> None:
@@ -51,14 +50,12 @@ def wait_for(awaitable: Awaitable[T]) -> T:
 
     if not loop.is_running():
         result.add_done_callback(lambda _result: loop.stop())
-    cancellations = caller.cancelling() if caller else 0
     task = asyncio.run_coroutine_threadsafe(run(), loop)
     try:
-        while not result.done():
-            run_loop_briefly(loop, result)
-            raise_if_stopped()
-            if caller and caller.cancelling() > cancellations:
-                raise KeyboardInterrupt  # this is how Interrupt reaches a cell that has an `await`
+        with _raising_on_interrupt():
+            while not result.done():
+                run_loop_briefly(loop, result)
+                raise_if_stopped()
     except BaseException:
         task.cancel()
         deadline = time.monotonic() + CLEANUP_SECONDS
@@ -136,6 +133,25 @@ def _is_entered(context: Context) -> bool:
         return True
 
 
+def _ipykernel_lock() -> Any:
+    from IPython.core.getipython import get_ipython  # slow to import, and sync graphs never need it
+
+    return getattr(getattr(get_ipython(), "kernel", None), "_main_asyncio_lock", None)
+
+
+@contextmanager
+def _raising_on_interrupt() -> Iterator[None]:
+    """If a cell has an `await`, ipykernel's Interrupt cancels it, which a sync call cannot notice."""
+    if threading.current_thread() is not threading.main_thread() or not _ipykernel_lock():
+        yield
+        return
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+
+
 @contextmanager
 def _widgets_waiting() -> Iterator[None]:
     """Keep clicks in the kernel's queue, as a blocking call would.
@@ -143,9 +159,7 @@ def _widgets_waiting() -> Iterator[None]:
     ipykernel delivers them at once if it finds its lock taken. A click would then run in the middle
     of a turn, and wait for ever for the thread's lock, which that turn holds.
     """
-    from IPython.core.getipython import get_ipython  # slow to import, and sync graphs never need it
-
-    if lock := getattr(getattr(get_ipython(), "kernel", None), "_main_asyncio_lock", None):
+    if lock := _ipykernel_lock():
         lock.locked = lambda: not _WAITS and asyncio.Lock.locked(lock)
     _WAITS.append(None)
     try:
