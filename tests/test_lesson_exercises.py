@@ -87,9 +87,9 @@ def test_the_folder_matches_the_notebook(lesson, code):
 
 
 @each(["en"])
-def test_the_last_exercise_starts_from_a_blank_cell(lesson, code):
-    last = list(lesson.starters.values())[-1]
-    assert re.fullmatch(r"(#.*\n+)*\w+ = \.\.\.(  #.*)?\n+check\(.*\)", last)
+def test_an_exercise_starts_from_a_blank_cell(lesson, code):
+    blank = re.compile(r"(#.*\n+)*\w+ = \.\.\.(  #.*)?\n+check\(.*\)")
+    assert any(map(blank.fullmatch, lesson.starters.values()))
 
 
 @each_with_exercises

@@ -34,7 +34,7 @@ def run_node(node: Any, state: dict[str, Any], **configurable: Any) -> dict[str,
 
 @exercise(
     "2.1",
-    N_('Your own values sit one level down, in `config["configurable"]`.'),
+    N_('Your own settings are in `config["configurable"]`.'),
     N_('Use `config["configurable"].get("currency", "USD")`.'),
     why=N_(
         "The price is data, so it is state. The currency is the caller's choice, so it is config."
@@ -47,13 +47,14 @@ def run_node(node: Any, state: dict[str, Any], **configurable: Any) -> dict[str,
     },
 )
 def price_tag(answer: Any) -> None:
-    if differs(run_node(answer, {"price": 7}).get("label"), "7 USD"):
+    default = _("USD")
+    if differs(run_node(answer, {"price": 7}).get("label"), f"7 {default}"):
         fail(_('With no currency in the config, the label should be the price and "USD".'))
-    for currency in ("KRW", "CAD"):
+    for currency in ("JPY", "CAD"):
         got = run_node(answer, {"price": 9}, currency=currency).get("label")
-        not_started_if(got == "9 USD")
+        not_started_if(got == f"9 {default}")
         if differs(got, f"9 {currency}"):
-            fail_if(got == "9 USD", _('Read the currency from `config["configurable"]`.'))
+            fail_if(got == f"9 {default}", _('Read the currency from `config["configurable"]`.'))
             fail(_("The label should be the price, a space and the caller's currency."))
 
 
@@ -61,7 +62,7 @@ def price_tag(answer: Any) -> None:
     "2.2",
     N_("A missing value and an unknown value are different cases. Only the first has a default."),
     N_("After reading `speed`, add `if speed not in DAYS:` and under it `raise ValueError(...)`."),
-    why=N_("Nothing checks `configurable` for you. A typo that raises is found in a minute."),
+    why=N_("Nothing checks `configurable` for you. An error shows the caller's mistake at once."),
     errors=NO_CONFIG,
 )
 def estimate(answer: Any) -> None:
@@ -77,15 +78,11 @@ def estimate(answer: Any) -> None:
         if isinstance(got, KeyError):
             fail(_("An unknown speed raises a `KeyError`. Raise a `ValueError`."))
         if isinstance(got, InvalidUpdateError):
-            fail(_("The node returns its complaint. Only `raise` stops the run."))
+            fail(_("The node returns an error message. Only `raise` stops the run."))
         if not isinstance(got, ValueError):
-            fail(
-                _(
-                    "The node returned instead of raising, so the run carries on as if all were well."
-                )
-            )
+            fail(_("The node returned instead of raising, so the run continues with no error."))
         if not re.search(rf"\b{unknown}\b", str(got), re.ASCII):  # a Korean particle may follow
-            fail(_("Good, it raises. Now put the unknown value in the message."))
+            fail(_("The node raises an error. Now put the unknown value in the message."))
 
 
 @exercise(
@@ -108,7 +105,7 @@ def till(answer: Any) -> None:
     require(kind, _("The graph has no `context_schema`, so nothing says what its context holds."))
     if not (is_dataclass(kind) or is_typeddict(kind) or issubclass(kind, BaseModel)):
         fail(_("The context class needs `@dataclass` on the line above it."))
-    cases = ("guest-3", "0000111122229876", 31), ("guest-8", "0000333344440042", 5)
+    cases = ("guest-3", "0000111122229876", kit.money(31)), ("guest-8", "0000333344440042", 5)
     for name, card, price in cases:
         given(context := {"name": name, "card": card})
         run = kit.Run(answer, {"price": price}, context)
@@ -120,4 +117,4 @@ def till(answer: Any) -> None:
                 fail(_("The receipt lacks the card's last four digits, which are `card[-4:]`."))
             if card[-5:] in str(got):
                 fail(_("The receipt shows more than four digits. The last four are `card[-4:]`."))
-            fail(_("The receipt is not worded as the task asks."))
+            fail(_("The receipt's text differs from the one in the task."))

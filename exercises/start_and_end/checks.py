@@ -21,18 +21,20 @@ def warehouse(answer: Any) -> None:
     not_started_if(steps == [["pick"], ["pack"]])
     if differs(steps, in_line := [["pick"], ["pack"], ["ship"]]):
         if "ship" in steps[0]:
-            fail(_("`ship` hangs from `START`, so it runs beside `pick`, before packing."))
+            fail(_("An edge leads from `START` to `ship`, so it runs in parallel with `pick`."))
         if steps[1:2] == [["pack", "ship"]]:
             fail(
-                _("`ship` hangs from `pick`, so it runs beside `pack`. Start its edge from `pack`.")
+                _(
+                    "`ship` runs in parallel with `pack`. Start its edge from `pack`, not from `pick`."
+                )
             )
         fail_if(steps[:3] == in_line, _("Nothing should run after `ship`."))
-        fail(_("`ship` does not follow `pack`. An edge reads `add_edge(source, target)`."))
+        fail(_("`ship` does not follow `pack`. The order is `add_edge(source, target)`."))
 
 
 @exercise(
     "5.2",
-    N_("Test the cases in the order of the task, and return as soon as one fits."),
+    N_("Test the cases in the order of the task, and return as soon as one matches."),
     N_("For an empty ticket return `END`, the imported constant, with no quotes around it."),
     why=N_("A router returns a node's name, or `END`. It reads the state and changes nothing."),
 )
@@ -49,7 +51,7 @@ def triage(answer: Any) -> None:
             if text.isspace():
                 fail(_("A text that is only spaces counts as empty. `.strip()` removes them."))
             if text.startswith("REFUND"):
-                fail(_("Capitals hide the word. Lower the text before you look."))
+                fail(_("The word is in upper case here. Call `.lower()` on the text first."))
             if expected == "refund" and got == "reply":
                 fail(
                     _("The word can be anywhere, even next to a comma. Use `in` on the whole text.")
@@ -62,7 +64,9 @@ def triage(answer: Any) -> None:
     "5.3",
     N_("Two edges leave `START`. The branches differ in length, so `confirm` must wait for both."),
     N_('Give `add_edge` a list of sources: `add_edge(["pack", "charge"], "confirm")`.'),
-    why=N_("A list of sources means all of them. Two separate edges mean each of them."),
+    why=N_(
+        "One edge with a list of sources waits for all of them. Two separate edges each run the target."
+    ),
 )
 def order(answer: Any) -> None:
     kit.require_no_findings(kit.require_graph(answer))
@@ -77,7 +81,11 @@ def order(answer: Any) -> None:
             fail(_("The branches run one after the other. Start both from `START`."))
         fail(_("`confirm` must come last, after both `pack` and `charge`."))
     if ("charge", "confirm") not in kit.static_edges(answer):
-        fail(_("Nothing leads from `charge` to `confirm`. It was done in time only by luck."))
+        fail(
+            _(
+                "Nothing leads from `charge` to `confirm`. `confirm` would not wait for a longer `charge` branch."
+            )
+        )
 
 
 @exercise(
@@ -85,7 +93,7 @@ def order(answer: Any) -> None:
     N_("One node adds 1 to `tries`. A router then picks between that same node and `END`."),
     N_('Leave the loop when `state["delivered"]` is true, or when `state["tries"]` has reached 3.'),
     why=N_(
-        "The loop has two exits, success and giving up. The recursion limit is only the safety net."
+        "The loop stops on success, or after three tries. The recursion limit is only a protection against bugs."
     ),
 )
 def courier(answer: Any) -> None:
@@ -108,7 +116,9 @@ def courier(answer: Any) -> None:
                 _("The loop stops at the wrong time. It ends on delivery, or after the third try.")
             )
         if len(run.steps) < tries:
-            fail(_("The loop is inside one node. Make it an edge, so each try is a step."))
+            fail(
+                _("The loop is inside one node. Make it an edge, so that each try is a super-step.")
+            )
 
 
 @exercise(
@@ -119,20 +129,20 @@ def courier(answer: Any) -> None:
         '`Command(update={"verdict": "large"}, goto=END)`.'
     ),
     why=N_(
-        "The verdict and the route come from one test, so they cannot disagree. No static edge "
-        "leaves `decide`, so its `goto` is the only way on."
+        "`verdict` and the route come from the same `if`, so they always agree. No static edge "
+        "leaves `decide`, so its `goto` alone chooses the next node."
     ),
 )
 def gate(answer: Any) -> None:
     routes = {"small": ["decide", "pay"], "medium": ["decide", "ask"], "large": ["decide"]}
     cases = {5: "small", 49.99: "small", 50: "medium", 200: "medium", 200.01: "large", 900: "large"}
-    for amount, verdict in cases.items():
-        given(amount=amount)
+    for dollars, verdict in cases.items():
+        given(amount=(amount := kit.money(dollars)))
         run = kit.Run(kit.require_graph(answer), {"amount": amount})
         require("verdict" in run.state, _("No node wrote `verdict`. Put it in the `update`."))
         if differs(run.state["verdict"], verdict):
             fail(
-                _("This amount gets the wrong verdict. Look at the limits: 50 and 200 are medium.")
+                _("This amount gets the wrong `verdict`. Check the limits: 50 and 200 are medium.")
             )
         if differs(run.nodes, routes[verdict]):
             if len(run.nodes) > 2 and len(run.steps) == 2:
@@ -142,10 +152,10 @@ def gate(answer: Any) -> None:
             if run.nodes[:2] == routes[verdict] and len(run.steps) > 2:
                 fail(
                     _(
-                        "The run goes on after the chosen node. No edge may lead on from `pay` or `ask`."
+                        "The run continues after the chosen node. No edge to another node may leave `pay` or `ask`."
                     )
                 )
-            fail(_("The verdict is right, but these are not the nodes that the table names."))
+            fail(_("`verdict` is right, but these are not the nodes that the table names."))
     given()
     kit.require_no_silent_mistakes()  # `goto="END"` ends the run too, as any unknown name does
     if kit.nodes_with_router(answer):

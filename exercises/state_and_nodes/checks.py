@@ -13,7 +13,7 @@ from ..kit import differs, exercise, fail, fail_if, given, not_started_if, requi
 
 @exercise(
     "1.1",
-    N_("The node works out the new value and then throws it away. What does it return?"),
+    N_("The node computes the new value, but does not return it."),
     N_('Return a dict with the one key that changes: `{"question": ...}`.'),
     why=N_(
         "A node returns only the keys that it changes, and LangGraph merges them into the state."
@@ -41,11 +41,12 @@ def used_a_tool(run: Any) -> bool:
     N_("The tool needs the order's total, and the state holds it."),
     N_('Call `shipping_fee.invoke({"total": ...})` and return the result under the key `fee`.'),
     why=N_(
-        "The node is the adapter: it takes the tool's arguments from the state and names the result."
+        "The node reads the tool's arguments from the state, and returns the result as an update."
     ),
 )
 def add_fee(answer: Any) -> None:
-    for total, fee in ((12, 4), (75, 0), (40, 4), (40.5, 0)):
+    for amounts in ((12, 4), (75, 0), (40, 4), (40.5, 0)):
+        total, fee = map(kit.money, amounts)
         given(total=total)
         with collect_runs() as calls:
             got = kit.require_update(answer, {"total": total})
@@ -54,16 +55,16 @@ def add_fee(answer: Any) -> None:
             if isinstance(got.get("fee"), BaseTool):
                 fail(_("That is the tool itself. Call `invoke` on it."))
             require(set(got) == {"fee"}, _("Return one key, `fee`."))
-            fail(_("The fee does not follow the total. Give the tool the total from the state."))
+            fail(_("The fee is wrong for this total. Give the tool the total from the state."))
     if not any(map(used_a_tool, calls.traced_runs)):
-        fail(_("The fees are right, but the tool never ran. Let it hold the rule, and call it."))
+        fail(_("The fees are right, but the tool never ran. Call `shipping_fee`."))
 
 
 @exercise(
     "1.3",
     N_("Two things are wrong: how the state merges `log`, and what `pack` returns."),
     N_("Give `log` the reducer `operator.add`, then let each node return only its own entry."),
-    why=N_("The reducer does the appending, so a node returns only what is new."),
+    why=N_("The reducer appends the entries, so a node returns only what is new."),
 )
 def parcel(answer: Any) -> None:
     given(log=["paid", "labelled"])
@@ -79,34 +80,37 @@ def parcel(answer: Any) -> None:
             )
         fail(_("Each node should add its own entry to the end of the log, `pick` first."))
     if any("paid" in update.get("log", ()) for update in run.updates):
-        fail(_("That works until two nodes run side by side. Let a reducer do the appending."))
+        fail(_("That works until two nodes run in parallel. Use a reducer to append the entries."))
 
 
 @exercise(
     "1.4",
     N_("You need a state with four keys, two functions, and edges from `START` through both."),
     N_(
-        "Follow the cell that builds `quoter`: `StateGraph`, `add_sequence`, an edge from "
+        "Follow the cell that builds `desk`: `StateGraph`, `add_node`, edges from "
         "`START`, then `compile()`. `max(0, x)` is never below 0."
     ),
     why=N_("The second node never calls the first. It reads what the first left in the state."),
 )
 def checkout(answer: Any) -> None:
     kit.require_no_findings(kit.require_graph(answer))
-    for prices, coupon in (([8, 30, 4], 10), ([], 0), ([6], 15), ([7], 7), ([7.5, 7.5], 14.5)):
+    for dollars, discount in (([8, 30, 4], 10), ([], 0), ([6], 15), ([7], 7), ([7.5, 7.5], 14.5)):
+        prices, coupon = [*map(kit.money, dollars)], kit.money(discount)
         given(basket := {"prices": prices, "coupon": coupon})
         run = kit.Run(answer, basket)
         subtotal, total = run.require_key("subtotal"), run.require_key("total")
         require_equal(subtotal, sum(prices), _("The subtotal is not the sum of the prices."))
         if differs(total, max(0, sum(prices) - coupon)):
             fail_if((total or 0) < 0, _("A large coupon makes the total negative. Stop at 0."))
-            fail(_("The total is off. Take the coupon off the subtotal, once, and stop at 0."))
+            fail(
+                _("The total is wrong. Subtract the coupon from the subtotal once, and stop at 0.")
+            )
     first_total = next(n for n, update in enumerate(run.updates) if "total" in update)
     is_in_order = any("subtotal" in update for update in run.updates[:first_total])
     if not (is_in_order and all(len(step) == 1 for step in run.steps)):
         fail(
             _(
-                "The sums are right, but the task asks for two nodes in a row: one that writes "
+                "The sums are right, but the task asks for two nodes, one after the other: one that writes "
                 "`subtotal`, and after it one that writes `total`."
             )
         )
