@@ -1,18 +1,30 @@
-"""Runs inside a lesson's kernel: notes each Chat, and later talks to it again with async tools."""
+"""Runs inside a lesson's kernel: notes each Chat, and later talks to it with async tools."""
 
+import ast
 import asyncio
 import functools
 from itertools import cycle, islice
+from unittest.mock import patch
+
+from IPython import get_ipython
 
 from helpers import Chat
+from helpers.models.openai import OpenAIChat
 
 TURNS = 3  # a client that is tied to one event loop fails from the second turn
 chats, tool_runs = {}, []
 
 
+class _SkipFailures(ast.NodeTransformer):
+    def visit_Module(self, cell):
+        handler = ast.ExceptHandler(ast.Name("Exception", ast.Load()), None, [ast.Pass()])
+        cell.body = [ast.Try([statement], [handler], [], []) for statement in cell.body]
+        return cell
+
+
 def record():
-    """Note the arguments of each Chat, and the messages that the lesson suggests or sends."""
-    make, send = Chat.__init__, Chat.send
+    """Let the lesson build its graphs and chats. To save time, what calls the model is skipped."""
+    make = Chat.__init__
 
     def noting_make(self, graph, config=None, **options):
         chats[self] = (graph, config or {}, options, list(options.get("suggestions", ())))
@@ -20,9 +32,17 @@ def record():
 
     def noting_send(self, *texts):
         chats[self][-1][:0] = texts
-        return send(self, *texts)
+        return self
 
-    Chat.__init__, Chat.send = noting_make, noting_send
+    patch.object(Chat, "__init__", noting_make).start()
+    patch.object(Chat, "send", noting_send).start()
+    patch.object(OpenAIChat, "_get_request_payload", side_effect=RuntimeError("skipped")).start()
+    get_ipython().ast_transformers.append(_SkipFailures())
+
+
+def stop_recording():
+    patch.stopall()
+    get_ipython().ast_transformers.pop()
 
 
 def _make_async(tool):

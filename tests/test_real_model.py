@@ -23,7 +23,10 @@ from scripts.execution import execute
 from tests.lessons import LESSONS, check_line, read, solved, text_of
 
 URL = os.environ.get("COURSE_TEST_URL", "")
-pytestmark = pytest.mark.skipif(not URL, reason="opt-in: set COURSE_TEST_URL (docs/models.md)")
+pytestmark = [
+    pytest.mark.skipif(not URL, reason="opt-in: set COURSE_TEST_URL (docs/models.md)"),
+    pytest.mark.timeout(0),  # a model on a CPU can take many minutes
+]
 
 
 @pytest.fixture(autouse=True)
@@ -60,7 +63,8 @@ def test_a_lessons_chats_work_with_async_tools_over_several_turns(number, settin
     cells = [cell for cell in notebook.cells if cell.cell_type == "code" and not check_line(cell)]
     last = max(index for index, cell in enumerate(cells) if "Chat(" in cell.source)
     first = new_code_cell("from tests import chat_replay; chat_replay.record()")
-    notebook.cells = [first, *cells[: last + 1], new_code_cell("chat_replay.replay()")]
+    final = [new_code_cell(f"chat_replay.{step}()") for step in ("stop_recording", "replay")]
+    notebook.cells = [first, *cells[: last + 1], *final]
     done = execute(notebook, PYTHONPATH=str(Path(__file__).parents[1]), **settings)
     print(text_of(done.cells[-1]))  # the replies, for `pytest -s`
     assert "Async tools:" in text_of(done.cells[-1])
