@@ -1,4 +1,4 @@
-"""The behaviour of LangGraph that internals.py, pauses.py and delivery.py rely on."""
+"""The behaviour of LangGraph that internals.py, thread_status.py and delivery.py rely on."""
 
 import sqlite3
 from dataclasses import make_dataclass
@@ -11,7 +11,7 @@ from langgraph.func import entrypoint, task
 from langgraph.types import CachePolicy, Command, interrupt
 
 from helpers.graphs import internals
-from helpers.graphs.pauses import stored_tasks
+from helpers.graphs.thread_status import stored_tasks
 from tests.graphs import chain, thread
 
 

@@ -29,8 +29,8 @@ from helpers.approvals.open_questions import OpenQuestions, QuestionId
 from helpers.approvals.records import AlreadyDecided, Bookkeeper, Decision
 from helpers.graphs.event_loop import in_thread
 from helpers.graphs.internals import coerce_context
-from helpers.graphs.pauses import BREAKPOINT
 from helpers.graphs.running import Graph, call
+from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import _
 
 _OPTIONS = {*inspect.signature(Pregel.stream).parameters} - {"self", "input", "config", "kwargs"}
@@ -73,9 +73,11 @@ class Approvals:
             raise ApprovalError(
                 _("The graph has no checkpointer, so it cannot resume after an interrupt.")
             )
-        self._books = bookkeeper or (graph.config or {}).get("configurable", {}).get("bookkeeper")
-        if self._books:
-            db = self._books.db
+        self._bookkeeper = bookkeeper or (graph.config or {}).get("configurable", {}).get(
+            "bookkeeper"
+        )
+        if self._bookkeeper:
+            db = self._bookkeeper.db
         if not isinstance(db, Database):
             db = connect(db) if db else database_of(graph.checkpointer)
         self._graph, self._db = graph, db.prepare("approvals", records.upgrades(db))
@@ -139,8 +141,8 @@ class Approvals:
                 if not records.claim(sql, thread, decision):
                     raise AlreadyDecided(records.standing(records.history(sql, thread))[asked.id])
                 records.save_last_run(sql, thread, replace(questions.last_run, has_ended=False))
-                if self._books:
-                    self._books.claimed(sql, thread, asked, decision)
+                if self._bookkeeper:
+                    self._bookkeeper.claimed(sql, thread, asked, decision)
             due = questions.undelivered - questions.failed.keys() | {decision.interrupt_id}
             return self._resume(config, questions, due, options)
 
@@ -204,7 +206,7 @@ class Approvals:
         """
         questions = self.read(config)
         questions.require_thread()
-        if self._books or not questions.may_be_at_breakpoint():
+        if self._bookkeeper or not questions.may_be_at_breakpoint():
             return questions
         self._save_last_run(config, replace(questions.last_run, stop=questions.new_stop_id()))
         return self.read(config)
@@ -255,8 +257,8 @@ class Approvals:
         decision = replace(decision, withdrawn_by=by, withdrawn_at=now())
         with self._db.transaction() as sql:
             records.mark_withdrawn(sql, _thread(config), decision)
-            if self._books:
-                self._books.withdrawn(sql, _thread(config), decision)
+            if self._bookkeeper:
+                self._bookkeeper.withdrawn(sql, _thread(config), decision)
         return decision
 
     def _save_last_run(self, config: RunnableConfig, last_run: records.LastRun) -> None:
@@ -264,8 +266,8 @@ class Approvals:
             records.save_last_run(sql, _thread(config), last_run)
 
     def _settle(self, config: RunnableConfig, state: StateSnapshot) -> None:
-        if self._books:
-            self._books.settled(_thread(config), state)
+        if self._bookkeeper:
+            self._bookkeeper.settled(_thread(config), state)
 
 
 def _thread(config: RunnableConfig) -> str:

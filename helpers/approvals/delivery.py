@@ -20,9 +20,9 @@ from helpers.approvals.answers import may_approve
 from helpers.approvals.records import Decision
 from helpers.graphs import internals
 from helpers.graphs.internals import CONTROL_WRITES, ERROR, RESUME, ResumeValues
-from helpers.graphs.pauses import StoredTask, ThreadStatus, stored_tasks
 from helpers.graphs.running import Graph, call
 from helpers.graphs.stopping import stoppable
+from helpers.graphs.thread_status import StoredTask, ThreadStatus, stored_tasks
 from helpers.language import _
 
 Writes = Sequence[tuple[str, Any]]

@@ -12,8 +12,8 @@ from helpers.approvals.answers import may_approve
 from helpers.approvals.database import Sql
 from helpers.approvals.delivery import Delivery, fingerprint
 from helpers.approvals.errors import AmbiguousPause, NotWaiting
-from helpers.graphs.pauses import BREAKPOINT, ThreadStatus
 from helpers.graphs.running import Graph
+from helpers.graphs.thread_status import BREAKPOINT, ThreadStatus
 from helpers.language import N_, _
 
 _SECOND_QUESTION = N_(

@@ -17,8 +17,8 @@ from langgraph.pregel import Pregel
 from langgraph.types import StateSnapshot
 
 from helpers.graphs.internals import listening, merge_configs
-from helpers.graphs.pauses import BREAKPOINT
 from helpers.graphs.running import Graph, call, stream
+from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import N_, _
 
 PROGRESS_LINES = 5  # the newest custom events that are kept

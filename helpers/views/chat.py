@@ -22,10 +22,10 @@ from helpers.approvals.default_database import UnknownSaver
 from helpers.graphs.conversation import Conversation, Drafts, identity
 from helpers.graphs.event_loop import in_thread
 from helpers.graphs.internals import merge_configs
-from helpers.graphs.pauses import BREAKPOINT
 from helpers.graphs.running import Graph, call
 from helpers.graphs.snapshots import as_text, shortened
 from helpers.graphs.stopping import Stopped, raise_if_stopped, stoppable
+from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import _
 from helpers.views.approval_card import ApprovalCard
 from helpers.views.markup import code, control, html, join, note, without_math

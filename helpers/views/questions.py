@@ -22,7 +22,7 @@ from helpers.approvals.answers import (
     verdicts_in,
 )
 from helpers.approvals.records import VERDICT_LABELS
-from helpers.graphs.pauses import BREAKPOINT
+from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import _
 from helpers.views.answer_form import TEXT_OR_JSON, AnswerForm, parsed
 from helpers.views.fields import Field, Shown, SubmitButton
