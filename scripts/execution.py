@@ -38,7 +38,8 @@ def isolated(home: Path) -> dict[str, str]:
     (startup / "strict.py").write_text(_STRICT_WARNINGS)
     # An empty value in the environment also hides the one in .env.
     unset = (
-        "COURSE_MODEL COURSE_EMBEDDINGS COURSE_LANGUAGE COURSE_DESK OPENAI_API_KEY OPENAI_BASE_URL"
+        "COURSE_PROVIDER COURSE_MODEL COURSE_EMBEDDINGS COURSE_LANGUAGE COURSE_DESK "
+        "OPENAI_API_KEY OPENAI_BASE_URL"
     )
     return dict.fromkeys(unset.split(), "") | {
         "COURSE_HOME": str(home),

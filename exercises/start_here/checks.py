@@ -24,5 +24,7 @@ def sign(answer: Any) -> None:
             if text not in str(got["answer"]):
                 fail(_('The old answer is lost. Start from `state["answer"]`.'))
             fail(
-                _("The signature is not as the task words it. Compare the spaces and the brackets.")
+                _(
+                    "The signature differs from the one in the task. Compare the spaces and the brackets."
+                )
             )
