@@ -155,7 +155,7 @@ def test_edits_progress_and_a_waiting_approval_survive_a_reload(server, profile,
     assert solved_in(work) == {"0.1"}
 
 
-def test_a_second_lesson_downloads_no_python_and_shares_progress(server, profile, tmp_path):
+def test_a_second_lesson_downloads_no_python_and_shares_work_files(server, profile, tmp_path):
     server.sent.clear()
     first = LiveTab(profile, server, FIRST)
     first.command("notebook:run-all-cells")
@@ -163,11 +163,18 @@ def test_a_second_lesson_downloads_no_python_and_shares_progress(server, profile
     paths = {path for path, _size in server.sent}
     server.sent.clear()
     second = LiveTab(profile, server, lessons()[1].path.name)
+    second.run("import langchain.agents; from helpers import Chat, draw")
     assert not [path for path, size in server.sent if path in paths and size > 100_000]
 
     first.run(RECORD.format("0.1"))
     second.run(RECORD.format("1.1"))
     assert solved_in(download(first, tmp_path / "work")) == {"0.1", "1.1"}
+
+    first.run(APPROVAL + "graph.invoke({}, config)")
+    second.run(
+        APPROVAL + "from langgraph.types import Command; graph.invoke(Command(resume=7), config)"
+    )
+    assert first.run("graph.get_state(config).values") == "{'approved': 7}"
 
 
 def test_what_differs_from_the_installed_course(server, profile):

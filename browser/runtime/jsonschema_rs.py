@@ -34,7 +34,7 @@ def validator_for(schema: Any, validate_formats: bool, retriever: Any) -> Simple
         kind.check_schema(schema, format_checker=None)
     except jsonschema.SchemaError as error:
         raise ValueError(error.message) from None
-    registry = Registry(retrieve=lambda uri: DRAFT202012.create_resource(retriever(uri)))  # type: ignore[call-arg, var-annotated]
+    registry = Registry(retrieve=lambda uri: DRAFT202012.create_resource(retriever(uri)))  # type: ignore[call-arg]
     formats = kind.FORMAT_CHECKER if validate_formats else None
     validator = kind(schema, registry=registry, format_checker=formats)
 

@@ -29,7 +29,7 @@ class Tokenizer:
         return self
 
     def encode(self, text: str, padding: None, truncation: int) -> SimpleNamespace:
-        tokens = []
+        tokens: list[str] = []
         for number, part in enumerate(re.split(f"({self._special})", text)):
             is_special = number % 2
             tokens += [part] if is_special else [p for w in _words(part) for p in self._pieces(w)]

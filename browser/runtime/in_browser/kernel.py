@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import site
+import sqlite3
 import sys
 import time
 from importlib import metadata
@@ -71,6 +72,7 @@ def start() -> None:
     _wrap_cells(pyodide_kernel.kernel_instance)
     vars(helpers).update(check=_check, doctor=_doctor)
     vars(stopping).update(time=_CheckClock)
+    vars(sqlite3).update(connect=_connect)
     # Each look into the lessons' folder is a slow request to the page, so look there last.
     sys.path.sort(key=lambda folder: folder == "")
 
@@ -105,6 +107,18 @@ def _check(id: str, answer: Any = ...) -> Any:
     if reason := reasons.get(str(id).strip().lstrip("0")):
         return _show_note(f"{message(reason)} {message('not-checked')}")
     return helpers.__getattr__("check")(id, answer)
+
+
+def _connect(*args: Any, **kwargs: Any) -> sqlite3.Connection:
+    """Ignore a request for a write-ahead log, whose shared memory cannot reach another tab's kernel."""
+
+    def authorize(action: int, name: str | None, *_details: Any) -> int:
+        is_journal_mode = (action, name) == (sqlite3.SQLITE_PRAGMA, "journal_mode")
+        return sqlite3.SQLITE_IGNORE if is_journal_mode else sqlite3.SQLITE_OK
+
+    connection = sqlite3.dbapi2.connect(*args, **kwargs)
+    connection.set_authorizer(authorize)
+    return connection
 
 
 def _doctor() -> None:
