@@ -19,6 +19,7 @@ from langchain_core.messages import AIMessage, RemoveMessage
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.graph.message import add_messages
 from langgraph.prebuilt import ToolNode
@@ -312,6 +313,27 @@ def test_asend_lets_other_tasks_run_and_turns_on_one_thread_wait_for_each_other(
         return texts(Chat(graph, CONFIG))
 
     assert asyncio.run(cell()) == ["a", "heard 1", "a", "heard 3"]
+
+
+def test_a_cancelled_asend_stops_the_run_and_says_so():
+    async def cell():
+        async with AsyncSqliteSaver.from_conn_string(":memory:") as saver:
+            started = asyncio.Event()
+
+            async def hang(state):
+                started.set()
+                await asyncio.sleep(3600)
+
+            chat = Chat(one_node(hang, checkpointer=saver))
+            sending = asyncio.create_task(chat.asend("a", "never sent"))
+            await started.wait()
+            sending.cancel()
+            async with asyncio.timeout(20):
+                while "Stopped" not in shown(chat) or "Working" in shown(chat):
+                    await asyncio.sleep(0.01)
+            return texts(chat)
+
+    assert asyncio.run(cell()) == ["a"]
 
 
 def test_a_turn_waits_for_an_approved_run():

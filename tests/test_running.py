@@ -8,12 +8,14 @@ import sqlite3
 import threading
 import time
 
+import aiosqlite
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import ToolRetryMiddleware, wrap_model_call, wrap_tool_call
 from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import END, START, MessagesState, StateGraph
 from nbformat.v4 import new_code_cell, new_notebook
 
@@ -109,6 +111,18 @@ def test_a_sync_saver_serves_an_async_tool():
     graph = agent(acount, checkpointer=saver)
     assert watch(graph, ASK, thread()).error is None
     assert graph.get_state(thread()).values["messages"][-1].text == "3"
+
+
+def test_an_async_saver_outlives_the_loop_that_opened_it():
+    async def opened():
+        graph = in_a_row(anothing).compile(AsyncSqliteSaver(await aiosqlite.connect(":memory:")))
+        await graph.ainvoke(ASK, thread())
+        return graph
+
+    graph = asyncio.run(opened())
+    errors = [watch(graph, ASK, thread()).error for _turn in range(2)]
+    wait_for(graph.checkpointer.conn.close())
+    assert errors == [None, None]
 
 
 async def current_loop():

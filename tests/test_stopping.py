@@ -1,5 +1,6 @@
 """Runaway code is stopped in every thread, with its input and line, and the process stays usable."""
 
+import _thread
 import asyncio
 import random
 import threading
@@ -200,8 +201,16 @@ def stop_a_loop_of_graph_runs(stops, seed=0):
     return stops
 
 
-def test_graphs_still_run_after_many_stops():
+def test_graphs_still_run_after_many_stops(caplog):
     assert stop_a_loop_of_graph_runs(30) == 30
+    assert not caplog.records
+
+
+def test_interrupt_ends_a_check_and_its_cell():
+    laps = []
+    with pytest.raises(KeyboardInterrupt):
+        check("1.1", lambda state: _thread.interrupt_main() or catch_everything(laps))
+    assert has_ended(laps)
 
 
 class Unprintable(Exception):
@@ -215,7 +224,7 @@ def test_check_shows_any_error_briefly(error):
         raise error
 
     feedback = check("1.1", node)
-    assert type(error).__name__ in feedback.rows[0][1]
+    assert type(error).__name__ in dict(feedback.rows)["Error"]
     assert len(str([feedback.paragraphs, feedback.rows])) < 10_000
 
 

@@ -17,7 +17,7 @@ from langgraph.pregel import Pregel
 from langgraph.types import StateSnapshot
 
 from helpers.graphs.internals import listening, merge_configs
-from helpers.graphs.running import Graph, call, stream
+from helpers.graphs.running import Graph, call, invoke_stoppably
 from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import N_, _
 
@@ -99,7 +99,7 @@ class Conversation:
         turn = self._input([*self._missing_results(rejected), HumanMessage(text)])
         config = merge_configs(self.config, listening(self.graph, on_event, {"values", "updates"}))
         self.is_interrupted = False
-        stream(self.graph, lambda _event: None, turn, config, **self.options)
+        invoke_stoppably(self.graph, turn, config, **self.options)
 
     def _input(self, new: list[BaseMessage]) -> dict[str, Any]:
         state = {} if self.values else dict(self._opening)

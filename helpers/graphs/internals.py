@@ -3,6 +3,8 @@
 tests/test_contracts_*.py state what each one must do, so after an upgrade a test names the change.
 """
 
+import asyncio
+import copy
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -90,3 +92,10 @@ def lock_of(saver: Any) -> Any:
 def connection_of(saver: Any) -> Any:
     """A SQLite or PostgreSQL saver's connection. Other savers give None."""
     return getattr(saver, "conn", None)
+
+
+def with_new_lock(saver: Any) -> Any:
+    """A copy of an async saver for another event loop: its lock belongs to the first one."""
+    saver = copy.copy(saver)
+    saver.lock = asyncio.Lock()
+    return saver

@@ -21,7 +21,7 @@ from langgraph.pregel import Pregel
 from langgraph.types import Command, Send, StateSnapshot
 
 from helpers.graphs.internals import listening, merge_configs
-from helpers.graphs.running import call, stream
+from helpers.graphs.running import call, invoke_stoppably
 from helpers.graphs.snapshots import MessageRows, StateReader, as_text, message_of, shortened
 
 Badge = Literal["cached", "miss", "paused", "again", "kept", "handoff", "task", "handler", "error"]
@@ -105,7 +105,7 @@ class Recording:
         listener = listening(graph, self._on_event, {"tasks", "updates", "values"})
         try:
             config = merge_configs(config, {"callbacks": [self._tries]}, listener)
-            stream(graph, lambda _event: None, input, config, stream_mode="values", **options)
+            invoke_stoppably(graph, input, config, **options)
         except Exception as error:
             self.error = error
         self._cached = set(_cached_nodes(graph, ()))

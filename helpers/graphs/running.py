@@ -4,7 +4,7 @@ import asyncio
 import copy
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import aclosing, closing, suppress
+from contextlib import suppress
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -13,9 +13,8 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.pregel import Pregel
 from langgraph.store.base.batch import AsyncBatchedBaseStore
 
-from helpers.graphs.event_loop import in_thread as in_thread
-from helpers.graphs.event_loop import new_thread_pool
-from helpers.graphs.event_loop import wait_for as wait_for
+from helpers.graphs.event_loop import new_thread_pool, wait_for
+from helpers.graphs.internals import with_new_lock
 from helpers.graphs.stopping import is_users, run_stoppably, stoppable
 
 Graph = Pregel[Any, Any, Any, Any]
@@ -37,26 +36,17 @@ async def _awaited(result: Any) -> Any:
     return [item async for item in result] if isinstance(result, AsyncIterator) else await result
 
 
-def stream(graph: Graph, on_event: Callable[[Any], None], *args: Any, **kwargs: Any) -> None:
-    """Give `on_event` each event of `graph.stream` or `graph.astream`. Interrupt stops the run."""
+def invoke_stoppably(graph: Graph, *args: Any, **kwargs: Any) -> Any:
+    """`graph.invoke` or its async twin. An Interrupt stops the nodes too, in every thread."""
 
-    def consume() -> None:
-        with closing(graph.stream(*args, **kwargs)) as events:  # type: ignore[type-var]
-            for event in events:
-                on_event(event)
-
-    async def aconsume() -> None:
-        events: Any = _with_awaitable_saver(graph).astream(*args, **kwargs)
+    async def ainvoke() -> Any:
         with new_thread_pool():  # only threads that start now can be stopped
-            async with aclosing(events):
-                async for event in events:
-                    on_event(event)
+            return await _with_awaitable_saver(graph).ainvoke(*args, **kwargs)
 
-    if is_async(graph):
-        with stoppable():
-            wait_for(aconsume())
-    else:
-        run_stoppably(consume)
+    with stoppable():
+        if is_async(graph):
+            return wait_for(ainvoke())
+        return run_stoppably(lambda: graph.invoke(*args, **kwargs))
 
 
 def is_async(graph: Graph) -> bool:
@@ -66,15 +56,15 @@ def is_async(graph: Graph) -> bool:
     """
     if _is_async_saver(graph.checkpointer) or isinstance(graph.store, AsyncBatchedBaseStore):
         return True
-    forms = {form for part in _parts(graph) for form in _forms(part)}
+    forms = {form for part in _parts(graph, set()) for form in _forms(part)}
     return "async only" in forms or ("both" in forms and "sync only" not in forms)
 
 
-def _parts(value: Any) -> Iterator[Runnable[Any, Any]]:
+def _parts(value: Any, seen: set[int]) -> Iterator[Runnable[Any, Any]]:
     """Every runnable in a graph: nodes, routers, tools, steps of chains, and so in subgraphs."""
     inside: list[Any] = []
     if isinstance(value, Pregel):
-        branches = getattr(getattr(value, "builder", None), "branches", {})
+        branches = getattr(getattr(value, "builder", None), "branches", None)
         inside = [branches, *(node.bound for node in value.nodes.values())]
     elif isinstance(value, Runnable):
         yield value
@@ -82,7 +72,9 @@ def _parts(value: Any) -> Iterator[Runnable[Any, Any]]:
     elif isinstance(value, dict | list | tuple):
         inside = [*(value.values() if isinstance(value, dict) else value)]
     for item in inside:
-        yield from _parts(item)
+        if id(item) not in seen:
+            seen.add(id(item))
+            yield from _parts(item, seen)
 
 
 def _forms(part: Any) -> Iterator[str]:
@@ -131,7 +123,9 @@ def _is_async_saver(saver: Any) -> bool:
 
 def _with_awaitable_saver(graph: Graph) -> Graph:
     """A sync saver such as `SqliteSaver` has no async methods, so a copy is given some."""
-    saver = graph.checkpointer
+    saver: Any = graph.checkpointer
+    if _is_async_saver(saver) and hasattr(saver, "loop") and saver.loop.is_closed():
+        return graph.copy({"checkpointer": with_new_lock(saver)})  # a script's `asyncio.run` ended
     if not isinstance(saver, BaseCheckpointSaver) or _is_async_saver(saver):
         return graph
 

@@ -9,6 +9,7 @@ import asyncio
 import dis
 import functools
 import inspect
+import logging
 import math
 import sys
 import threading
@@ -185,13 +186,29 @@ class _Stopper(BaseCallbackHandler):
 
 
 _STOPPER: ContextVar[_Stopper | None] = ContextVar("stopper", default=None)
-register_configure_hook(_STOPPER, inheritable=True)  # type: ignore[arg-type]
+register_configure_hook(_STOPPER, inheritable=True)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """LangGraph logs a traceback for each parallel node that is stopped after the first one."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not (error and isinstance(error.__context__, Stopped))
+
+
+logging.getLogger("concurrent.futures").addFilter(_is_worth_logging)
 
 
 def raise_if_stopped() -> None:
     """For code that waits: no line of the learner's runs then, so nothing else would raise."""
     if stopper := _STOPPER.get():
         stopper.on_chain_start()
+
+
+def clean_up(work: Callable[[], None]) -> None:
+    """Run `work` although the code around it has been stopped."""
+    context = copy_context()
+    context.run(_STOPPER.set, None)
+    context.run(work)
 
 
 @contextmanager
@@ -211,7 +228,7 @@ def stoppable(seconds: float = math.inf, megabytes: float = math.inf) -> Iterato
         raise
     finally:
         stopper.is_over = True
-        threading.settrace(earlier)  # type: ignore[arg-type]
+        threading.settrace(earlier)
         _STOPPER.reset(token)
 
 
@@ -245,6 +262,7 @@ def run_stoppably(
             while not wait([result], POLL_SECONDS).done and not stopper.must_stop():
                 pass
         except KeyboardInterrupt as interrupt:
+            stopper.reason = interrupt  # also after a limit, so that the cell ends
             stopper.stop(interrupt)
         if stopper.reason:
             wait([result], CLEANUP_SECONDS)

@@ -24,7 +24,7 @@ from helpers.graphs.event_loop import in_thread
 from helpers.graphs.internals import merge_configs
 from helpers.graphs.running import Graph, call
 from helpers.graphs.snapshots import as_text, shortened
-from helpers.graphs.stopping import Stopped, raise_if_stopped, stoppable
+from helpers.graphs.stopping import Stopped, clean_up, raise_if_stopped, stoppable
 from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import _
 from helpers.views.approval_card import ApprovalCard
@@ -139,10 +139,9 @@ class Chat(Panel):
                     on_accepted()
                     self._drop_card()
                     thread.say(text, self._on_step, self._rejected)
-        except Stopped:
-            self._refresh(KeyboardInterrupt())
-        except (Exception, KeyboardInterrupt) as error:
-            self._refresh(error)
+        except (Exception, KeyboardInterrupt, Stopped) as error:
+            shown = KeyboardInterrupt() if isinstance(error, Stopped) else error
+            clean_up(lambda: self._refresh(shown))
         else:
             if thread.is_interrupted:
                 self._refresh()
