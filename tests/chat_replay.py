@@ -5,6 +5,7 @@ import asyncio
 import functools
 from itertools import cycle, islice
 from unittest.mock import patch
+from uuid import uuid4
 
 from IPython import get_ipython
 
@@ -56,25 +57,31 @@ def _make_async(tool):
     tool.func, tool.coroutine = None, run
 
 
+def _talk(graph, config, options, texts):
+    thread = config.get("configurable", {}) | {"thread_id": uuid4().hex}
+    chat = Chat(graph, config | {"configurable": thread}, **options)
+    for text in islice(cycle(texts), TURNS):
+        chat.send(text)
+        assert chat.error is None, (text, chat.error)
+        if chat.card:  # it waits for a reviewer
+            break
+        assert chat.messages[-1].type == "ai" and chat.messages[-1].text, text
+        print(f"{text} -> {chat.messages[-1].text}")
+
+
 def replay():
     """Each graph gets a new thread and several turns, with only async versions of its tools."""
     by_graph = {noted[0]: noted for noted in chats.values() if noted[-1]}
-    for number, (graph, config, options, texts) in enumerate(by_graph.values()):
+    for graph, config, options, texts in by_graph.values():
         nodes = (node.runnable for node in graph.builder.nodes.values())
         tools = [tool for node in nodes for tool in getattr(node, "tools_by_name", {}).values()]
         before = [(tool, tool.func, tool.coroutine) for tool in tools]
         for tool in tools:
             if tool.func:
                 _make_async(tool)
-        thread = config.get("configurable", {}) | {"thread_id": f"replay-{number}"}
-        chat = Chat(graph, config | {"configurable": thread}, **options)
-        for text in islice(cycle(list(texts)), TURNS):
-            chat.send(text)
-            assert chat.error is None, (text, chat.error)
-            if chat.card:  # it waits for a reviewer
-                break
-            assert chat.messages[-1].type == "ai" and chat.messages[-1].text, text
-            print(f"{text} -> {chat.messages[-1].text}")
+        _talk(graph, config, options, texts)
+        if tools and not tool_runs:  # a small model may have to be told
+            _talk(graph, config, options, [f"Call {tools[-1].name} with: {texts[0]}"])
         for tool, function, coroutine in before:
             tool.func, tool.coroutine = function, coroutine
     assert tool_runs, "no async tool was called"

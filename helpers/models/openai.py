@@ -1,5 +1,6 @@
 """ChatOpenAI and OpenAIEmbeddings, for OpenAI or a compatible server, set up from the settings."""
 
+import warnings
 from difflib import get_close_matches
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,6 +19,9 @@ _OPENAI_URL = "https://api.openai.com/v1"
 _OPENAI_DOMAINS = (".openai.com", ".azure.com", ".azure.us", ".azure.cn")
 _PING_SECONDS = 10
 _MISSPELT = 0.85  # difflib's similarity to a name with about two wrong letters in fifteen
+
+# langchain-openai causes this harmless warning whenever it streams structured output.
+warnings.filterwarnings("ignore", "(?s)Pydantic serializer warnings:.*field_name='parsed'")
 
 
 class OpenAIChat(CheckedModel, ChatOpenAI):
