@@ -99,11 +99,15 @@ def _cues(words: list[Word], place: int) -> set[str]:
     return cues.union(*map(ending_meanings, [word, *after])) - {"identifier"}
 
 
-def _takers(words: list[Word], place: int, arguments: list[Argument]) -> dict[Argument, Any]:
+def _takers(
+    words: list[Word], place: int, arguments: list[Argument], tool: Tool
+) -> dict[Argument, Any]:
     """The arguments that could take a word, narrowed to those that its neighbours name."""
     word, cues = words[place], _cues(words, place)
     if "from" in cues and word.kind in ("number", "date") and "change" in meanings_of(words):
         return {}  # "Move it from Monday" gives the old value
+    if tool.verbs and "from" in cues and tool.directions == {"to"}:
+        return {}  # "Send it from A" does not say where to send it
     neighbours = words[max(place - 1, 0) : place + 2]
     units = [w for w in neighbours if w.text.isalpha() == (w.start > word.start)]  # "$5", "5 won"
     is_money = word.kind == "number" and meanings_of(units) & CURRENCIES
@@ -113,6 +117,8 @@ def _takers(words: list[Word], place: int, arguments: list[Argument]) -> dict[Ar
         not (w.kind == "id" or w.meanings & CHANGING) for w in topics(words[place + 1 :][:1])
     )
     is_by_verb = cues & CHANGING and not (is_adverb or has_unit)
+    if tool.verbs and word.kind == "number" and neighbours[0].text.lower() == "at" and not has_unit:
+        return {}  # "at 3" is a time
     takers = {}
     for argument in arguments:
         is_cued = bool(argument.named & cues) or neighbours[0].text == "#"
@@ -135,7 +141,7 @@ def values_in(
     if named is None:
         return None
     values: Values = {}
-    offers = [(word, _takers(named, place, arguments)) for place, word in enumerate(named)]
+    offers = [(word, _takers(named, place, arguments, tool)) for place, word in enumerate(named)]
     for word, takers in sorted(offers, key=lambda offer: len(offer[1])):
         if not takers:
             if word.kind == "name" or not tool.explains(word):

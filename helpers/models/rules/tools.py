@@ -10,6 +10,7 @@ from helpers.models.rules.words import (
     READING,
     WORDS,
     Word,
+    ending_meanings,
     meanings_of,
     read,
     read_name,
@@ -120,6 +121,7 @@ class Tool:
             *(meanings_of(read(_EXAMPLES.sub("", text))) for text in texts),
             *(argument.named for argument in self.arguments),
         )
+        self.directions = {"to", "from"} & self.known.union(*map(ending_meanings, read(about)))
         self.verbs = set() if self.is_handoff else self._verbs(name)
 
     def _verbs(self, name: tuple[Word, ...]) -> set[str]:
