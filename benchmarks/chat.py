@@ -3,6 +3,8 @@
 The model answers at once, so this is the worst case: any real model's time hides the difference.
 """
 
+from time import process_time
+
 from IPython.display import display
 from langchain.agents import create_agent
 from langgraph.checkpoint.memory import InMemorySaver
@@ -36,7 +38,7 @@ def compare(label: str, saver: InMemorySaver | SqliteSaver, size: int) -> None:
         "bare token stream": lambda each: list(agent.stream(turn, each[1], stream_mode="messages")),
         "Chat": lambda each: each[2].send("And now?"),
     }
-    report(f"{label}, {size:,} messages", medians(rivals, threads * TURNS))
+    report(f"{label}, {size:,} messages", medians(rivals, threads * TURNS, process_time))
     assert all(len(chat.messages) == size + 2 * TURNS for *_configs, chat in threads)
 
 

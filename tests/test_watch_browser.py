@@ -82,7 +82,7 @@ def test_in_jupyterlab(browser, tmp_path):
         tab.page.keyboard.press("ControlOrMeta+Enter")  # tab.run would wait for the cell
         expect(tab.output("# two")).to_contain_text("now hanging")
         tab.command("notebook:interrupt-kernel")
-        expect(tab.output("# two")).to_contain_text("KeyboardInterrupt")
+        expect(tab.output("# two")).to_contain_text("Stopped.")
         tab.run("# two", CELLS[2])
         expect(tab.output("# two").locator("form")).to_be_visible()
 
