@@ -20,12 +20,12 @@ from ..kit import differs, exercise, fail, fail_if, given, not_started_if, requi
 
 @exercise(
     "12.1",
-    N_("Walk through both lists with `zip`, and append to one of two new lists."),
+    N_("Loop over both lists with `zip`, and append to one of two new lists."),
     N_(
         'Test for `"approve"` and for `"edit"`, and let `else` reject. `zip(..., strict=True)` '
         "raises `ValueError` if the lengths differ."
     ),
-    why=N_("Only a clear yes runs anything, and each call keeps its id, so each gets a result."),
+    why=N_("Only an approved or edited call runs. Each call keeps its id, so each gets a result."),
     errors={"KeyError: 'message'": N_("A rejection may have no `message`. Read it with `.get`.")},
 )
 def sort_calls(answer: Any) -> None:
@@ -61,28 +61,27 @@ def judge_sorting(answer: Any, calls: list[Any], decisions: list[Any]) -> None:
     if differs(ids, [id for id in kinds if kinds[id] in ("approve", "edit")]):
         fail_if(set(ids) - kinds.keys(), _("An edited call must keep the id of the old call."))
         fail_if("reject" in map(kinds.get, ids), _("A rejected call is among those to run."))
-        if "aprove" in map(kinds.get, ids):
-            fail(_("A decision of an unknown type let its call run."))
+        fail_if("aprove" in map(kinds.get, ids), _("A decision of an unknown type let a call run."))
         fail(_("The approved and the edited calls must run, in their order, and no others."))
     if differs([result.tool_call_id for result in refusals], [id for id in kinds if id not in ids]):
         if "aprove" in kinds.values() and not refusals:
             fail(_("A decision of an unknown type got no result. It counts as a rejection."))
-        fail(_("Each call that does not run needs one result with its id, and no other call does."))
+        fail(_("Return one result for each call that does not run, with that call's id."))
     agreed = [decided[call["id"]].get("edited_action", call) for call in calls if call["id"] in ids]
     for call, action in zip(to_run, agreed, strict=True):
         if differs((call.get("name"), call.get("args")), (action["name"], action["args"])):
-            fail(_("What runs must have just the name and arguments that the reviewer agreed to."))
+            fail(_("A call must have just the name and arguments that the reviewer approved."))
     for result in refusals:
-        if result.status != "error":
-            fail(_('The result of a rejected call needs `status="error"`.'))
+        require(
+            result.status == "error", _('The result of a rejected call needs `status="error"`.')
+        )
         if decided[result.tool_call_id].get("message", "") not in result.text:
-            fail(_("The reviewer's reason is not in the result, so the model never hears it."))
+            fail(_("The reviewer's reason is not in the result, so the model cannot read it."))
 
 
 def requests_of(run: kit.Run) -> list[Any]:
     requests = [kit.approval_requests(interrupt) for interrupt in run.interrupts]
-    if not all(requests):
-        fail(_("This pause is not the middleware's. Let `HumanInTheLoopMiddleware` ask."))
+    require(all(requests), _("Do not call `interrupt` yourself. Use `HumanInTheLoopMiddleware`."))
     return [request for of_one_interrupt in requests for request in of_one_interrupt]
 
 
@@ -98,7 +97,7 @@ def require_allowed(name: str, got: Any, expected: list[str]) -> None:
         'Read `request.tool_call["args"].get("amount")`. Return `False` only if '
         "`isinstance(amount, int)` and it is under 50."
     ),
-    why=N_("The rule names what may pass unseen. All else, however odd, goes to a person."),
+    why=N_("The rule lists what is safe, so any unexpected value goes to a reviewer."),
 )
 def careful(answer: Any) -> None:
     if not isinstance(answer, HumanInTheLoopMiddleware):
@@ -115,48 +114,41 @@ def careful(answer: Any) -> None:
         return next((request.allowed for request in requests_of(kit.Run(agent).say())), [])
 
     closing = allowed("close_account", {})
-    refunds = {amount: allowed("refund", {"amount": amount}) for amount in (1, 49, 50, 51, 800)}
+    limit, large = kit.money(50), kit.money(800)
+    refunds = {n: allowed("refund", {"amount": n}) for n in (1, limit - 1, limit, limit + 1, large)}
     not_started_if(all(refunds.values()) and not closing)
     for amount, decisions in refunds.items():
         given(amount=amount)
-        if differs(bool(decisions), amount >= 50, _("is paused")):
-            if refunds[1] and not refunds[800]:
-                fail(_("It is the wrong way round: `True` means pause."))
+        if differs(bool(decisions), amount >= limit, _("needs approval")):
+            if refunds[1] and not refunds[large]:
+                fail(_("The condition is reversed. `True` means that the call needs approval."))
             if all(refunds.values()):
                 fail(
                     _(
-                        "Every refund pauses, however small. `refund` needs a `when` that reads "
-                        'the amount from `request.tool_call["args"]`.'
+                        'Even a small refund waits. Add a `when` that reads `request.tool_call["args"]`.'
                     )
                 )
-            fail(_("A refund under 50 runs without asking, and one of 50 or more pauses."))
-    require_allowed("refund", refunds[800], ["approve", "edit", "reject"])
+            fail(_("A refund needs approval if it is 50 or more, and only then."))
+    require_allowed("refund", refunds[large], ["approve", "edit", "reject"])
     given()
-    require(closing, _("`close_account` ran without asking. List it, under exactly that name."))
+    require(closing, _("`close_account` did not wait. List it under exactly that name."))
     require_allowed("close_account", closing, ["approve", "reject"])
-    fail_if(allowed("find_order", {}), _("`find_order` paused. Leave it out of `interrupt_on`."))
+    fail_if(allowed("find_order", {}), _("`find_order` waited for approval. Do not list it."))
     for args in list[Any]([{"amount": "120"}, {"amount": "7"}, {"amount": 7.5}, {}]):
         got = kit.outcome((TypeError, KeyError, ValueError), allowed, "refund", args)
         if isinstance(got, Exception):
-            fail(
-                _("Your `when` raised an error on the arguments `{args}`. It should pause."),
-                args=args,
-            )
-        if not got:
-            fail(
-                _("`{args}` has no `int` for an amount, and went through without a pause."),
-                args=args,
-            )
+            fail(_("Your `when` raised an error. For these arguments it must return `True`."))
+        require(got, _("The amount is not an `int`, but the call ran without approval."))
 
 
 @exercise(
     "12.3",
-    N_('Loop for as long as `result.get("__interrupt__")` has something in it.'),
+    N_('Loop while `result.get("__interrupt__")` is not empty.'),
     N_(
-        "Take a pause, and invoke the agent with `Command(resume={pause.id: decision})`, the "
-        "thread and the login. Keep what that returns as the new `result`."
+        "Take one interrupt, and resume with `Command(resume={question.id: decision})`, the "
+        "thread and the context. Store what `invoke` returns in `result`."
     ),
-    why=N_("Each result says what still waits, and an id ties each answer to its own question."),
+    why=N_("Each result lists the waiting interrupts, and an id sends a decision to one of them."),
 )
 def run_turn(answer: Any) -> None:
     for rounds in ([[2]], [], [[3, 4, 5], [6], [8, 7]]):
@@ -168,22 +160,20 @@ def judge_turn(answer: Any, rounds: list[list[int]]) -> None:
     """The model asks for each round's amounts in turn. The reviewer approves the even ones."""
     paid, shown, user, thread = [], [], kit.Login("customer-7"), kit.new_thread()
 
-    def log_in(runtime: ToolRuntime[kit.Login]) -> str:
+    def check_user(runtime: ToolRuntime[kit.Login]) -> str:
         """Needs the authenticated user, and no approval."""
-        if not runtime.context:
-            fail(_("A tool ran without the login. Pass `context=` to every `invoke`."))
-        if runtime.context != user:
-            fail(_("A tool ran with someone else's login. Pass on the parameter `login`."))
+        require(runtime.context, _("A tool ran without a context. Pass it to every `invoke`."))
+        require(runtime.context == user, _("A tool got another user's context. Pass `login`."))
         return "."
 
     def refund(amount: int, runtime: ToolRuntime[kit.Login]) -> str:
         """Refund an amount."""
         paid.append(amount)
-        return log_in(runtime)
+        return check_user(runtime)
 
     def decide(payload: Any) -> dict[str, str]:
         if not (isinstance(payload, dict) and payload.get("type") == "tool_approval"):
-            fail(_("Give `decide` the pause's payload, which is its `.value`."))
+            fail(_("Give `decide` the interrupt's payload, which is its `.value`."))
         amount = payload["args"]["amount"]
         fail_if(amount in shown, _("The reviewer was asked about the same call twice."))
         shown.append(amount)
@@ -191,31 +181,37 @@ def judge_turn(answer: Any, rounds: list[list[int]]) -> None:
 
     script = [[("refund", {"amount": amount}) for amount in amounts] for amounts in rounds]
     approval: Any = HumanInTheLoopMiddleware({"refund": True}, interrupt_mode="per_call")
-    model, saver = scripted_model([("log_in", {}), *script, "#8213"]), InMemorySaver()
+    model, saver = scripted_model([("check_user", {}), *script, "#8213"]), InMemorySaver()
     agent = create_agent(
-        model, [log_in, refund], middleware=[approval], context_schema=kit.Login, checkpointer=saver
+        model,
+        [check_user, refund],
+        middleware=[approval],
+        context_schema=kit.Login,
+        checkpointer=saver,
     )
     reply = kit.require_function(answer)(agent, "#5120", thread, user, decide)
     every, state = sorted(n for amounts in rounds for n in amounts), agent.get_state(thread)
     not_started_if(every and not shown)
     if kit.texts(kit.of_type("human", state.values.get("messages", ()))) != ["#5120"]:
         fail(_("Send the customer's `text` once, on the `thread` that you are given."))
-    if state.next:
-        fail(_("It returned while a pause was still waiting. Go on until there is none."))
+    fail_if(state.next, _("An interrupt is still waiting. Resume until there is none."))
     require_equal(sorted(shown), every, _("`decide` must be asked about every call."))
     if differs(sorted(paid), [amount for amount in every if amount % 2 == 0]):
-        fail(_("These are not the calls that `decide` approved. Give each pause its own decision."))
+        fail(_("`decide` approved other calls than these. Give each interrupt its own decision."))
     require_equal(reply, "#8213", _("Return the text of the last message of the last result."))
 
 
 @exercise(
     "12.4",
-    N_("Look for the call's id first. A replay of a full refund must not count as too much."),
+    N_("Look for the call's id first. Otherwise a replayed refund could exceed the total."),
     N_("Add up the amounts in `ledger.values()` that have this order's id, and then compare."),
-    why=N_("The id stops one call from paying twice, and the total stops two calls from doing so."),
+    why=N_(
+        "The id stops one call from paying twice. The total stops two calls from paying too much."
+    ),
 )
 def make_refund(answer: Any) -> None:
     ledger: dict[str, Any] = {}
+    money: Any = kit.money
 
     def refund(id: str, order: str, amount: int, paid: int, rule: str, who: int = 1) -> None:
         """One call, to a new tool: only the ledger lasts, as after a restart."""
@@ -230,47 +226,40 @@ def make_refund(answer: Any) -> None:
             when=order == "A-7777",
         ):
             result = kit.call_tool(made, {"order_id": order, "amount": amount}, customer, id=id)
-        not_started_if(ledger.get("c1") == ("A-1002", 20))
+        not_started_if(ledger.get("c1") == ("A-1002", money(20)))
         expected = {id: (order, paid)} | before if paid else before
         if differs(ledger, expected):
             if expected != before != ledger:
                 fail(_("An entry must be `ledger[call_id] = (order_id, amount)`."))
             fail(rule)
         if differs(result.status, "success" if paid else "error"):
-            fail(
-                rule
-                if paid
-                else _("Nothing was paid, but the result is no error. Raise `ToolException`.")
-            )
-        if paid and str(paid) not in re.findall(r"\d+", result.text):
-            fail(
-                _("The result must say how much was really paid, which is {amount}."),
-                amount=paid,
-                yours=result.text,
-            )
+            fail_if(paid, rule)
+            fail(_("Nothing was paid, but the result is not an error. Raise `ToolException`."))
+        if paid and str(paid) not in re.findall(r"\d+", result.text.replace(",", "")):
+            fail(_("The result must say what was really paid: {paid}."), result.text, paid=paid)
 
-    fits = _("This refund is the customer's own and fits in the order's total, so it must be paid.")
-    again = _("This call's id is in the ledger. Change nothing, and report what was paid then.")
-    over = _("With this one, the order's refunds would come to more than its total.")
-    foreign = _("This is not one of the login's orders, so it must be refused.")
+    fits = _("This is the customer's own order and the amount is allowed, so it must be paid.")
+    again = _("This call's id is in the ledger. Change nothing, and report what was paid.")
+    over = _("With this refund, the order's refunds would add up to more than its total.")
+    foreign = _("This order does not belong to the authenticated user, so it must be refused.")
     exact = _("This refund brings the order to exactly its total, which is allowed.")
     first = _("This order has had no refund yet. Add up only the entries for the same order.")
     other = _("This customer's own order was refused. Take the customer from `runtime.context`.")
-    refund("c1", "A-1002", 35, 35, fits)
-    refund("c1", "A-1002", 35, 35, again)
-    refund("c1", "A-1002", 20, 35, again)
+    refund("c1", "A-1002", money(35), money(35), fits)
+    refund("c1", "A-1002", money(35), money(35), again)
+    refund("c1", "A-1002", money(20), money(35), again)
     refund("c2", "A-2001", 5, 0, foreign)
     refund("c3", "A-7777", 5, 0, foreign)
-    refund("c4", "A-1002", 0, 0, _("An amount under 1 must be refused."))
-    refund("c5", "A-1002", -9, 0, _("An amount under 1 must be refused."))
-    refund("c6", "A-1002", 35, 35, fits)
-    refund("c7", "A-1002", 51, 0, over)
-    refund("c8", "A-1002", 50, 50, exact)
-    refund("c8", "A-1002", 50, 50, again)
-    refund("c9", "A-1001", 13, 0, over)
+    for amount in (0, -9):
+        refund("c4", "A-1002", amount, 0, _("An amount under 1 must be refused."))
+    refund("c6", "A-1002", money(35), money(35), fits)
+    refund("c7", "A-1002", money(50) + 1, 0, over)
+    refund("c8", "A-1002", money(50), money(50), exact)
+    refund("c8", "A-1002", money(50), money(50), again)
+    refund("c9", "A-1001", money(12) + 1, 0, over)
     refund("c10", "A-1001", 2, 2, first)
     refund("c11", "A-1001", 1, 1, _("An amount of exactly 1 is allowed."))
-    refund("c12", "A-2001", 900, 900, other, who=2)
+    refund("c12", "A-2001", money(900), money(900), other, who=2)
 
 
 ORDERS = {
@@ -295,9 +284,9 @@ def move(order_id: str) -> Any:
     N_("Define both tools inside the function, so that they can change `orders`."),
     N_(
         "Let both call one plain function that finds the order or raises `ToolException`. Then "
-        "follow `build_agent`, with a gate that lists both tools."
+        "follow `build_agent`, with rules that list both tools."
     ),
-    why=N_("The gate decides whether a call runs. The tool tests the facts as they are by then."),
+    why=N_("The reviewer decides whether a call runs. The tool checks the order when it runs."),
     errors={
         "^ToolException|KeyError: 'B-99'": N_(
             "A call that had to be refused ended the run. Raise `ToolException`, and add the "
@@ -321,9 +310,9 @@ def build_clerk(answer: Any) -> None:
         kit.require_called(model)
         arguments = {"cancel_order": ["order_id"], "change_address": ["address", "order_id"]}
         if differs(kit.offered_tools(model), arguments):
-            fail(_("Offer the model just these tools and arguments."))
+            fail(_("Offer the model exactly these tools and arguments."))
         if orders != ORDERS:
-            fail(_("An order changed before anyone had decided. Is each tool in the gate?"))
+            fail(_("An order changed before anyone had decided. Is each tool in the rules?"))
         if ships:
             orders[ships]["status"] = "shipped"
         for request in requests_of(run):
@@ -343,15 +332,10 @@ def build_clerk(answer: Any) -> None:
     def require_changes(statuses: list[str], due: list[str], changes: dict[str, Any]) -> None:
         if differs(changed(), {id: ORDERS[id] | change for id, change in changes.items()}):
             if statuses.count("error") > due.count("error"):
-                fail(
-                    _(
-                        "A tool refused an approved call on the customer's own order, whose "
-                        'status is `"packing"`. Look at the condition under which it refuses.'
-                    )
-                )
+                fail(_("A tool refused an approved call that is allowed. Check its conditions."))
             if orders.get("B-41", {}).get("status") not in (None, "packing", "cancelled"):
                 fail(_('The status of a cancelled order must be spelt exactly `"cancelled"`.'))
-            fail(_("The dict `orders` should have changed just as the reviewer decided."))
+            fail(_("The dict `orders` must change exactly as the reviewer decided."))
         require_equal(statuses, due, _("A call that did its work got an error result."))
 
     yes, to_lima = kit.APPROVE, kit.edit("change_address", order_id="B-42", address="Lima")
@@ -367,11 +351,7 @@ def build_clerk(answer: Any) -> None:
     got = turn("customer-4", calls, [to_foreign_order, *[yes] * 7], ships="B-41")
     if differs(changed(), {"B-41": ORDERS["B-41"] | {"status": "shipped"}}):
         if changed().keys() - {"B-41", "B-43"}:
-            fail(_("An order that is not the login's was changed. A reviewer's yes is not enough."))
-        fail(
-            _(
-                'An order was changed when its status was no longer `"packing"`. Test it in the tool.'
-            )
-        )
-    if differs(got, ["error"] * len(calls)):
-        fail(_("A refusal must be an error result. Raise `ToolException`."))
+            fail(_("Another customer's order was changed. The tool must check the owner."))
+        fail(_('The order was no longer `"packing"`. Check the status in the tool.'))
+    refusal = _("A refusal must be an error result. Raise `ToolException`.")
+    require_equal(got, ["error"] * len(calls), refusal)

@@ -17,26 +17,24 @@ def sort_calls(calls, decisions):
 
 
 # %% 12.2
-def needs_a_person(request):
+def needs_approval(request):
     amount = request.tool_call["args"].get("amount")
-    return not (isinstance(amount, int) and amount < 50)  # in doubt, ask
+    return not (isinstance(amount, int) and amount < 50)  # ask if the amount is not valid
 
 
-careful = HumanInTheLoopMiddleware(
-    interrupt_on={
-        "refund": {"allowed_decisions": ["approve", "edit", "reject"], "when": needs_a_person},
-        "close_account": {"allowed_decisions": ["approve", "reject"]},
-    },
-    interrupt_mode="per_call",
-)
+rules = {
+    "refund": {"allowed_decisions": ["approve", "edit", "reject"], "when": needs_approval},
+    "close_account": {"allowed_decisions": ["approve", "reject"]},
+}
+careful = HumanInTheLoopMiddleware(rules, interrupt_mode="per_call")
 
 
 # %% 12.3
 def run_turn(agent, text, thread, login, decide):
     result = agent.invoke({"messages": [HumanMessage(text)]}, config=thread, context=login)
     while result.get("__interrupt__"):
-        pause = result["__interrupt__"][0]  # the others come back in the next result
-        answer = Command(resume={pause.id: decide(pause.value)})
+        question = result["__interrupt__"][0]  # the others are in the next result
+        answer = Command(resume={question.id: decide(question.value)})
         result = agent.invoke(answer, config=thread, context=login)
     return result["messages"][-1].text
 
@@ -62,7 +60,7 @@ def make_refund(ledger):
 
 # %% 12.5
 def build_clerk(model, orders):
-    def open_order(order_id, customer):
+    def changeable(order_id, customer):
         order = orders.get(order_id)
         if order is None or order["customer"] != customer:
             raise ToolException(f"You have no order {order_id}.")
@@ -73,27 +71,22 @@ def build_clerk(model, orders):
     @tool
     def cancel_order(order_id: str, runtime: ToolRuntime[Login]) -> str:
         """Cancel one of the customer's orders."""
-        open_order(order_id, runtime.context.customer)["status"] = "cancelled"
+        changeable(order_id, runtime.context.customer)["status"] = "cancelled"
         return f"{order_id} is cancelled."
 
     @tool
     def change_address(order_id: str, address: str, runtime: ToolRuntime[Login]) -> str:
         """Change the address to which one of the customer's orders is sent."""
-        open_order(order_id, runtime.context.customer)["address"] = address
+        changeable(order_id, runtime.context.customer)["address"] = address
         return f"{order_id} will go to {address}."
 
-    gate = HumanInTheLoopMiddleware(
-        interrupt_on={
-            "cancel_order": {"allowed_decisions": ["approve", "reject"]},
-            "change_address": {"allowed_decisions": ["approve", "edit", "reject"]},
-        },
-        interrupt_mode="per_call",
-    )
-    limit = ModelCallLimitMiddleware(run_limit=5, thread_limit=50)
+    rules = {
+        "cancel_order": {"allowed_decisions": ["approve", "reject"]},
+        "change_address": {"allowed_decisions": ["approve", "edit", "reject"]},
+    }
+    approval = HumanInTheLoopMiddleware(rules, interrupt_mode="per_call")
+    tools = [cancel_order, change_address]
+    middleware = [approval, ToolErrorMiddleware(tell_the_model)]
     return create_agent(
-        model,
-        tools=[cancel_order, change_address],
-        middleware=[gate, ToolErrorMiddleware(tell_the_model), limit],
-        context_schema=Login,
-        checkpointer=InMemorySaver(),
+        model, tools, middleware=middleware, context_schema=Login, checkpointer=InMemorySaver()
     )

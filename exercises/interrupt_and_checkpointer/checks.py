@@ -25,12 +25,8 @@ def interrupted_run(graph: Any, amount: int) -> kit.Run:
     run = kit.Run(kit.require_checkpointer(graph), {"amount": amount})
     if not run.interrupted:
         kit.require_no_findings(graph, "swallowed-pause")
-        fail(
-            _("The run did not pause for the amount {amount}. It must ask with `interrupt`."),
-            amount=amount,
-        )
-    if len(run.interrupts) > 1:
-        fail(_("Two nodes paused in the same step. Ask one question at a time."))
+        fail(_("The run did not stop. It must call `interrupt`."))
+    fail_if(run.interrupts[1:], _("Two nodes ask in the same super-step. Ask one after the other."))
     return run
 
 
@@ -46,16 +42,14 @@ class Bank:
 
     def require_own_node(self, asking: set[str]) -> None:
         if asking & self.payers:
-            fail(_("It pays once, but one moved line would undo that. Pay in a node of its own."))
+            fail(_("The node that asks also pays. Send the money from a separate node."))
 
 
 @exercise(
     "6.1",
-    N_("On resume, `interrupt` returns the reviewer's answer. The starter never looks at it."),
-    N_("Compare `answer` with `True`, as `policy` does, and return the result as `approved`."),
-    why=N_(
-        'Any text but an empty one is truthy, "no" included. With money, only `True` means yes.'
-    ),
+    N_("`interrupt` returns the resume value. The starter does not use it."),
+    N_("Compare `answer` with `True`, as `ask` does, and return the result as `approved`."),
+    why=N_('Even the text "no" is truthy, so only `True` may approve a payment.'),
 )
 def gate(answer: Any) -> kit.Rows:
     graph = kit.graph_of(Refund, gate=kit.require_function(answer)).compile(InMemorySaver())
@@ -69,27 +63,24 @@ def gate(answer: Any) -> kit.Rows:
         for value, got in zip(RESUME_VALUES, results, strict=True):
             given(resume=value)
             if differs(got, value is True, "approved"):
-                fail_if(all(results), _("It approves whatever the answer is. Look at `answer`."))
+                fail_if(all(results), _("It approves for every resume value. Use `answer`."))
                 kit.fail_if_truthy_approves(value, got)
-                if value is False and got is True:
-                    fail(_("The answer `False` approves. Test for the one yes, with `is True`."))
-                fail(
-                    _("`approved` must be `True` for the answer `True`, and `False` for any other.")
-                )
+                fail_if(value is False and got, _("`False` approves. Test `answer is True`."))
+                fail(_("`approved` must be `True` for `True`, and `False` for any other value."))
     if approved(75, 1):
-        return [(_("One gap"), _("The answer 1 approves too, since 1 == True. Prefer: is True"))]
+        return [(_("Note"), _("The resume value 1 also approves, because 1 == True. Use: is True"))]
     return []
 
 
 @exercise(
     "6.2",
-    N_("All that stands above `interrupt` runs twice, and before anyone has said yes."),
-    N_("Let one node do nothing but pause. Call `send_money` in a second node, if approved."),
-    why=N_("The node that pauses is replayed, so it does nothing else. The next node runs once."),
+    N_("The code above `interrupt` runs before the reviewer answers, and again on resume."),
+    N_("Let the first node only ask. Call `send_money` in a second node, if `approved` is true."),
+    why=N_("The node that asks runs twice, so the side effect is in the next node."),
 )
 def pay_once(answer: Any) -> None:
     graph = kit.require_built_graph(answer, bank := Bank())
-    # One graph serves every ticket, and two of them are for the same amount.
+    # One graph serves every refund, and two of them are for the same amount.
     for amount, value in (*((85, value) for value in RESUME_VALUES), (85, True), (7, True)):
         bank.sent.clear()
         run = interrupted_run(graph, amount)
@@ -97,15 +88,12 @@ def pay_once(answer: Any) -> None:
         kit.require_unpaid(bank.sent)
         given(amount=amount, resume=value)
         asking = run.interrupted_nodes
-        if run.resume(value).interrupted:
-            fail(_("The run paused again after the answer. It should ask once."))
+        fail_if(run.resume(value).interrupted, _("The run stopped again. It must ask only once."))
         if differs(bank.sent, [amount] if value is True else []):
-            require(value, _("The reviewer said no, and the money went out all the same."))
+            require(value, _("The reviewer rejected the refund, but the money was sent."))
             kit.fail_if_truthy_approves(value, bank.sent)
             if not bank.sent and set(run.nodes) == asking:
-                fail(
-                    _("Nothing was sent: no node ran after the one that asked. Is an edge missing?")
-                )
+                fail(_("No node ran after the one that asked. Is an edge missing?"))
             fail(_("An approved refund must be sent exactly once, for the amount in the state."))
         bank.require_own_node(asking)
 
@@ -113,55 +101,45 @@ def pay_once(answer: Any) -> None:
 @exercise(
     "6.3",
     N_("Use two nodes with one `interrupt` each, and a router after the first."),
-    N_(
-        "The router goes on to the second gate only if the first approved and the amount is over 200."
-    ),
-    why=N_(
-        "Each pause has a node of its own, so nothing is replayed and each answer has one question."
-    ),
+    N_("Go to the second node only if the lead approved and the amount is over 200."),
+    why=N_("Each interrupt has its own node, so the second answer does not rerun the first node."),
 )
 def two_keys(answer: Any) -> None:
     kit.require_no_findings(kit.require_checkpointer(kit.require_graph(answer)))
-    cases: list[Any] = [(1, True), (200, True), (90, False)]  # the amount, and each resume value
-    cases += [(201, True, True), (4500, True, False), (450, False)]
-    cases += [(90, "no"), (450, "no"), (450, True, "no"), (90, 2), (450, True, 2)]
+    low, limit, high = map(kit.money, (90, 200, 450))
+    cases: list[Any] = [(1, True), (limit, True), (low, False)]  # an amount, and the resume values
+    cases += [(limit + 1, True, True), (high, True, False), (high, False)]
+    cases += [(low, "no"), (high, "no"), (high, True, "no"), (low, 2), (high, True, 2)]
     for amount, *values in cases:
         run, askers = interrupted_run(answer, amount), list[set[str]]()
-        given({"amount": amount, _("the answers"): values})
+        given(amount=amount, resume=values)
         while run.interrupted and len(askers) < 3:
             askers.append(run.interrupted_nodes)
             run.resume([*values, True, True][len(askers) - 1])
-        if len(askers) > 2:
-            fail(_("The run paused three times. Each person is asked once at most."))
+        fail_if(len(askers) > 2, _("The run stopped three times. Ask each person only once."))
         kit.fail_if_truthy_approves(values[-1], run.state.get("approved"))
-        if differs(len(askers), len(values), _("times paused")):
-            require(values[0] is True, _("Finance was asked after the lead said no."))
-            fail(_("Finance is asked for amounts over 200, and only for those."))
+        if differs(len(askers), len(values), _("interrupts")):
+            require(values[0] is True, _("Finance was asked, but the lead did not approve."))
+            fail(_("Ask finance if the amount is over 200, and only then."))
         if differs(run.state.get("approved"), values[-1] is True):
-            fail(
-                _(
-                    "`approved` must be `True` if everyone who was asked said `True`, and else `False`."
-                )
-            )
-        if askers[:1] == askers[1:]:
-            fail(_("One node asked both questions. Give each pause its own node."))
+            fail(_("`approved` must be `True` if every answer was `True`, and `False` otherwise."))
+        fail_if(
+            askers[:1] == askers[1:], _("One node asks twice. Give each interrupt its own node.")
+        )
 
 
 @exercise(
     "6.4",
     N_("Define the nodes inside the function. One asks, and writes the answer into the state."),
     N_(
-        "After that node, a router has three ways to go: to the node that pays, to `END`, or back"
-        " to the node that asks. The state class needs a key for the answer."
+        "After that node, a router chooses the node that pays, `END`, or the node that asks."
+        " The state class needs a key for the answer."
     ),
-    why=N_(
-        "The schema checks the answer's shape, and the router checks it against this ticket. Each"
-        " new question is a new step, and the money moves in a node that never pauses."
-    ),
+    why=N_("The schema checks the type, the router checks the range, and a separate node pays."),
     errors={
         r"'(?!NoneType)[A-Z]\w*' object is not subscriptable": N_(
             "With a `response_schema`, `interrupt` returns an object of that class, and not a "
-            "dict. Read its field with a dot: `.dollars`."
+            "dict. Read its field with a dot."
         )
     },
 )
@@ -169,32 +147,33 @@ def build_partial(answer: Any) -> None:
     graph = kit.require_built_graph(answer, bank := Bank())
     (question,) = interrupted_run(graph, 137).interrupts
     if not re.search(r"(?<!\d)137(?!\d)", str(question.value)):  # a Korean word may touch it
-        fail(_("The payload does not hold the amount, so the reviewer cannot see it."))
+        fail(_("Put the amount in the payload, so that the reviewer can see it."))
     schema: Any = question.response_schema
-    require(schema, _("The pause has no schema. Pass your class as `response_schema=`."))
-    types = {name: field.get("type") for name, field in schema.get("properties", {}).items()}
-    if differs(types, {"dollars": "integer"}):
-        fail(_("The schema must have one field, `dollars`, which is an `int`."))
+    require(schema, _("The interrupt has no schema. Pass your class as `response_schema=`."))
+    types = {name: about.get("type") for name, about in schema.get("properties", {}).items()}
+    if differs(list(types.values()), ["integer"]):
+        fail(_("The schema must have exactly one field, which is an `int`."))
+    (field,) = types
     kit.require_no_findings(graph, "several-pauses")
     for amount, *shares in ((80, 30), (80, 80), (80, 0), (80, 81, -1, 1), (300, 999, 250)):
         bank.sent.clear()
         run = interrupted_run(graph, amount)
         kit.require_unpaid(bank.sent)
-        for dollars in shares:
-            given(amount=amount, dollars=dollars)
-            asking, fits = run.interrupted_nodes, 0 <= dollars <= amount
+        for share in shares:
+            given(amount=amount, resume={field: share})
+            asking, fits = run.interrupted_nodes, 0 <= share <= amount
             # A schema with limits refuses the value and stays interrupted, which also asks again.
-            was_refused = kit.outcome(ValidationError, run.resume, {"dollars": dollars}) is not run
+            was_refused = kit.outcome(ValidationError, run.resume, {field: share}) is not run
             is_asking = was_refused or run.interrupted
             fail_if(not fits and bank.sent, _("That answer is out of range, and money was sent."))
             if not fits and not is_asking:
                 fail(_("That answer is out of range, so the reviewer must be asked again."))
-            if not dollars and (bank.sent or is_asking):
-                fail(_("For 0, the run should end without a call to `send_money`."))
+            if not share and (bank.sent or is_asking):
+                fail(_("For 0, the run must end without a call to `send_money`."))
             if fits and is_asking:
                 fail(_("That answer is in range, but the reviewer was asked again."))
-            if differs(bank.sent, [dollars] if fits and dollars else [], _("money sent")):
+            if differs(bank.sent, [share] if fits and share else [], _("money sent")):
                 if bank.sent == [amount]:
                     fail(_("It sent `amount`, and not what the reviewer allowed."))
-                fail(_("That amount should be sent exactly once, and then the run should end."))
+                fail(_("That amount must be sent exactly once, and then the run must end."))
             bank.require_own_node(asking)

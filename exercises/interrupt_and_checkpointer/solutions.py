@@ -26,11 +26,11 @@ def build(send_money):
 
 # %% 6.3
 def lead(state):
-    return {"approved": interrupt(f"Team lead: refund {state['amount']} dollars?") is True}
+    return {"approved": interrupt(f"Team lead: refund ${state['amount']}?") is True}
 
 
 def finance(state):
-    return {"approved": interrupt(f"Finance: refund {state['amount']} dollars?") is True}
+    return {"approved": interrupt(f"Finance: refund ${state['amount']}?") is True}
 
 
 def needs_finance(state):
@@ -48,25 +48,25 @@ two_keys = builder.compile(checkpointer=InMemorySaver())
 # %% 6.4
 class Partial(TypedDict, total=False):
     amount: int
-    dollars: int
+    granted: int
 
 
 class Share(BaseModel):
-    dollars: int = Field(title="Dollars to refund")
+    granted: int = Field(title="Amount to refund")
 
 
 def build_partial(send_money):
     def ask(state):
         share = interrupt({"refund": state["amount"]}, response_schema=Share)
-        return {"dollars": share.dollars}
+        return {"granted": share.granted}
 
     def after_asking(state):
-        if state["dollars"] == 0:
+        if state["granted"] == 0:
             return END
-        return "pay" if 1 <= state["dollars"] <= state["amount"] else "ask"
+        return "pay" if 1 <= state["granted"] <= state["amount"] else "ask"
 
     def pay(state):
-        send_money(state["dollars"])
+        send_money(state["granted"])
 
     builder = StateGraph(Partial)
     builder.add_node("ask", ask)
