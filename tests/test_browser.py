@@ -92,7 +92,7 @@ def test_lesson_06_in_korean_shows_no_english(korean_server, browser):
 
 def test_lesson_12_with_its_card_and_its_chat_until_the_kernel_restarts(server, browser):
     tab = lesson(browser, server, "12")
-    card, chat = outputs(tab, "ApprovalCard(")[0], outputs(tab, "Chat(")[-1]
+    card, chat = outputs(tab, "ApprovalCard(")[0], outputs(tab, "Chat(")[0]
     for output, amount in ((card, "500"), (chat, "40")):
         button(output, "Edit").first.click()
         output.get_by_label("Amount").first.fill(amount)

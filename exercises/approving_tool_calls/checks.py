@@ -72,9 +72,8 @@ def judge_sorting(answer: Any, calls: list[Any], decisions: list[Any]) -> None:
         if differs((call.get("name"), call.get("args")), (action["name"], action["args"])):
             fail(_("A call must have just the name and arguments that the reviewer approved."))
     for result in refusals:
-        require(
-            result.status == "error", _('The result of a rejected call needs `status="error"`.')
-        )
+        if result.status != "error":
+            fail(_('The result of a rejected call needs `status="error"`.'))
         if decided[result.tool_call_id].get("message", "") not in result.text:
             fail(_("The reviewer's reason is not in the result, so the model cannot read it."))
 
@@ -181,13 +180,10 @@ def judge_turn(answer: Any, rounds: list[list[int]]) -> None:
 
     script = [[("refund", {"amount": amount}) for amount in amounts] for amounts in rounds]
     approval: Any = HumanInTheLoopMiddleware({"refund": True}, interrupt_mode="per_call")
-    model, saver = scripted_model([("check_user", {}), *script, "#8213"]), InMemorySaver()
+    model = scripted_model([("check_user", {}), *script, "#8213"])
+    tools: list[Any] = [check_user, refund]
     agent = create_agent(
-        model,
-        [check_user, refund],
-        middleware=[approval],
-        context_schema=kit.Login,
-        checkpointer=saver,
+        model, tools, middleware=[approval], context_schema=kit.Login, checkpointer=InMemorySaver()
     )
     reply = kit.require_function(answer)(agent, "#5120", thread, user, decide)
     every, state = sorted(n for amounts in rounds for n in amounts), agent.get_state(thread)
