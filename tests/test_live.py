@@ -159,6 +159,7 @@ def test_a_second_lesson_downloads_no_python_and_shares_work_files(server, profi
     server.sent.clear()
     first = LiveTab(profile, server, FIRST)
     first.command("notebook:run-all-cells")
+    first.run("from langchain.agents import create_agent")
     assert sum(size for _path, size in server.sent) < MOST_BYTES
     paths = {path for path, _size in server.sent}
     server.sent.clear()

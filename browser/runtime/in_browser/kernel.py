@@ -61,6 +61,7 @@ def start() -> None:
     os.chdir(os.environ["COURSE_HOME"])  # until JupyterLite mounts the lessons, if it can
     sys.meta_path.append(_PackLoader())
     one_thread.install()
+    _defer_numpy()
     # JupyterLite configures its package installer as it starts, and calls it for %pip.
     installer = SimpleNamespace(get_transformed_code=_refuse_pip)
     piplite: Any = SimpleNamespace(piplite=installer, cli=installer)
@@ -75,6 +76,14 @@ def start() -> None:
     vars(sqlite3).update(connect=_connect)
     # Each look into the lessons' folder is a slow request to the page, so look there last.
     sys.path.sort(key=lambda folder: folder == "")
+
+
+def _defer_numpy() -> None:
+    """`create_agent` imports these vector stores. Their numpy is 4 MB, so load it on first use."""
+    deferred = sys.modules["numpy"] = ModuleType("numpy")
+    vars(deferred)["__getattr__"] = lambda name: getattr(importlib.import_module("numpy"), name)
+    importlib.import_module("langchain_core.vectorstores.in_memory")
+    del sys.modules["numpy"]
 
 
 def _wrap_cells(kernel: Any) -> None:
