@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from typing import Annotated
 from unittest.mock import Mock
 
@@ -498,3 +499,23 @@ def test_a_gated_tool_may_use_threads_of_its_own():
     model = scripted_model([("look_up", {}), "Done."])
     graph = create_agent(model, [look_up], middleware=[gate], checkpointer=InMemorySaver())
     assert decide(started(graph, ASK), {"type": "approve"})["messages"][-2].text == "12"
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize("second_order", [(10, 900), (900, 10)])
+def test_a_subgraph_run_never_gets_the_result_of_another(is_async, second_order):
+    small_is_approved = chain(("ask", lambda s: {"log": [s["count"] < 50 or interrupt("Pay?")]}))
+    inner, orders, paid = small_is_approved.compile(), [second_order, (10, 900)], set()
+
+    def refund(state):  # the order of the calls stands for that of threads or coroutines
+        for amount in orders.pop():
+            paid.update([amount] * inner.invoke({"count": amount})["log"][0])
+
+    async def arefund(state):
+        for amount in orders.pop():
+            paid.update([amount] * (await inner.ainvoke({"count": amount}))["log"][0])
+
+    graph = started(chain(("refund", arefund if is_async else refund)).compile(InMemorySaver()))
+    with pytest.raises(AmbiguousPause) if second_order[0] == 900 else nullcontext():
+        decide(graph, False)
+    assert paid == {10}

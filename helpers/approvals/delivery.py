@@ -8,9 +8,12 @@ import copy
 import hashlib
 import threading
 from collections.abc import Mapping, Sequence
+from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any
 
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
 from langgraph.errors import GraphInterrupt
@@ -29,7 +32,17 @@ Writes = Sequence[tuple[str, Any]]
 
 
 class TasksReordered(RuntimeError):
-    """A replay called its `@task`s in another order, so a result would reach the wrong caller."""
+    """A replay called its `@task`s or subgraphs in another order, so a result would be misplaced."""
+
+
+class _LatestInput(BaseCallbackHandler):
+    """A subgraph loads its checkpoint just after it starts, so this is then that graph's input."""
+
+    run_inline = True  # in the caller's own context
+    value: ContextVar[Any] = ContextVar("latest input", default=None)
+
+    def on_chain_start(self, serialized: Any, inputs: Any, **details: Any) -> None:
+        self.value.set(inputs)
 
 
 def fingerprint(value: Any) -> str:
@@ -37,6 +50,8 @@ def fingerprint(value: Any) -> str:
 
     A key whose value is None counts as absent, so an optional field can be added to a question.
     """
+    if isinstance(value, BaseMessage):  # its id may be new in each replay
+        value = dict(value) | {"id": None}
     if isinstance(value, Mapping | BaseModel):
         value = sorted(fingerprint(item) for item in dict(value).items() if item[1] is not None)
     elif isinstance(value, set | frozenset):
@@ -63,6 +78,7 @@ class Delivery:
         self._graph, self._status, self._decisions, self._due = graph, status, decisions, due
         self.task_calls = dict(task_calls)
         self._to_replay: dict[str, tuple[str, StoredTask]] = {}
+        self._siblings = status.inputs_of_sibling_runs()
         self._calling, self._reordered = threading.Lock(), ""
         self.delivered: set[str] = set()
 
@@ -73,6 +89,7 @@ class Delivery:
             config,
             internals.listening(self._graph, self._on_task, {"tasks"}),
             internals.NO_CACHE if self._status.may_cache_an_answer() else None,
+            {"callbacks": [_LatestInput()]} if self._siblings else None,
         )
         graph = self._graph.copy({"checkpointer": saver})
         with stoppable():
@@ -82,6 +99,8 @@ class Delivery:
 
     def loaded(self, saved: CheckpointTuple | None) -> CheckpointTuple | None:
         """The checkpoint, with each waiting task's resume values left to `_choose`."""
+        if saved:
+            self._require_own_input(saved.config["configurable"]["checkpoint_ns"])
         if not saved or not saved.pending_writes:
             return saved
         writes = [write for write in saved.pending_writes if write[1] != RESUME]
@@ -128,19 +147,26 @@ class Delivery:
             elif (task and task.status.interrupts) or any(
                 now == other for other, _task in self._to_replay.values()
             ):
-                message = _(
-                    "The calls of {task} came in another order or with other arguments this time, "
-                    "so the run was stopped. Start every @task in a fixed order, or use one Send "
-                    "for each."
-                )
-                self._reordered = self._reordered or message.format(task=started["name"])
+                self._reordered = self._reordered or started["name"]
             self._require_order()
             self.task_calls[key] = earlier
+
+    def _require_own_input(self, namespace: str) -> None:
+        """LangGraph also finds a subgraph's checkpoints by the order of the calls alone."""
+        for inputs in (inputs for inputs in self._siblings if namespace in inputs):
+            now = fingerprint(_LatestInput.value.get())
+            if now != fingerprint(inputs[namespace]) and now in map(fingerprint, inputs.values()):
+                self._reordered = self._reordered or namespace.partition(":")[0]
+            self._require_order()
 
     def _require_order(self) -> None:
         """Raise again each time, because `gather` and thread pools keep only one exception."""
         if self._reordered:
-            raise TasksReordered(self._reordered)
+            message = _(
+                "The calls in {task} came in another order or with other arguments this time, so the "
+                "run was stopped. Start every @task or subgraph in a fixed order, or use one Send for each."
+            )
+            raise TasksReordered(message.format(task=self._reordered))
 
 
 def _without_failed_output(writes: Writes) -> Writes:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import CheckpointTuple
+from langgraph.constants import START
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Interrupt, StateSnapshot
 
@@ -125,12 +126,20 @@ class ThreadStatus:
     def shares_a_subgraph(self, key: str) -> bool:
         """Whether parallel subgraph runs have one history, or differ only in their order."""
         waiting = {task.namespace for task in self._current_tasks if task.status.pending_interrupts}
-        callers = [re.sub(r"\|\d+$", "", namespace) for namespace in waiting]
+        callers = [_caller(namespace) for namespace in waiting]
         return len(set(callers)) < len(callers) or any(
             graph.nodes[name].subgraphs[0].checkpointer is True and state.next.count(name) > 1
             for graph, state, name in self._nodes_waiting_for(key)
             if graph.nodes[name].subgraphs
         )
+
+    def inputs_of_sibling_runs(self) -> list[dict[str, Any]]:
+        """For each task that ran several subgraphs, the input of each by its namespace."""
+        by_caller: dict[str, dict[str, Any]] = {}
+        for namespace, history in self._checkpoints.items():
+            first = history[-1].checkpoint["channel_values"].get(START)
+            by_caller.setdefault(_caller(namespace), {})[namespace] = first
+        return [inputs for inputs in by_caller.values() if len(inputs) > 1]
 
     def may_cache_an_answer(self) -> bool:
         """Whether a waiting task is cached, or lies too deep to tell."""
@@ -215,6 +224,11 @@ class ThreadStatus:
 
 def _namespace(config: RunnableConfig) -> str:
     return str(config["configurable"].get("checkpoint_ns", ""))
+
+
+def _caller(namespace: str) -> str:
+    """Without the number that LangGraph adds for a task's second and later subgraph runs."""
+    return re.sub(r"\|\d+$", "", namespace)
 
 
 def _is_inside(state: StateSnapshot, outer: StateSnapshot) -> bool:
