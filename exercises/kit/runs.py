@@ -171,4 +171,5 @@ def call_tool(
     """The result of one call, made for `customer`. A `ToolException` gives an error result."""
     graph = graph_of(tools=ToolNode([tool], handle_tool_errors=ToolException)).compile(store=store)
     request = AIMessage("", tool_calls=[tool_call(id, tool.name, **args)])
-    return Run(graph, {"messages": [request]}, Login(customer)).messages[-1]
+    context = Login(customer) if customer else None  # a plain `ToolRuntime` warns of any context
+    return Run(graph, {"messages": [request]}, context).messages[-1]
