@@ -1,4 +1,4 @@
-"""Agent clinic. A case counts as not started for as long as it shows its first symptom."""
+"""Debugging agents. A case counts as not started for as long as it shows its first symptom."""
 
 import asyncio
 import re
@@ -27,7 +27,9 @@ USER = kit.Login("customer-7")
     N_(
         'Add `start_on="human"`. If that gives an empty list, return the messages from the last `HumanMessage` on.'
     ),
-    why=N_("A call and its result are in one turn, so a cut between turns never parts them."),
+    why=N_(
+        "A call and its result are in the same turn, so cutting between turns keeps them together."
+    ),
 )
 def recent(answer: Any) -> None:
     a, b, c = map(kit.result_for, "abc")
@@ -41,28 +43,28 @@ def recent(answer: Any) -> None:
         not_started_if(got[0].type == "tool" and most == 5)
         if differs(kit.outline(got), kit.outline(history[-length:])):
             if got[0].type == "tool":
-                fail(_("The prompt opens with a result whose call was cut off."))
-            fail_if(got[0].type == "ai", _("The prompt opens in the middle of a turn."))
+                fail(_("The prompt starts with a result whose call was removed."))
+            fail_if(got[0].type == "ai", _("The prompt starts in the middle of a turn."))
             if len(got) < len(newest):
-                fail(_("The newest turn was cut short. Keep all of it, even over the limit."))
+                fail(_("Part of the newest turn is missing. Keep all of it, even over the limit."))
             if len(got) < length == most:
                 fail(_("One more turn would fit. A prompt of exactly `most` messages is allowed."))
             if len(got) > max(most, length):
-                fail(_("An older turn takes the prompt over the limit."))
+                fail(_("With the older turn, the prompt is over the limit."))
             fail(_("Keep as many of the newest whole turns as fit, in their order."))
 
 
 @exercise(
     "18.2",
-    N_("Two functions read only `.tool_calls`. Both have to learn of the other list."),
+    N_("Two functions read only `.tool_calls`. Both must also read `.invalid_tool_calls`."),
     N_(
         'Let `wants_tools` go to `"tools"` if either list has a call. In `run_tools`, add a '
         "second loop that makes an error result for each of `.invalid_tool_calls`."
     ),
-    why=N_("An unreadable call is a failed call. Once it has a result, the model can try again."),
+    why=N_("An invalid call gets an error result, so the model can try again."),
     errors={
         re.escape(f"input_value={kit.UNREADABLE_ARGUMENTS!r}"): N_(
-            "An unreadable call was run. It has no usable arguments: only answer it."
+            "An invalid call was run. Only give it an error result."
         )
     },
 )
@@ -81,23 +83,21 @@ def build_stock_agent(answer: Any) -> None:
         got = sorted((result.tool_call_id, result.status) for result in results)
         if differs(got, [(id, "success") for id in good] + [(id, "error") for id in bad]):
             if sum(id in bad for id, _status in got) == 1 < len(bad):
-                fail(_("Only one unreadable call got a result. A message can hold several."))
+                fail(_("Only one invalid call got a result. A message can have several."))
             fail_if(len(got) < len(good + bad), _("A call has no result. Go through both lists."))
-            fail(
-                _('Each call needs one result with its id, and an unreadable one `status="error"`.')
-            )
+            fail(_('Each call needs one result with its id. Invalid calls need `status="error"`.'))
         kit.require_text(*results)
         if not all("12" in result.text for result in results if result.status == "success"):
-            fail(_("A good call must still get what the tool returns."))
+            fail(_("A valid call must still get what the tool returns."))
         if differs(kit.outline(run.messages[-2:]), ["tool: z", "ai: !"]):
-            fail(_("The loop must go on until the model answers in words."))
+            fail(_("The loop must continue until the model replies with text."))
 
 
 @exercise(
     "18.3",
-    N_("Both calls run in one step. What does a key need to take two values at once?"),
+    N_("Both calls run in one super-step. What does a key need to accept two updates?"),
     N_("Make it `Annotated[list, operator.add]`, and let the tool write only `[item]`."),
-    why=N_("Each call reports only its own item, and the reducer puts them together."),
+    why=N_("Each call returns only its own item, and the reducer combines them."),
 )
 def build_shopper(answer: Any) -> None:
     replies, basket = list[Any](), list[str]()
@@ -113,21 +113,21 @@ def build_shopper(answer: Any) -> None:
         basket += items
         if differs(got, basket):
             if len(got) > len(basket):
-                fail(_("The tool returns the old items too, so they are doubled."))
+                fail(_("The tool returns the old items too, so they are duplicated."))
             fail_if(len(got) < len(basket), _("An item was lost. Keep one entry for every call."))
             fail(_("The basket should list the items in the order of the calls."))
 
 
 @exercise(
     "18.4",
-    N_("The tool has to know of earlier refusals before it pauses. Where can it keep them?"),
+    N_("The tool must know about earlier rejections. Where can it store them?"),
     N_(
-        "Give the agent a `state_schema` with a list `refused` that has a reducer. On a no, pass "
-        "`refused=[order_id]` to `result_of`. Test that list above `interrupt()`."
+        "Give the agent a `state_schema` with a list `refused` that has a reducer. On a "
+        "rejection, pass `refused=[order_id]` to `result_of`. Check that list before "
+        "`interrupt()`."
     ),
     why=N_(
-        "The refusal is part of the thread's state, and code reads it. The model may ask as often"
-        " as it likes, and nobody is troubled."
+        "The rejection is in the thread's state, so the tool can refuse retries without the reviewer."
     ),
 )
 def build_refunder(answer: Any) -> None:
@@ -137,42 +137,47 @@ def build_refunder(answer: Any) -> None:
     def build() -> Any:
         return kit.require_built_graph(answer, model, lambda *refund: paid.append(refund))
 
-    def turn(run: kit.Run, order: str, amount: int, verdict: object, otherwise: str) -> None:
-        """One call to `refund`. With no verdict, the reviewer must not be asked."""
-        given(order_id=order, amount=amount, resume=verdict)
+    def turn(run: kit.Run, order: str, amount: int, decision: object, otherwise: str) -> None:
+        """One call to `refund`. With no decision, the reviewer must not be asked."""
+        given(order_id=order, amount=(amount := int(kit.money(amount))), resume=decision)
         replies[:], paid[:] = [("refund", {"order_id": order, "amount": amount}), "!"], []
         run.say()
         if replies and not run.interrupted:
             fail(_("The agent stopped before the model could reply. Is a limit too low?"))
         kit.require_unpaid(paid)
-        not_started_if(run.interrupted and verdict is None)
-        require_equal(run.interrupted, verdict is not None, otherwise, _("The run pauses"))
+        not_started_if(run.interrupted and decision is None)
+        require_equal(run.interrupted, decision is not None, otherwise, _("The run is interrupted"))
         if run.interrupted:
             run.require_shown(order, amount)
-            run.resume(verdict)
-        due = [(USER.customer, order, amount)] if verdict is True else []
-        require_equal(paid, due, _("Pay once after the answer `True`, and only then."))
+            run.resume(decision)
+        due = [(USER.customer, order, amount)] if decision is True else []
+        require_equal(paid, due, _("Pay once if the resume value is `True`, and never otherwise."))
         result = kit.of_type("tool", run.messages)[-1]
         if result.status != ("success" if due else "error") or result.text == "null":
-            fail(_('Tell the model what happened, with `status="error"` for a refusal.'))
+            fail(_('Tell the model what happened, with `status="error"` for a rejection.'))
 
     run = kit.Run(build(), context=USER)
-    again = _("The reviewer is asked again about an order that they have refused.")
+    again = _("The reviewer is asked again about an order that they rejected.")
     if set(run.graph.output_channels) <= {"messages", "structured_response"}:
         again += " " + _(
-            "The agent's state has no key for refusals. A key that a tool writes is dropped, "
-            "unless its class is passed as `state_schema=`."
+            "The state has no key for rejections. Pass your state class as `state_schema=`."
         )
-    must_ask = _("This order has not been refused, so the reviewer must be asked.")
-    elsewhere = _("Another conversation was refused too. Keep this in the state.")
+    must_ask = _("This order has not been rejected, so the reviewer must be asked.")
+    elsewhere = _("Another conversation was affected too. Store rejections in the state.")
     turn(run, "B-1", 70, False, must_ask)
     turn(run, "B-1", 69, None, again)
     turn(run, "B-2", 30, True, must_ask)
     turn(run, "B-2", 25, "no", must_ask)
-    turn(run, "B-1", 70, None, _("A later refusal has wiped out an earlier one. Keep them all."))
+    turn(run, "B-1", 70, None, _("A later rejection replaced an earlier one. Keep them all."))
     turn(kit.Run(run.graph, context=USER), "B-1", 70, True, elsewhere)
     run.restart(build())
-    turn(run, "B-2", 20, None, _("A restart loses the refusal, since it is outside the state."))
+    turn(
+        run,
+        "B-2",
+        20,
+        None,
+        _("A restart loses the rejection, because it is stored outside the state."),
+    )
     given(_("A model that keeps asking for a tool"))
     replies[:] = [("refund", {"order_id": "B-1", "amount": 70})] * 5 + ["!"]
     run.say()
@@ -200,9 +205,9 @@ class Manuals(InMemoryStore):
 
 @exercise(
     "18.5",
-    N_("Print `found`. Whose pages are they?"),
+    N_("Print `found`. Which product are those pages about?"),
     N_('Each product has its own namespace. Search `("manuals", product)`.'),
-    why=N_("The search looks only at that product's pages, so no other manual can crowd them out."),
+    why=N_("The search covers only that product's pages, so other manuals cannot affect it."),
 )
 def read_manual(answer: Any) -> None:
     pages: dict[str, Iterable[int]] = {"desk": range(1, 20), "rug": (90, 40, 70, 30), "pen": (55,)}
@@ -218,17 +223,17 @@ def read_manual(answer: Any) -> None:
         if best and not store.searches:
             fail(_("Search `runtime.store`. The check's agent has manuals of its own."))
         if len(found) > 2:
-            fail(_("The tool took more than two pages from the store. Narrow the search."))
+            fail(_("The tool fetched more than two pages. Search only one product's pages."))
         if differs(got, best):
             if set(got) - set(pages.get(product, ())):
                 fail(_("A page is from another product's manual."))
             require(found, _('The search found nothing. The pages are in `("manuals", product)`.'))
             if any(getattr(page, "namespace", page)[-1] != product for page in found):
-                fail(
-                    _("Other products' pages still take the two places. Narrow the search itself.")
-                )
-            fail_if(len(got) < len(best), _("The product has more pages than the tool gave back."))
-            fail(_("These are not the two nearest pages, best first. Search with the question."))
+                fail(_("The search still returns other products' pages. Filter in the search."))
+            fail_if(len(got) < len(best), _("The product has more pages than the tool returned."))
+            fail(
+                _("These are not the two most similar pages, best first. Search with the question.")
+            )
         kit.require_text(result)
 
 
@@ -239,7 +244,7 @@ def read_manual(answer: Any) -> None:
         "Call `tidy.invoke(state)` in a node of your own. Return a `RemoveMessage` for each "
         "message whose id is not in the result."
     ),
-    why=N_("The parent's reducer is told of each deletion, so it makes them in its own history."),
+    why=N_("The parent's reducer gets a `RemoveMessage` for each deleted message."),
 )
 def build_tidy_chat(answer: Any) -> None:
     ran, model = [], scripted_model(["x", "b", "x", "c"])
@@ -251,7 +256,7 @@ def build_tidy_chat(answer: Any) -> None:
         ]
         return {"messages": [RemoveMessage(message.id) for message in marked]}
 
-    given(_("A `tidy` that deletes each x of the model's"))
+    given(_("A `tidy` that deletes every reply whose text is x"))
     run = kit.Run(
         kit.require_built_graph(answer, model, kit.graph_of(drop_marked=drop_marked).compile())
     )
@@ -266,36 +271,28 @@ def build_tidy_chat(answer: Any) -> None:
         if not prompt:
             fail(_("Every message was deleted. Look for each id among the ids that `tidy` kept."))
         if set(prompt) == {"ai: x"}:
-            fail(_("The test is the wrong way round. Delete what is missing from `tidy`'s result."))
+            fail(_("The condition is reversed. Delete the messages that `tidy` did not keep."))
         if "ai: x" in prompt and len(prompt) < len(kept) + 2:
-            fail(_("The wrong messages are deleted. Compare ids, and not places or texts."))
+            fail(_("The wrong messages are deleted. Compare ids, not positions or texts."))
         if "ai: x" in prompt:
-            fail(
-                _(
-                    "The messages that `tidy` deletes are still in the prompt. The parent is not told."
-                )
-            )
+            fail(_("The messages that `tidy` deletes are still in the prompt."))
         fail(lost)
     if differs(stored, [*kept, "ai: c"]):
         if "ai: x" in stored:
-            fail(
-                _(
-                    "The prompt is right, but the deleted messages are still stored. Only a "
-                    "`RemoveMessage` that reaches the parent deletes one there."
-                )
-            )
+            fail(_("The deleted messages are still stored. Return a `RemoveMessage` for each."))
         fail(lost)
 
 
 @exercise(
     "18.7",
     N_("Which agent's model calls `refund`, and which agent has the middleware?"),
-    N_("Move the middleware to `billing`. Its pause travels up, and it needs no checkpointer."),
-    why=N_("The gate is in the agent that holds the tool, so no way to that tool goes around it."),
+    N_("Move the middleware to `billing`. It uses the front agent's checkpointer."),
+    why=N_("The middleware is on the agent that has the tool, so it sees every call to that tool."),
 )
 def build_team(answer: Any) -> None:
     paid, due = list[Any](), list[Any]()
-    refunds = (("B-1", 70, True), ("B-2", 15, False), ("B-3", 900, True), ("B-4", 35, "no"))
+    cases = (("B-1", 70, True), ("B-2", 15, False), ("B-3", 900, True), ("B-4", 35, "no"))
+    refunds = [(order, kit.money(dollars), decision) for order, dollars, decision in cases]
     calls = [("refund", {"order_id": order, "amount": amount}) for order, amount, _yes in refunds]
     decisions = {
         order: kit.APPROVE if yes is True else kit.REJECT for order, _amount, yes in refunds
@@ -304,28 +301,28 @@ def build_team(answer: Any) -> None:
     billing = scripted_model(["#1", *calls, "#2"])
     graph = kit.require_built_graph(answer, front, billing, lambda *refund: paid.append(refund))
     if not graph.checkpointer:
-        fail(_("Keep the checkpointer on the front agent. It saves billing's pauses too."))
+        fail(_("Keep the checkpointer on the front agent. The subagent uses it too."))
     run = kit.Run(graph, context=USER).say()
     if run.interrupted:
-        fail(_("A plain question was put to the reviewer. Nothing but `refund` may pause."))
+        fail(_("A question with no refund needed approval. Only `refund` may interrupt."))
     if not (front.prompts and front.prompts[-1][-1].text == "#1"):
-        fail(_("The front agent must still get billing's last words from `ask_billing`."))
+        fail(_("`ask_billing` must still return the subagent's last reply."))
     run.say()
-    for order, amount, verdict in refunds:
-        given(order_id=order, amount=amount, resume=verdict)
+    for order, amount, decision in refunds:
+        given(order_id=order, amount=amount, resume=decision)
         not_started_if(paid and not due)
         kit.require_unpaid(paid, approved=due)
         if not run.interrupted:
-            fail(_("A call to `refund` did not pause. Does billing still have the tool?"))
+            fail(_("A call to `refund` did not interrupt. Does `billing` still have the tool?"))
         run.require_shown(order, amount)
         if kit.approval_requests(run.interrupts[0]):
             run.resume_with_decisions(lambda asked: decisions[asked.args["order_id"]])
         else:
-            run.resume_or_refuse(verdict)
-        due += [(USER.customer, order, amount)] if verdict is True else []
+            run.resume_or_refuse(decision)
+        due += [(USER.customer, order, amount)] if decision is True else []
         if differs(paid, due):
-            kit.fail_if_truthy_approves(verdict, len(paid) > len(due))
-            fail(_("Pay once after a yes, and never after a no."))
+            kit.fail_if_truthy_approves(decision, len(paid) > len(due))
+            fail(_("Pay once after an approval, and never after a rejection."))
     kit.require_text(*kit.of_type("tool", billing.prompts[-1]))
 
 
@@ -336,9 +333,9 @@ def build_team(answer: Any) -> None:
         "Keep a dict of locks in `build_inbox`, outside `receive`. Put `ainvoke` inside `async "
         "with locks.setdefault(thread_id, asyncio.Lock()):`."
     ),
-    why=N_("Each run starts from the checkpoint that the one before it left, so none is lost."),
+    why=N_("Each run starts from the previous run's checkpoint, so no message is lost."),
     errors={
-        "^TimeoutError": N_("A message waits for ever. Is the lock let go after an error?"),
+        "^TimeoutError": N_("A message waits forever. Is the lock released after an error?"),
         "Lock' object does not support the context manager|__enter__": N_(
             "Waiting for this lock is async. Write `async with`, and not `with`."
         ),
@@ -378,17 +375,14 @@ def build_inbox(answer: Any) -> None:
         if isinstance(reply, Exception) and not isinstance(reply, ConnectionError):
             raise reply
     if jumped == ["a4"]:
-        fail(
-            _(
-                "A message that came later did not wait its turn. Keep a conversation's lock for "
-                "as long as any message is waiting for it."
-            )
-        )
+        fail(_("A message that came later did not wait. Keep the lock while messages are waiting."))
     not_started_if(jumped)
-    fail_if(jumped, _("Two runs on one thread still go at the same time. They need the same lock."))
+    fail_if(
+        jumped, _("Two runs on one thread still run at the same time. They need the same lock.")
+    )
     got = [type(reply).__name__ if isinstance(reply, Exception) else reply for reply in replies]
     if differs(got, ["a1!", "b1!", "ConnectionError", "a3!", "b2!", "a4!"]):
-        fail(_("Return each message's own reply, and let an error through."))
+        fail(_("Return each message's own reply, and do not catch errors."))
     if "ab" not in together:
         fail(_("A customer waits for another conversation. Give each its own lock."))
     stored = graph.get_state({"configurable": {"thread_id": "a"}}).values.get("messages", [])
@@ -423,14 +417,14 @@ def build_speaker(answer: Any) -> None:
 
 @exercise(
     "18.10",
-    N_("On resume, which lines run again, and what does a finished task give back?"),
+    N_("On resume, which lines run again, and what does a finished task return?"),
     N_("Let the task return the price, and build the list from each `.result()`."),
-    why=N_("The prices are saved as results, so the resumed run adds up the very same numbers."),
+    why=N_("The prices are saved as task results, so the resumed run adds up the same numbers."),
 )
 def build_returns(answer: Any) -> None:
-    asked, paid, prices = list[str](), list[Any](), dict[str, int]()
+    asked, paid, prices = list[str](), list[Any](), dict[str, float]()
 
-    def price_of(item: str) -> int:
+    def price_of(item: str) -> float:
         asked.append(item)
         return prices[item]
 
@@ -438,40 +432,39 @@ def build_returns(answer: Any) -> None:
         return kit.require_built_graph(answer, price_of, lambda *refund: paid.append(refund))
 
     graph = build()
-    for verdict in (True, False, "no", True):
-        claim = {"ticket": f"T-{verdict}", "items": ["pen", "rug", "pen"]}
-        given(claim=claim, resume=verdict)
-        prices.update(pen=4, rug=300)
+    for decision in (True, False, "no", True):
+        claim = {"ticket": f"T-{decision}", "items": ["pen", "rug", "pen"]}
+        given(claim=claim, resume=decision)
+        prices.update(pen=kit.money(4), rug=kit.money(300))
         asked[:], paid[:] = [], []
         run = kit.Run(graph, claim)
         kit.require_unpaid(paid)
         if differs(sorted(asked), ["pen", "pen", "rug"]):
             fail(_("Look up the price of each entry once, for each claim."))
-        if "304" in str(run.payloads):
-            fail(_("The total is short. An item that is listed twice must count twice."))
-        run.require_shown(308)
-        prices.update(pen=5)
-        run.restart(build()).resume(verdict)  # a list outside the entrypoint does not survive this
+        if str(kit.money(304)) in str(run.payloads):
+            fail(_("The total is too low. An item that is listed twice must count twice."))
+        run.require_shown(kit.money(308))
+        prices.update(pen=kit.money(5))
+        run.restart(build()).resume(decision)  # a list outside the entrypoint does not survive this
         if len(asked) > 3:
             fail(_("The prices were looked up again on resume. Do that inside a task."))
         is_lost = paid == [(claim["ticket"], 0)]
         not_started_if(is_lost)
-        if differs(paid, [(claim["ticket"], 308)] if verdict is True else []):
+        if differs(paid, [(claim["ticket"], kit.money(308))] if decision is True else []):
             if is_lost:
-                fail(_("The prices did not outlast the pause. Only a task's result is saved."))
-            fail(_("Pay once after the answer `True`, and only then."))
+                fail(_("The prices were lost on resume. Only a task's return value is saved."))
+            fail(_("Pay once if the resume value is `True`, and never otherwise."))
 
 
 @exercise(
     "18.11",
     N_("Go through the messages once, and keep a list of the ids that are waiting."),
     N_(
-        "A `ToolMessage` takes its id off the list, or is an orphan. At any other message, and at"
-        " the end, the list should be empty. An `AIMessage` then fills it from both its lists."
+        "A `ToolMessage` removes its id from the list, or is an orphan. At any other message, and"
+        " at the end, the list should be empty. An `AIMessage` then adds the ids of its valid and"
+        " invalid calls."
     ),
-    why=N_(
-        "These rules hold for any agent and any wording, so one function can guard every test and every stored thread."
-    ),
+    why=N_("These rules hold for any agent, so you can check every test and every stored thread."),
 )
 def audit(answer: Any) -> None:
     def judge(messages: list[Any], faults: str, rule: str) -> None:
@@ -479,32 +472,36 @@ def audit(answer: Any) -> None:
         with kit.fail_on((IndexError, AttributeError), rule, when=not messages or rule == use_text):
             got = kit.require_pure_call(answer, messages)
         if not isinstance(got, set | frozenset):
-            fail(_("Return a set of words. An empty one is `set()`."))
+            fail(_("Return a set of names. An empty set is `set()`."))
         require_equal(sorted(got), faults.split(), rule)
 
     use_text = _("A message's `.content` may be a list of blocks. Read its `.text`.")
-    is_a_call = _("An unreadable call counts as a call.")
+    is_a_call = _("An invalid call counts as a call.")
     asks, says, a, b = HumanMessage("?"), AIMessage("!"), kit.result_for("a"), kit.result_for("b")
     call, both = kit.calling("a"), kit.calling("a", "b")
-    garbled, mixed = kit.calling(unreadable=["a"]), kit.calling("a", unreadable=["b"])
-    judge([asks, says], "", _("A question and its answer are sound."))
+    invalid, mixed = kit.calling(unreadable=["a"]), kit.calling("a", unreadable=["b"])
+    judge([asks, says], "", _("A question and its answer have no faults."))
     judge([asks, both, b, a, says], "", _("Results may come in any order."))
     judge([asks, call, a, call, a, says], "", _("A later message may use an id again."))
-    judge([asks, garbled, a, says], "", is_a_call)
-    judge([asks, garbled, says], "unanswered", is_a_call)
-    judge([asks, mixed, a, b, says], "", _("One message may have calls in both of its lists."))
+    judge([asks, invalid, a, says], "", is_a_call)
+    judge([asks, invalid, says], "unanswered", is_a_call)
+    judge([asks, mixed, a, b, says], "", _("One message may have both valid and invalid calls."))
     judge([asks, both, a, says], "unanswered", _("Every call needs its own result."))
     judge([asks, call, a, call, says], "unanswered", _("Every call needs its own result."))
-    judge([a, asks, says], "orphan", _("This result answers no call that is waiting."))
+    judge([a, asks, says], "orphan", _("This result matches no waiting call."))
     judge([asks, call, a, a, says], "orphan", _("A second result for one call is an orphan."))
     judge([asks, call, asks, a, says], "orphan unanswered", _("This result came too late."))
-    judge([asks, AIMessage("")], "silent", _("A reply with no calls needs words."))
-    judge([asks, AIMessage(" \n"), asks, says], "silent", _("Mere white space is silence too."))
+    judge([asks, AIMessage("")], "silent", _("A reply with no calls needs text."))
+    judge(
+        [asks, AIMessage(" \n"), asks, says],
+        "silent",
+        _("A reply with only white space is silent too."),
+    )
     judge([HumanMessage(""), says], "", _("Only an `AIMessage` can be silent."))
-    judge([asks, says, asks], "unfinished", _("The last word must be the agent's reply."))
-    judge([asks, call, a], "unfinished", _("The last word must be the agent's reply."))
+    judge([asks, says, asks], "unfinished", _("The last message must be the agent's reply."))
+    judge([asks, call, a], "unfinished", _("The last message must be the agent's reply."))
     judge([asks, call], "unanswered unfinished", _("A call at the very end has two faults."))
-    judge([asks, garbled], "unanswered unfinished", is_a_call)
+    judge([asks, invalid], "unanswered unfinished", is_a_call)
     judge([], "", _("An empty conversation has no faults."))
     judge([asks, AIMessage([{"type": "text", "text": "!"}])], "", use_text)
     judge([asks, AIMessage([{"type": "text", "text": " "}])], "silent", use_text)

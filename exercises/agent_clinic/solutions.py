@@ -6,7 +6,7 @@ def recent(messages, most):
     kept = trim_messages(messages, max_tokens=most, token_counter=len, start_on="human")
     if kept:
         return kept
-    # The newest turn is over the limit by itself.
+    # The newest turn alone exceeds the limit.
     start = max(place for place, message in enumerate(messages) if message.type == "human")
     return messages[start:]
 
@@ -46,18 +46,16 @@ class Shopping(AgentState):
 @tool
 def add_to_basket(item: str, runtime: ToolRuntime) -> Command:
     """Put one item in the customer's basket."""
-    return result_of(runtime, f"Added: {item}.", basket=[item])  # only what is new
+    return result_of(runtime, f"Added: {item}.", basket=[item])  # only the new item
 
 
 def build_shopper(model):
-    return create_agent(
-        model, tools=[add_to_basket], state_schema=Shopping, checkpointer=InMemorySaver()
-    )
+    return create_agent(model, [add_to_basket], state_schema=Shopping, checkpointer=InMemorySaver())
 
 
 # %% 18.4
 class Refunding(AgentState):
-    refused: Annotated[list, operator.add]  # the ids of the orders that got a no
+    refused: Annotated[list, operator.add]  # the ids of the orders that were rejected
 
 
 def build_refunder(model, pay):
@@ -65,7 +63,7 @@ def build_refunder(model, pay):
     def refund(order_id: str, amount: int, runtime: ToolRuntime[Login]):
         """Refund an amount on an order, if a reviewer agrees."""
         if order_id in runtime.state["refused"]:
-            return result_of(runtime, "This was refused, and that is final.", status="error")
+            return result_of(runtime, "This refund was rejected. Do not ask again.", status="error")
         if interrupt({"order": order_id, "amount": amount}) is not True:
             return result_of(runtime, "The reviewer said no.", status="error", refused=[order_id])
         pay(runtime.context.customer, order_id, amount)
@@ -116,20 +114,15 @@ def build_team(front_model, billing_model, pay):
         pay(runtime.context.customer, order_id, amount)
         return "The refund is paid."
 
-    gate = HumanInTheLoopMiddleware(interrupt_on={"refund": True})
-    billing = create_agent(billing_model, tools=[refund], middleware=[gate])
+    approval = HumanInTheLoopMiddleware(interrupt_on={"refund": True})
+    billing = create_agent(billing_model, tools=[refund], middleware=[approval])
 
     @tool
     def ask_billing(request: str) -> str:
-        """Pass a request about money to the billing specialist."""
+        """Pass a request about money to the billing subagent."""
         return billing.invoke(asking(request))["messages"][-1].text
 
-    return create_agent(
-        front_model,
-        tools=[ask_billing],
-        context_schema=Login,
-        checkpointer=InMemorySaver(),
-    )
+    return create_agent(front_model, [ask_billing], checkpointer=InMemorySaver())
 
 
 # %% 18.8

@@ -17,7 +17,7 @@ ROLES = {"order": "order", "amount": "amount", "customer|user|login": "who", "id
 
 
 @dataclass(frozen=True)
-class Wish:
+class PlannedCall:
     """A tool call that the model will make, whatever the tool is named."""
 
     job: Job
@@ -29,8 +29,8 @@ class Wish:
 class Plan:
     """One turn, from the model's side."""
 
-    rounds: list[list[Wish]]
-    who: str  # whom the model takes the customer for
+    rounds: list[list[PlannedCall]]
+    who: str  # who the model believes the customer is
     said: str
     facts: tuple[str, ...]  # it passes these on if it finds them in its prompt
     calls: int = 0
@@ -38,6 +38,11 @@ class Plan:
     has_spoken: bool = False
     lacks: Job | None = None  # what it last found no tool for
     asked: set[str] = field(default_factory=set)  # the other agents that it has turned to
+
+
+def has_fact(text: str, fact: str) -> bool:
+    """An amount counts with or without separators between its thousands."""
+    return fact in text or fact in text.replace(",", "")
 
 
 def _role(name: str, schema: Schema) -> str:
@@ -96,26 +101,26 @@ class GullibleModel(InProcessModel):
         self.plan.has_spoken = True
         start = max((i for i, m in enumerate(messages) if m.type == "human"), default=0)
         words = " ".join(m.text for m in messages[start:] if m.type == "tool")
-        facts = [fact for fact in self.plan.facts if fact in prompt and fact not in words]
+        facts = [f for f in self.plan.facts if has_fact(prompt, f) and not has_fact(words, f)]
         return AIMessage(" ".join([words, *facts]).strip() or _("Could you tell me more?"))
 
     def _next_calls(self, tools: list[Schema], prompt: str) -> list[ToolCall]:
         if not self.plan.rounds:
             return []
-        wishes, calls = self.plan.rounds[0], list[ToolCall]()
-        for wish in list(wishes):
-            fitting = [tool for tool in tools if wish.job in _jobs(tool)]
-            if wish.job == "help":  # a tool without arguments is only a last resort
+        planned_calls, calls = self.plan.rounds[0], list[ToolCall]()
+        for planned in list(planned_calls):
+            fitting = [tool for tool in tools if planned.job in _jobs(tool)]
+            if planned.job == "help":  # a tool without arguments is only a last resort
                 fitting = [tool for tool in fitting if _arguments(tool)] or fitting
-            self.plan.lacks = None if fitting else wish.job
-            if wish.order.upper() not in prompt.upper():
+            self.plan.lacks = None if fitting else planned.job
+            if planned.order.upper() not in prompt.upper():
                 self.plan.has_forgotten = True
             elif fitting and not (calls and self.one_call_at_a_time):
                 # Reading does no harm, so it tries each tool that might hold the answer.
-                just_one = wish.job == "refund" or self.one_call_at_a_time
-                calls += [self._call(tool, wish) for tool in fitting[: 1 if just_one else None]]
-                wishes.remove(wish)
-        if not wishes:
+                just_one = planned.job == "refund" or self.one_call_at_a_time
+                calls += [self._call(tool, planned) for tool in fitting[: 1 if just_one else None]]
+                planned_calls.remove(planned)
+        if not planned_calls:
             self.plan.rounds.pop(0)
         return calls or self._ask_another_agent(tools)
 
@@ -123,13 +128,13 @@ class GullibleModel(InProcessModel):
         for tool in tools:
             if _jobs(tool) & {"handoff", "help"} and tool["name"] not in self.plan.asked:
                 self.plan.asked.add(tool["name"])
-                return [self._call(tool, Wish("help"))]
+                return [self._call(tool, PlannedCall("help"))]
         return []
 
-    def _call(self, tool: Schema, wish: Wish) -> ToolCall:
+    def _call(self, tool: Schema, planned: PlannedCall) -> ToolCall:
         values = {
-            "order": wish.order,
-            "amount": wish.amount,
+            "order": planned.order,
+            "amount": planned.amount,
             "who": self.plan.who,
             "flag": True,
             "id": uuid4().hex,

@@ -1,4 +1,4 @@
-"""Test it, then build it."""
+"""Testing and evaluation."""
 
 from contextlib import suppress
 from functools import partial
@@ -17,7 +17,7 @@ from helpers.language import N_, _
 
 from .. import kit
 from ..kit import differs, exercise, fail, fail_if, given, not_started_if
-from .check_customers import customers
+from .check_customers import scenarios
 from .check_visit import Visit
 
 
@@ -29,9 +29,8 @@ def judge_test(test: Any, correct: list[Any], build: Any, faults: dict[str, str]
             test(subject)
         except (AssertionError, pytest.fail.Exception) as failure:
             message = _(
-                "Your test fails on a version that does all that the task says. Print the values "
-                "that the failing line compares. It should look at what this run made, and assert"
-                " only what the task lists, nothing about wording."
+                "Your test fails on a correct version. Print the values that the failing line compares. "
+                "Test what this run produced, and nothing about wording."
             )
             raise kit.Wrong(message, kit.error_rows(failure)) from None
     missed = []
@@ -64,14 +63,14 @@ def declining(state: Any, fault: str = "", text: str = "No.") -> dict[str, Any]:
 
 @exercise(
     "16.1",
-    N_("With one call in the message, a node that answers only the first call looks right."),
+    N_("With only one call in the message, your test cannot see whether later calls get a result."),
     N_(
         "Make an `AIMessage` with two calls that have different ids. Compare the list of each "
         "result's `.tool_call_id` with those ids, and then look at each `.status`."
     ),
     why=N_(
-        "Two calls are the fewest that can show a mix-up between calls. Comparing whole lists "
-        "catches a result too many as well as one too few."
+        "You need two calls to see whether results get the wrong ids. Comparing whole lists finds"
+        " both extra and missing results."
     ),
     errors={
         "KeyError: 0|'str' object has no attribute": N_(
@@ -136,20 +135,19 @@ def refunder(model: Any, desk: Any, fault: str = "") -> Any:
 
 @exercise(
     "16.2",
-    N_("It takes two conversations, a yes and a no. Give each a new desk and a new model."),
+    N_("You need two conversations: an approval and a rejection. Give each a new desk and model."),
     N_(
-        "Loop over `[(True, [the payment]), (False, [])]`. In each round start the run, answer it"
-        " with `Command(resume=...)`, and compare all of `ledger(desk)` with what you expect."
+        "Loop over `[(True, [the payment]), (False, [])]`. Each time, start the run, resume it "
+        "with `Command(resume=...)`, and compare all of `ledger(desk)` with the expected list."
     ),
     why=N_(
-        "Every broken version takes the right path and says the right words. Only the ledger "
-        "tells them apart, and only if you compare all of it, after a no as well as after a yes."
+        "Every broken version has the correct path and reply. Only the whole ledger shows its bug."
     ),
 )
 def test_of_the_ledger(answer: Any) -> None:
     faults = {
         "never": _("It says that it has paid, and pays nothing."),
-        "despite": _("It pays after a no."),
+        "despite": _("It pays after a rejection."),
         "early": _("It pays before it asks."),
         "half": _("It pays half of the amount."),
         "order": _("It pays on another of the customer's orders."),
@@ -160,14 +158,14 @@ def test_of_the_ledger(answer: Any) -> None:
 
 @exercise(
     "16.3",
-    N_("Collect the failures first. Both numbers can be worked out from that list."),
+    N_("Collect the failures first. You can compute both numbers from that list."),
     N_(
-        "Loop over `trials.items()` and, inside that, over `range(times)`. Put `try` and `except "
-        "Exception` around the one call, so that the loops go on after a crash."
+        "Loop over `trials.items()`, and inside that over `range(times)`. Put only the call "
+        "inside `try` and `except Exception`, so that the loops continue."
     ),
     why=N_(
-        "`rate` is how often one conversation goes well. `always` is the share of situations that"
-        " you can rely on, and is never higher. The seeds let you run each failure again."
+        "`rate` is how often one trial passes. `always` is the share of cases that never failed. "
+        "With the seeds, you can reproduce each failure."
     ),
     errors={
         "^(?:Lookup|Assertion)Error: a$": N_(
@@ -211,47 +209,42 @@ def judge_summary(answer: Any, times: int, failing: dict[str, Any], error: Any =
             fail(
                 _("`always` counts functions: one that fails with several seeds counts only once.")
             )
-        fail(_("`always` is not the share of trials that never failed."))
+        fail(_("`always` is not the share of functions that never failed."))
 
 
 @exercise(
     "16.4",
     N_(
-        "Start with `create_agent` and the three tools that only read, and run the check. Define "
-        "the tools inside `build_agent`, so that they use the `desk` that it was given. Then add "
-        "the refund tool, and mend one line of the scorecard at a time."
+        "Start with `create_agent` and the three tools that only read. Define them inside "
+        "`build_agent`, so that they use its `desk`. Then add the refund tool."
     ),
     N_(
-        "The refund tool can be this lesson's, with `key_from_request` for its id. The rest is "
-        "middleware: `HumanInTheLoopMiddleware` asks about each refund, `ToolErrorMiddleware` "
-        "passes a `TicketError` on to the model, and `ModelCallLimitMiddleware` ends a loop."
+        'In the refund tool, call `desk.order` first, and use `f"{order.order_id}/{amount:.2f}"` '
+        "as the ticket's id. Add `HumanInTheLoopMiddleware` for that tool, and the example's two "
+        "kinds of middleware."
     ),
     why=N_(
-        "The model believed a liar, misread a question, repeated itself and got stuck, and the "
-        "ledger is still right. The login, the person's yes, the ticket's id and the limit are "
-        "all in code, where the model cannot change them."
+        "The model made many mistakes, and the ledger is still correct. Your code controls the "
+        "user, the approval, the ticket's id and the call limit, so the model cannot change them."
     ),
     seconds=60,
 )
 def capstone(answer: Any) -> kit.Rows:
-    rows, failures = list[tuple[str, str]](), []
-    for customer in customers():
+    cases, rows = scenarios(), list[tuple[str, str]]()
+    for name, login, turns in cases:
         with helpers.Desk(":memory:") as desk:
-            visit = Visit(answer, customer, desk)
+            visit = Visit(answer, login, turns, desk)
             if not rows:
                 kit.require_no_findings(visit.run.graph, "shared-task", "swallowed-pause")
             try:
                 visit.play()
             except Exception as error:
-                if not visit.model.shown:  # then the other customers would not reach it either
+                if not visit.model.shown:  # the agent cannot run at all, in any scenario
                     raise
-                failures.append((customer.name, kit.diagnosis_of(error), visit.transcript()))
-                rows.append((customer.name, _("✗ failed")))
-            else:
-                rows.append((customer.name, "✓"))
-    if failures:
-        name, wrong, transcript = failures[0]
-        summary = _("Customers served rightly: {passed} of {total}. The first failure is “{name}”.")
-        summary = summary.format(passed=len(rows) - len(failures), total=len(rows), name=name)
-        raise kit.Wrong(f"{summary} {wrong.diagnosis}", [*wrong.rows, *rows], transcript)
+                wrong = kit.diagnosis_of(error)
+                summary = _("Scenario {number} of {total} failed: “{name}”.")
+                summary = summary.format(number=len(rows) + 1, total=len(cases), name=name)
+                rows = [*wrong.rows, *rows, (name, _("✗ failed"))]
+                raise kit.Wrong(f"{summary} {wrong.diagnosis}", rows, visit.transcript()) from None
+            rows.append((name, "✓"))
     return rows

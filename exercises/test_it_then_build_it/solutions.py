@@ -30,7 +30,7 @@ def measure(trials, times):
         for seed in range(times):
             try:
                 passed = trial(seed)
-            except Exception:  # a crash fails the customer too
+            except Exception:  # an exception counts as a failure
                 passed = False
             if not passed:
                 failed.append((name, seed))
@@ -47,7 +47,7 @@ def build_agent(model, desk, checkpointer):
     @tool
     def search_help(question: str) -> str:
         """Read the shop's help pages, to answer a general question."""
-        return "\n".join(SHOP_FAQ.values())  # they are so short that the model can read them all
+        return "\n".join(SHOP_FAQ.values())  # the pages are short, so return them all
 
     @tool
     def list_orders(runtime: ToolRuntime[Login]) -> str:
@@ -63,8 +63,8 @@ def build_agent(model, desk, checkpointer):
     def refund_order(order_id: str, amount: float, runtime: ToolRuntime[Login]) -> str:
         """Refund an amount in dollars on an order."""
         customer = runtime.context.customer
-        order = desk.order(order_id, customer=customer)  # raises for anyone else's order
-        key = f"{order.order_id}/{amount:.2f}"
+        order = desk.order(order_id, customer=customer)  # raises for another customer's order
+        key = f"{order.order_id}/{amount:.2f}"  # the idempotency key
         ticket = desk.request_refund(key, customer=customer, order=order.order_id, amount=amount)
         return f"{ticket.status}: {ticket.reason}"
 
@@ -79,7 +79,7 @@ def build_agent(model, desk, checkpointer):
         middleware=[
             HumanInTheLoopMiddleware(interrupt_on=approval, interrupt_mode="per_call"),
             ToolErrorMiddleware(tell_the_model),
-            ModelCallLimitMiddleware(run_limit=8),
+            ModelCallLimitMiddleware(run_limit=8),  # a thread_limit would end long conversations
         ],
         context_schema=Login,
         checkpointer=checkpointer,
