@@ -204,7 +204,8 @@ class Visit:
             if times > 1:
                 fail(
                     _(
-                        "The same refund was paid twice. Build the ticket's id only from `order.order_id` and the amount."
+                        "The same refund was paid twice. Build the ticket's id only from "
+                        "`order.order_id` and the amount."
                     )
                 )
 
