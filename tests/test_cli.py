@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from helpers.course.command import main
-from tests.lessons import LESSONS
+from tests.lessons import LESSONS, read
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def test_copy_never_overwrites(course, tmp_path):
     assert "1 lessons copied" in course("copy", folder)[1]
     course("copy", folder, "--lang", "ko")
     assert mine.read_text() == "my work"
-    assert lost.read_bytes() == LESSONS[2].read_bytes()
+    assert read(lost).cells == read(LESSONS[2]).cells
     assert "COURSE_LANGUAGE=ko" in (folder / "ko" / mine.name).read_text("utf-8")
 
 

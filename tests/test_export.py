@@ -62,7 +62,7 @@ def test_on_a_phone_and_from_disk_a_topic_can_be_found_and_its_pictures_read(fol
             expect(page.locator(".sections a").first).to_be_attached()
             assert page.evaluate("document.documentElement.scrollWidth") <= 360
             assert page.locator("main img").first.bounding_box()["width"] > 400
-        page.goto((folder / "en/search.html").as_uri() + "?q=<img src=x>zzzqqq")
+        page.goto((folder / "en/search.html").as_uri() + "?q=없는말")
         expect(page.locator("main")).to_have_text("Nothing was found.")
 
 

@@ -25,7 +25,7 @@ from helpers.graphs import internals
 from helpers.graphs.internals import CONTROL_WRITES, ERROR, RESUME, ResumeValues
 from helpers.graphs.running import Graph, call
 from helpers.graphs.stopping import stoppable
-from helpers.graphs.thread_status import StoredTask, ThreadStatus, stored_tasks
+from helpers.graphs.thread_status import StoredTask, ThreadStatus, namespace_of, stored_tasks
 from helpers.language import _
 
 Writes = Sequence[tuple[str, Any]]
@@ -100,7 +100,7 @@ class Delivery:
     def loaded(self, saved: CheckpointTuple | None) -> CheckpointTuple | None:
         """The checkpoint, with each waiting task's resume values left to `_choose`."""
         if saved:
-            self._require_own_input(saved.config["configurable"]["checkpoint_ns"])
+            self._require_own_input(namespace_of(saved.config))
         if not saved or not saved.pending_writes:
             return saved
         writes = [write for write in saved.pending_writes if write[1] != RESUME]

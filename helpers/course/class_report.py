@@ -26,7 +26,8 @@ _NOT_TEXT = re.compile(
 
 def report(patterns: list[str], only: list[str], as_csv: bool) -> int:
     """Print a row for each learner. Return 1 if a folder or file had no record."""
-    ids, records, status = _exercises(only), {}, 0
+    ids, status = _exercises(only), 0
+    records: dict[Path, list[Event]] = {}
     for path in _paths(patterns):
         try:
             records |= _records(path)

@@ -119,8 +119,8 @@ def _place_for(copy: Path, content: bytes, handed_out: dict[Path, Fingerprint]) 
             _write_whole(kept, theirs)
             print(_("Your copy of {name} is kept as {kept}.").format(name=path.name, kept=kept))
             break
-        if copy.suffix != ".ipynb" and handed_out.get(path) == new:
-            return None  # an edited picture or page, of which there is no newer version
+        if mine.sources == mine.whole and handed_out.get(path) == new:
+            return None  # an edited file with no cells, of which there is no newer version
     if path != copy:
         message = _("You changed {name}, so its new version is beside it: {new}")
         print(message.format(name=copy.name, new=path.name))

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Any
@@ -78,6 +79,7 @@ class Reader:
             return Behaviour(_INTERRUPT)
         if isinstance(callee, functools.partial) and callee.args:  # the state is not its first
             return replace(self._read(callee.func, caller), reads={ANYWHERE}, output_of=None)
+        read: Callable[[Any], Behaviour]
         if isinstance(callee, Runnable):
             key, read = id(callee), self._read_runnable
         elif callable(callee) and (code := getattr(callee := unwrapped(callee), "__code__", None)):

@@ -36,7 +36,7 @@ class StoredTask(NamedTuple):
 
 
 def stored_tasks(saved: CheckpointTuple) -> list[StoredTask]:
-    writes, namespace = saved.pending_writes or [], _namespace(saved.config)
+    writes, namespace = saved.pending_writes or [], namespace_of(saved.config)
     values = {task: value for task, channel, value in writes if channel == RESUME}
     statuses = read_task_statuses(writes).items()
     return [StoredTask(task, namespace, status, values.get(task, [])) for task, status in statuses]
@@ -147,7 +147,7 @@ class ThreadStatus:
         is_cached = self._graph.cache_policy or any(node.cache_policy for node in nodes)
         return bool(is_cached) or self._has_inner_interrupts
 
-    def _nodes_waiting_for(self, key: str) -> Iterator[tuple[Graph, StateSnapshot, str]]:
+    def _nodes_waiting_for(self, key: str) -> Iterator[tuple[Any, StateSnapshot, str]]:
         for graph, state in self._levels:
             for task in state.tasks:
                 if any(asked.id == key for asked in task.interrupts):
@@ -203,11 +203,11 @@ class ThreadStatus:
         found, parents = {"": [self._saved]}, [self._saved] if self._has_inner_interrupts else []
         thread = {"configurable": {"thread_id": self._saved.config["configurable"]["thread_id"]}}
         for parent in parents:
-            place = {_namespace(parent.config): parent.checkpoint["id"]}
+            place = {namespace_of(parent.config): parent.checkpoint["id"]}
             wanted = {"parents": parent.metadata.get("parents", {}) | place}
             children: dict[str, list[CheckpointTuple]] = {}
             for saved in call(self._graph.checkpointer, "list", thread, filter=wanted):
-                children.setdefault(_namespace(saved.config), []).append(saved)
+                children.setdefault(namespace_of(saved.config), []).append(saved)
             parents += [history[0] for name, history in children.items() if name not in found]
             found = children | found
         return found
@@ -222,7 +222,7 @@ class ThreadStatus:
         return [task for saved in past for task in stored_tasks(saved)]
 
 
-def _namespace(config: RunnableConfig) -> str:
+def namespace_of(config: RunnableConfig) -> str:
     return str(config["configurable"].get("checkpoint_ns", ""))
 
 

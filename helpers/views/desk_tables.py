@@ -28,7 +28,7 @@ def waiting_ticket(desk: Desk, ticket: Ticket) -> Markup:
 
 def decided_ticket(desk: Desk, ticket: Ticket, was_first: bool | None) -> Markup:
     """Who decided what, from the audit trail. `was_first` is None if this reader did not click."""
-    lines = []
+    lines: list[str] = []
     if was_first is False:
         lines.append(html("<b>{}</b>", _("Your click came too late, and was not recorded.")))
     outcome = _(_OUTCOMES.get(ticket.status, _NOT_PAID)).format(
