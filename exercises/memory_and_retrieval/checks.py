@@ -1,4 +1,4 @@
-"""Long-term memory and retrieval."""
+"""Long-term memory and RAG."""
 
 import traceback
 from typing import Any
@@ -30,30 +30,30 @@ class WatchedStore(InMemoryStore):
     def delete(self, namespace: tuple[str, ...], key: str) -> None:
         self.misses += self.get(namespace, key) is None
         if self.misses > 100:
-            fail(_("`delete` keeps missing its item. Delete with `item.namespace`."))
+            fail(_("`delete` does not find the items. Delete with `item.namespace`."))
         super().delete(namespace, key)
 
 
 @exercise(
     "13.1",
-    N_("There are two faults. How many items does `search` give, and where does each live?"),
+    N_("There are two bugs. How many items does `search` return, and in which namespaces?"),
     N_("Search again until nothing is found, and delete with `item.namespace`."),
     why=N_(
-        "`search` gives one batch, from the namespace and all below it. `delete` needs the item's"
-        " own namespace, and says nothing if the item is not there."
+        "One `search` returns a limited number of items, also from deeper namespaces. `delete` "
+        "needs the item's own namespace, and raises no error if the item is not there."
     ),
 )
 def forget(answer: Any) -> None:
-    limit = judge_forgetting(answer, 2)
-    judge_forgetting(answer, 2, "home")
-    judge_forgetting(answer, 0)
-    judge_forgetting(answer, 25, "notes", "old")
+    limit = check_forgetting(answer, 2)
+    check_forgetting(answer, 2, "home")
+    check_forgetting(answer, 0)
+    check_forgetting(answer, 25, "notes", "old")
     if limit <= 10_000:  # above that, the check would take too long
-        judge_forgetting(answer, limit + 1)
+        check_forgetting(answer, limit + 1)
 
 
-def judge_forgetting(answer: Any, count: int, *below: str) -> int:
-    """Judge one customer's items, and return the largest `limit` that the answer searched with."""
+def check_forgetting(answer: Any, count: int, *below: str) -> int:
+    """Check one customer's items, and return the largest `limit` that the answer searched with."""
     store = WatchedStore()
     for other in (("memories", "customer-71"), ("memories", "customer-8"), ("a", "customer-7")):
         store.put(other, "0", {"text": "keep"})
@@ -62,35 +62,27 @@ def judge_forgetting(answer: Any, count: int, *below: str) -> int:
         store.put(("memories", "customer-7", *below), str(number), {"text": "drop"})
     kit.require_function(answer, may_return_none=True)(store, "customer-7")
     for lost in sorted(others - contents(store).keys()):
-        fail(
-            _("You also deleted `{item}`, which is not one of this customer's memories."), item=lost
-        )
+        fail(_("You also deleted `{item}`, which is not this customer's memory."), item=lost)
     if left := len(contents(store)) - len(others):
         not_started_if(True)
         if left == count and below:
             fail(_("Items in a deeper namespace are left. Delete with `item.namespace`."))
         if store.was_offset:
-            fail(_("Items were skipped. Deleting moves the rest up, so `offset` jumps some."))
+            fail(_("`offset` skipped some items, because deleting changes their positions."))
         fail_if(left == count, _("None of the customer's items was deleted."))
-        fail(
-            _("{left} of {count} items are left. One `search` stops at its `limit`."),
-            left=left,
-            count=count,
-        )
+        fail(_("{left} items are left. One `search` stops at its `limit`."), left=left)
     return store.largest_limit
 
 
 @exercise(
     "13.2",
-    N_("Add the parameter `runtime: ToolRuntime[Login]`. It has the store and the login."),
-    N_("Refuse first. Then `get` the old item, which may be `None`, and only then `put`."),
+    N_("Add the parameter `runtime: ToolRuntime[Login]`. It has `.store` and `.context`."),
+    N_("Check the arguments first. Then `get` the old item, which may be `None`. Then `put`."),
     why=N_(
-        "The topic is the key, so a new choice replaces the old. Only listed words are saved, so "
-        "nobody can leave an instruction in the store."
+        "The topic is the key, so a new choice replaces the old. Only allowed values are saved, "
+        "so nobody can put an instruction in the store."
     ),
-    errors={
-        "'Item' object": N_("`get` gives an item. The dict that you saved is the item's `.value`.")
-    },
+    errors={"'Item' object": N_("`get` returns an item. Your dict is the item's `.value`.")},
 )
 def set_preference(answer: Any) -> None:
     if set(kit.require_tool(answer).args) != {"topic", "choice"}:
@@ -117,18 +109,12 @@ def set_preference(answer: Any) -> None:
             if not saved:
                 fail(_("Nothing was saved. Use `runtime.store`, and not the lesson's `store`."))
             if not any(customer in path for path in saved):
-                fail(_("The namespace does not hold the id of the customer who is logged in."))
-            fail(_("The store does not hold what it should. Each item is shown as namespace/key."))
+                fail(_("The namespace does not contain the authenticated user's id."))
+            fail(_("The store has the wrong items. Each item is shown as namespace/key."))
         if choice not in result.text or (old and old["choice"] not in result.text):
             if old and result.text.count(choice) > 1:
-                fail(
-                    _("The new choice is given as the old one too. `get` before you `put`."),
-                    yours=result,
-                )
-            fail(
-                _("The text should name the new choice, and the old one if there was one."),
-                yours=result,
-            )
+                fail(_("The text has the new choice twice. `get` before you `put`."), yours=result)
+            fail(_("The text should name the new choice, and the old one if any."), yours=result)
     for topic, choice, allowed in (
         ("refunds", "email", ("contact", "wrapping")),
         ("contact", "gift", ("email", "phone")),
@@ -138,9 +124,7 @@ def set_preference(answer: Any) -> None:
         if contents(store) != expected:
             fail(_("A topic or a choice that is not allowed was saved."))
         if result.status != "error":
-            fail(
-                _("Refuse by raising `ToolException`, so that it counts as an error."), yours=result
-            )
+            fail(_("Raise `ToolException`, so that the result is an error."), yours=result)
         if not all(word in result.text for word in allowed):
             fail(_("The error should list what is allowed."), yours=result)
 
@@ -152,10 +136,10 @@ PAGES = {"A": "80°\n\n10°\n\n14°\n\n19°", "B": "150°\n\n40°", "C": "95°"}
 @exercise(
     "13.3",
     N_("Keep a list of `(title, chunk)` pairs in the order of the index's rows."),
-    N_("Search for all of the chunks. Keep the first that you meet of each page, then cut."),
+    N_("Rank all the chunks. Keep the first chunk of each page, and return the first `k` pages."),
     why=N_(
-        "The index ranks chunks, and the caller wants pages. Asking it for only `k` chunks could "
-        "give `k` pieces of one page."
+        "The index ranks chunks, but the caller wants pages. The best `k` chunks could all be "
+        "from one page."
     ),
 )
 def build_search(answer: Any) -> None:
@@ -166,7 +150,7 @@ def build_search(answer: Any) -> None:
             fail(_("`vectors_of` takes a list of strings, even for one text."))
         for text in texts:
             if not text.removesuffix("°").isdigit():
-                fail(_("Embed each paragraph by itself, as it stands."), yours=text)
+                fail(_("Embed each chunk separately and unchanged."), yours=text)
         embedded.extend(texts)
         angles = np.radians([int(text.removesuffix("°")) for text in texts])
         return np.array([[np.cos(a), np.sin(a), 0] for a in angles], dtype="float32")
@@ -175,12 +159,7 @@ def build_search(answer: Any) -> None:
         find = kit.require_function(kit.require_function(answer)(dict(PAGES), vectors_of))
     except AssertionError as error:  # FAISS gives it no text
         if "self.d" in str(traceback.extract_tb(error.__traceback__)[-1].line):
-            fail(
-                _(
-                    "The index was made for vectors of another size. Give it `.shape[1]` of the "
-                    "array that `vectors_of` returns, which need not be `DIMS`."
-                )
-            )
+            fail(_("The index expects vectors of another size. Use `.shape[1]`, and not `DIMS`."))
         raise
     for query, k, expected in (
         ("94°", 1, [("C", "95°")]),
@@ -196,29 +175,27 @@ def build_search(answer: Any) -> None:
             fail(_("`find` should return a list of `(title, chunk)` pairs."))
         if differs([tuple(pair) for pair in got], expected):
             titles = [pair[0] for pair in got]
-            if len(set(titles)) < len(titles):
-                fail(_("A page appears twice. Keep only its best chunk."))
+            fail_if(len(set(titles)) < len(titles), _("A page appears twice. Keep its best chunk."))
             fail_if(len(got) > k, _("There are more than `k` pages."))
-            if len(got) < len(expected):
-                fail(_("Too few pages. The nearest chunks may share a page."))
+            fail_if(len(got) < len(expected), _("Too few pages. One page can have several chunks."))
             if titles == [title for title, _chunk in expected]:
-                fail(_("The pages are right, but not each with its best chunk."))
-            fail(_("Those are not the nearest pages, best first. Here, close numbers are near."))
+                fail(_("The pages are right, but a chunk is not the best one of its page."))
+            fail(_("Return the most similar pages, best first. Here, close numbers are similar."))
     if embedded.count("150°") > 1:
         fail(_("The chunks were embedded again for each query. Do it once, outside `find`."))
 
 
 @exercise(
     "13.4",
-    N_("Return `False` at the first thing that is wrong, and `True` only at the very end."),
-    N_("Compare `urlsplit(link).netloc` with `!=`. A false link can contain the true name."),
+    N_("Return `False` as soon as a rule is broken, and `True` only after all the tests."),
+    N_("Compare `urlsplit(link).netloc` with `!=`. A fake link can contain the real name."),
     why=N_(
-        "The test lists what is allowed and refuses the rest. It is plain code, so no page can "
-        "talk it round. It does not prove that the words are true."
+        "This guardrail accepts only known pages and links. It uses no model, so a prompt "
+        "injection cannot change its decision. It does not prove that the answer is true."
     ),
 )
 def vet(answer: Any) -> None:
-    def judge(passes: bool, rule: str, *drafts: str) -> None:
+    def expect(passes: bool, rule: str, *drafts: str) -> None:
         for draft in drafts:
             given(draft=draft, titles=["a", "b"])
             got = kit.outcome(ValueError, kit.require_function(answer), draft, ["a", "b"])
@@ -227,52 +204,49 @@ def vet(answer: Any) -> None:
                 require(isinstance(got, bool | ValueError), _("Return `True` or `False` itself."))
                 fail(rule)
 
-    correct = _(
-        "This draft keeps every rule, so it should pass. It has no link, and it needs none."
-    )
-    own_link = _(
-        "A good link was refused. Its `.scheme` is `https`, with no `://`, and its `.netloc` is "
-        "`shop.example`, with no path."
-    )
+    correct = _("This draft follows every rule. A draft does not need a link.")
+    own_link = _("A good link was refused. `.scheme` has no `://`, and `.netloc` has no path.")
     other_site = _("A link's site is not exactly `shop.example`. Compare each link's `.netloc`.")
     every_link = _("One link is good and one is not. Return `True` only after testing them all.")
-    judge(True, correct, "[a]", "[b] [a] [b]")
-    judge(True, own_link, "[b] https://shop.example/help https://shop.example [a]")
-    judge(False, _("This draft cites no page at all."), "https://shop.example/help")
-    judge(False, _("This draft cites a page that is not in `titles`."), "[c]", "[a] [c]", "[c] [a]")
-    judge(False, other_site, "[a] https://other.example/help", "[a] https://myshop.example/")
-    judge(False, other_site, "[a] https://shop.example.other.example/")
-    judge(False, other_site, "[a] https://shop.example@other.example/")
-    judge(False, other_site, "[a] https://other.example\\@shop.example/")  # a browser reads \ as /
-    judge(False, other_site, "[a] https://other.example/shop.example")
-    judge(False, every_link, "[a] https://shop.example/ https://other.example/")
-    judge(False, every_link, "[a] https://other.example/ https://shop.example/")
-    judge(False, _("A link does not start with `https://`."), "[a] http://shop.example/")
-    judge(False, _("A link that cannot be read should give `False`."), "[a] https://[shop.example")
+    expect(True, correct, "[a]", "[b] [a] [b]")
+    expect(True, own_link, "[b] https://shop.example/help https://shop.example [a]")
+    expect(False, _("This draft cites no page at all."), "https://shop.example/help")
+    expect(
+        False, _("This draft cites a page that is not in `titles`."), "[c]", "[a] [c]", "[c] [a]"
+    )
+    expect(False, other_site, "[a] https://other.example/help", "[a] https://myshop.example/")
+    expect(False, other_site, "[a] https://shop.example.other.example/")
+    expect(False, other_site, "[a] https://shop.example@other.example/")
+    expect(False, other_site, "[a] https://other.example\\@shop.example/")  # a browser reads \ as /
+    expect(False, other_site, "[a] https://other.example/shop.example")
+    expect(False, every_link, "[a] https://shop.example/ https://other.example/")
+    expect(False, every_link, "[a] https://other.example/ https://shop.example/")
+    expect(False, _("A link does not start with `https://`."), "[a] http://shop.example/")
+    expect(False, _("A link that cannot be read should give `False`."), "[a] https://[shop.example")
 
 
 @exercise(
     "13.5",
-    N_("Keep two lists in the state: the queries tried, and the titles graded."),
+    N_("Keep two lists in the state: the tried queries, and the graded titles."),
     N_(
         "Give those lists no reducer, so that a first node can empty them. Use one router after "
-        "grading, and another after rewording."
+        "grading, and another after rewriting."
     ),
     why=N_(
-        "The loop has three ways out: a page passes, the limit is reached, or nothing new is left"
-        " to try. The first node clears what the checkpointer kept from the last question."
+        "The loop ends when a page is relevant, at the limit, or when a query repeats. The first "
+        "node clears what the checkpointer kept from the last question."
     ),
 )
 def build_researcher(answer: Any) -> None:
-    judge_research(answer, {"q": "AbC"}, {}, ["q"])
-    judge_research(answer, {"q": "ab", "q+": "bD"}, {}, ["q", "q+"])
-    judge_research(answer, {"q": "ab", "q+": "", "q++": "aE"}, {}, ["q", "q+", "q++"])
-    judge_research(answer, {"q": "a", "q+": "b", "q++": "ab", "q+++": "F"}, {}, ["q", "q+", "q++"])
-    judge_research(answer, {"q": "a"}, {"q": "q"}, ["q"])
-    judge_research(answer, {"q": "a"}, {"q+": "q"}, ["q", "q+"])
+    check_research(answer, {"q": "AbC"}, {}, ["q"])
+    check_research(answer, {"q": "ab", "q+": "bD"}, {}, ["q", "q+"])
+    check_research(answer, {"q": "ab", "q+": "", "q++": "aE"}, {}, ["q", "q+", "q++"])
+    check_research(answer, {"q": "a", "q+": "b", "q++": "ab", "q+++": "F"}, {}, ["q", "q+", "q++"])
+    check_research(answer, {"q": "a"}, {"q": "q"}, ["q"])
+    check_research(answer, {"q": "a"}, {"q+": "q"}, ["q", "q+"])
 
 
-def judge_research(answer: Any, found: Any, rewrites: Any, queries: list[str]) -> None:
+def check_research(answer: Any, found: Any, rewrites: Any, queries: list[str]) -> None:
     """`found` has a letter for each page that a query finds. A capital answers the question."""
     searches, graded, reworded = list[str](), list[str](), list[str]()
     titles = dict.fromkeys(title for query in queries for title in found.get(query, ""))
@@ -286,7 +260,7 @@ def judge_research(answer: Any, found: Any, rewrites: Any, queries: list[str]) -
         if not str(page).startswith("text "):
             fail(_("Give `answers` the text of a page first, and then the question."))
         if question != "q":
-            fail(_("A page was graded against another text than the customer's question."))
+            fail(_("Grade each page against the customer's question, and not another text."))
         graded.append(page)
         return page[-1].isupper()
 
@@ -294,7 +268,7 @@ def judge_research(answer: Any, found: Any, rewrites: Any, queries: list[str]) -
         reworded.append(query)
         return rewrites.get(query, f"{query}+")
 
-    def judge_question() -> None:
+    def check_question() -> None:
         searches[:], graded[:], reworded[:] = [], [], []
         state = run.send({"question": "q"}).state
         if len(set(graded)) < len(graded):
@@ -304,37 +278,27 @@ def judge_research(answer: Any, found: Any, rewrites: Any, queries: list[str]) -
             fail_if(len(searches) > 3, _("There were more than three searches."))
             if reworded[:2] == ["q", "q"]:
                 fail(_("`reword` was given the question again. Give it the latest query."))
-            fail(
-                _("These are not the queries that should be searched for. Pages in capitals pass.")
-            )
+            fail(_("The queries are wrong. Here, a page with a capital letter is relevant."))
         if "sources" not in state:
             fail(_("The run ended with no `sources`. Write it even when the list is empty."))
         got = state["sources"]
         if differs(sorted(got) if isinstance(got, list) else got, sources):
-            fail(_("`sources` should list the title of every page that passed, and no other."))
+            fail(_("`sources` should list the title of every relevant page, and no other."))
         fail_if(len(graded) < len(titles), _("A page was found but never graded."))
         if len(reworded) > len(queries) - (bool(sources) or len(queries) == 3):
             fail(_("`reword` was called when no search could follow. That call is wasted."))
 
     given(question="q", search=found)
-    run = kit.Run(
-        kit.require_checkpointer(kit.require_built_graph(answer, search, answers, reword))
-    )
-    judge_question()
+    graph = kit.require_built_graph(answer, search, answers, reword)
+    run = kit.Run(kit.require_checkpointer(graph))
+    check_question()
     first = run.state
     try:
-        judge_question()
+        check_question()
     except kit.Wrong as wrong:
         for key, old in first.items():
             is_kept = isinstance(old, list) and old and run.state[key][: len(old)] == old
             if is_kept and kit.has_reducer(run.graph, key):
-                fail(
-                    _(
-                        "`{key}` still holds the first question's entries. It has a reducer, so "
-                        "an empty update cannot clear it. Drop the reducer, and return the whole "
-                        "list."
-                    ),
-                    key=key,
-                )
+                fail(_("`{key}` still holds the old entries. Remove its reducer."), key=key)
         message = _("A second question on the thread went wrong. Reset the state in a first node.")
         raise kit.Wrong(f"{message} {wrong.diagnosis}", wrong.rows) from None

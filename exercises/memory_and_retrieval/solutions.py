@@ -32,7 +32,7 @@ def build_search(pages, vectors_of):
     index.add(vectors)
 
     def find(query, k):
-        # The k nearest chunks might all be from one page, so we rank every chunk.
+        # The k best chunks might all be from one page, so we rank every chunk.
         _scores, rows = index.search(vectors_of([query]), len(chunks))
         best = {}
         for row in rows[0]:

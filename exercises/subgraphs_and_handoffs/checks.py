@@ -1,4 +1,4 @@
-"""Subgraphs, Send and handoffs."""
+"""Subgraphs, Send and multi-agent systems."""
 
 import operator
 from functools import partial
@@ -24,13 +24,13 @@ class Checkout(TypedDict):
 
 @exercise(
     "14.1",
-    N_("Write two small classes: one for what goes in, and one for what comes out."),
+    N_("Write two small classes: one for the input, and one for the output."),
     N_("Pass them to `StateGraph(Parcel, input_schema=..., output_schema=...)`."),
     why=N_(
-        "The input schema makes `charges` start empty, so only the postage comes back. The output"
+        "The input schema makes `charges` start empty, so only the postage is returned. The output"
         " schema keeps the subgraph's `rate` from replacing the parent's."
     ),
-    errors={"KeyError: 'weight'": N_("`weight` never came in. It belongs in the input schema.")},
+    errors={"KeyError: 'weight'": N_("`weight` is missing. Add it to the input schema.")},
 )
 def shipping(answer: Any) -> None:
     checkout = StateGraph(Checkout).add_node("shipping", kit.require_graph(answer))
@@ -41,13 +41,10 @@ def shipping(answer: Any) -> None:
         is_doubled = state["charges"][: 2 * len(goods)] == goods * 2
         not_started_if(is_doubled)
         if differs(state["charges"], [*goods, 3 * weight]):
-            if is_doubled:
-                fail(_("The goods are charged twice. Keep `charges` out of the input schema."))
+            fail_if(is_doubled, _("The goods are charged twice. Keep `charges` out of the input."))
             if state["charges"] == goods:
-                fail(_("No postage came back. Is `charges` in the output schema?"))
-            fail(
-                _("The checkout should end with its own charges, and then the postage at 3 a unit.")
-            )
+                fail(_("No postage was returned. Is `charges` in the output schema?"))
+            fail(_("`charges` should hold the checkout's charges, and then `3 * weight`."))
         if differs(state["rate"], 20):
             fail(_("The checkout's `rate` was replaced. Keep `rate` out of the output schema."))
     given(weight=1)
@@ -65,32 +62,30 @@ def built(answer: Any, *arguments: Any) -> Any:
 
 @exercise(
     "14.2",
-    N_("Put the courier and the weight in each `Send`, and gather the offers with a reducer."),
+    N_("Put the courier and the weight in each `Send`, and collect the prices with a reducer."),
     N_(
-        "Catch the error in the node that asks, and add no offer. With no couriers, the router "
-        "must go straight to the node that picks."
+        "Catch the error in the node that calls `ask`, and add no price. With no couriers, the "
+        "router must go straight to the node that writes `best`."
     ),
     why=N_(
-        "An error in one `Send` would fail the whole step, so each run handles its own. The "
-        "offers arrive in the order sent, and `min` keeps the first of equals."
+        "An error in one `Send` would end the whole run, so the node catches it. The prices have "
+        "the order of the `Send` objects, and `min` returns the first of equal values."
     ),
-    errors={
-        "^ConnectionError": N_("One courier's `ConnectionError` ended the whole run. Catch it.")
-    },
+    errors={"^ConnectionError": N_("One courier's `ConnectionError` ended the run. Catch it.")},
 )
 def build_quotes(answer: Any) -> None:
     down = ConnectionError()
-    judge_quotes(answer, {"air": 30, "van": 8, "sea": 12}, "van")
-    judge_quotes(answer, {"van": 9, "sea": 7, "air": 7, "truck": 7}, "sea")
-    judge_quotes(answer, {"air": down, "van": 5, "bike": 0}, "bike")
-    judge_quotes(answer, {"air": down}, None)
-    judge_quotes(answer, {}, None)
+    check_quotes(answer, {"air": 30, "van": 8, "sea": 12}, "van")
+    check_quotes(answer, {"van": 9, "sea": 7, "air": 7, "truck": 7}, "sea")
+    check_quotes(answer, {"air": down, "van": 5, "bike": 0}, "bike")
+    check_quotes(answer, {"air": down}, None)
+    check_quotes(answer, {}, None)
     with_bug = {"air": ZeroDivisionError(), "van": 5}
-    if not kit.outcome(ZeroDivisionError, judge_quotes, answer, with_bug, "van"):
+    if not kit.outcome(ZeroDivisionError, check_quotes, answer, with_bug, "van"):
         fail(_("A bug in `ask` was hidden. Catch only `ConnectionError`."))
 
 
-def judge_quotes(answer: Any, prices: dict[str, Any], best: str | None) -> None:
+def check_quotes(answer: Any, prices: dict[str, Any], best: str | None) -> None:
     asked, tasks, steps, parcel_weight = [], set(), set(), len(prices) + 4
 
     def ask(courier: str, weight: int) -> Any:
@@ -104,26 +99,22 @@ def judge_quotes(answer: Any, prices: dict[str, Any], best: str | None) -> None:
         return prices[courier]
 
     given(prices)
+    graph = built(answer, ask)
     try:
-        state = kit.Run(
-            built(answer, ask), {"couriers": list(prices), "weight": parcel_weight}
-        ).state
+        state = kit.Run(graph, {"couriers": list(prices), "weight": parcel_weight}).state
     except KeyError as error:
-        if error.args[0] in ("weight", "couriers") and not asked:
-            fail(
-                _("`{key}` is missing. A node sees only the dict in its `Send`, or declared keys."),
-                key=error.args[0],
-            )
+        if (key := error.args[0]) in ("weight", "couriers") and not asked:
+            fail(_("`{key}` is missing. Is it in the state class, and in each `Send`?"), key=key)
         raise
     require_equal(sorted(asked), sorted(prices), _("Each courier should be asked exactly once."))
     if len(tasks) < len(prices) or len(steps) > 1:
         fail(_("The couriers were asked one after another. Make one `Send` for each."))
     if not (prices or "best" in state):
-        fail(_("With no couriers there is no `Send`, so nothing wrote `best`. Route past them."))
+        fail(_("With no couriers there is no `Send`. Route to the node that writes `best`."))
     require("best" in state, _("The run ended with no `best`."))
     if differs(state["best"], best):
         if best and prices.get(str(state["best"])) == prices[best]:
-            fail(_("On a tie, take the courier that comes first in `couriers`."))
+            fail(_("If prices are equal, take the courier that comes first in `couriers`."))
         fail(_("`best` should be the name of the cheapest courier that answered, or else `None`."))
 
 
@@ -135,42 +126,40 @@ def judge_quotes(answer: Any, prices: dict[str, Any], best: str | None) -> None:
         "router returns one `Send` for each claim."
     ),
     why=N_(
-        "Each `Send` runs the subgraph with checkpoints of its own, so each claim pauses and "
-        "resumes alone. `paid` does not double, because the `Send` does not carry it in."
+        "Each `Send` runs the subgraph with its own checkpoints, so each claim is resumed "
+        "separately. `paid` is not duplicated, because it is not in the `Send`'s dict."
     ),
     errors={
         "^InvalidUpdateError: At key '(?:id|amount)'": N_(
             "Several claims wrote their own `id` or `amount` to the parent at once. A subgraph "
-            "hands back every key that the two states share, so keep those out of the parent's."
+            "returns every key that both states have, so remove these from the parent's state."
         )
     },
 )
 def build_claims(answer: Any) -> None:
     amounts = {"C-1": 49, "C-2": 50, "C-3": 300, "C-4": 75, "C-5": 90, "C-6": 49.5, "C-7": 60}
+    amounts = {id: kit.money(amount) for id, amount in amounts.items()}
     payments, waiting, due, answers = [], {}, ["C-1", "C-6"], dict[str, Any]()
-    graph = kit.require_checkpointer(
-        built(answer, lambda id, amount: payments.append((id, amount)))
-    )
+    graph = built(answer, lambda id, amount: payments.append((id, amount)))
+    kit.require_checkpointer(graph)
     given(amounts)
     run = kit.Run(graph, {"claims": [{"id": id, "amount": n} for id, n in amounts.items()]})
     for interrupt in run.interrupts:
         shown = interrupt.value if isinstance(interrupt.value, dict) else {}
         if (shown.get("id"), shown.get("amount")) not in amounts.items():
-            fail(_("Pause with a dict that has the claim's `id` and `amount`."))
+            fail(_("Call `interrupt` with a dict that has the claim's `id` and `amount`."))
         waiting[shown["id"]] = interrupt.id
     if differs(sorted(waiting), ["C-2", "C-3", "C-4", "C-5", "C-7"]):
         fail_if(len(waiting) == 1, _("Only one claim is waiting. Give each claim its own `Send`."))
-        fail(_("Every claim of 50 or more should be waiting, and no other."))
+        fail(_("Every claim of $50 or more should be waiting, and no other."))
 
     def require_due_payments() -> None:
         given(claims=amounts, answers=answers)
         if differs(sorted(payments), sorted((id, amounts[id]) for id in due)):
             paid = {id for id, _amount in payments}
-            if len(paid) < len(payments):
-                fail(_("A claim was paid twice. Pay in a node of its own."))
-            fail_if(paid - set(due), _("A claim was paid without the answer `True`."))
-            if set(due) - paid:
-                fail(_("A claim that is due is unpaid. It must not wait for others."))
+            fail_if(len(paid) < len(payments), _("A claim was paid twice. Pay in a separate node."))
+            fail_if(paid - set(due), _("A claim was paid without the resume value `True`."))
+            fail_if(set(due) - paid, _("A claim is not paid yet. It must not wait for others."))
             fail(_("Call `pay(id, amount)` with the claim's own id and amount."))
 
     require_due_payments()
@@ -181,12 +170,7 @@ def build_claims(answer: Any) -> None:
         require_due_payments()
     if differs(sorted(run.state.get("paid", ())), sorted(due)):
         if not run.state.get("paid"):
-            fail(
-                _(
-                    "The claims were paid, but no id reached `paid`. The subgraph has to write "
-                    "that key, and both states have to declare it."
-                )
-            )
+            fail(_("`paid` is empty. Declare it in both states, and write it in the subgraph."))
         fail(_("The state's `paid` should list each paid id once."))
 
 
@@ -202,11 +186,11 @@ def subagent(name: str, seen: list[list[str]]) -> Any:
 
 @exercise(
     "14.4",
-    N_('Invoke the specialist inside a node, and return only `result["messages"][-1]`.'),
+    N_('Invoke the subagent inside a node, and return only `result["messages"][-1]`.'),
     N_("Count the runs in the state, and set the count to 0 in a node that starts each turn."),
     why=N_(
-        "Calling a subgraph by hand lets you choose what comes back. The limit is in code, so it "
-        "holds whatever the model chooses, and the turn ends normally."
+        "A node that invokes a subgraph can choose what to return. Your code enforces the limit, "
+        "whatever the model chooses, so the turn ends without an error."
     ),
 )
 def build_supervisor(answer: Any) -> None:
@@ -230,52 +214,30 @@ def build_supervisor(answer: Any) -> None:
     ):
         given(choose=script)
         choices[:], seen[:], shown[:] = script, [], []
-        try:
+        unknown = _("That name is not a key of `subagents`, so it should end the turn.")
+        with kit.fail_on(KeyError, unknown, when=not workers):
             got = kit.texts(run.say().messages)
-        except KeyError as error:
-            if not workers and error.args == (script[0],):
-                fail(
-                    _(
-                        "`choose` answered `{name!r}`, and that was looked up as a specialist. "
-                        "End the turn on any name that is not in `specialists`."
-                    ),
-                    name=script[0],
-                )
-            raise
         start, history = len(history) + 1, [*history, "?", *workers]
         if differs(got, history):
             if kit.of_type("tool", run.messages):
-                fail(_("A specialist's tool results are in the history. Keep its last message."))
-            fail_if(len(seen) > 3, _("Specialists ran more than three times in one turn."))
-            fail_if(seen and not workers, _("A name that is no specialist's should end the turn."))
+                fail(_("A subagent's tool results are in the history. Add only its last message."))
+            fail_if(len(seen) > 3, _("Subagents ran more than three times in one turn."))
+            fail_if(seen and not workers, unknown)
             if workers == ["tax", "post"] and got[start:] == ["post"] * 2:
-                fail(
-                    _(
-                        "The same agent ran in place of another. A function that is defined in a "
-                        "loop sees only the loop's last value, so make each node with a function "
-                        "that takes the agent as an argument."
-                    )
-                )
+                fail(_("The wrong subagent ran. Nodes defined in a loop all see its last value."))
             if start > 1 and len(seen) < len(workers):
-                fail(
-                    _("A later turn got fewer than three runs. Is the count set to 0 on each turn?")
-                )
-            fail(_("The history should gain the last message of each specialist that was chosen."))
+                fail(_("A later turn ran too few subagents. Is the count set to 0 on each turn?"))
+            fail(_("Add the last message of each chosen subagent to the history."))
         if any(message.type != "ai" for message in run.messages[start:]):
-            fail(
-                _(
-                    "A specialist's answer was stored as if the customer had said it. Return the "
-                    "message itself, and not its text."
-                )
-            )
+            fail(_("A reply was stored as a user's message. Return the message, and not its text."))
         so_far = [history[: start + n] for n in range(len(workers))]
         if not (seen == so_far == shown[: len(workers)]):
-            fail(_("`choose` and each specialist should get the whole history so far."))
+            fail(_("`choose` and each subagent should get the whole history so far."))
 
 
 MAY_CALL = {"front": ["billing", "orders"], "orders": ["front"], "billing": ["front"]}
 AFTER_THE_APOLOGY = 7  # the turn before this one has a third handoff
-CROWDED_TURN = 8  # in this turn, each handoff has another call beside it
+TURN_WITH_EXTRA_CALLS = 8  # in this turn, each handoff has another call beside it
 TURNS = [  # the handoffs that the models make, and the agents whose models must then be called
     ([], ["front"]),
     (["orders"], ["front", "orders"]),
@@ -290,14 +252,14 @@ TURNS = [  # the handoffs that the models make, and the agents whose models must
 
 @exercise(
     "14.5",
-    N_("Start from `build_pair`. To add the limit, invoke each agent in a node of your own."),
+    N_("Start from the lesson's `team`. To add the limit, invoke each agent in your own node."),
     N_(
         "In that node, count the AI messages since the last human one. Each is a handoff. If "
-        "there are more than two, return the apology and set `active`, in place of invoking."
+        "there are more than two, do not invoke the agent. Return the apology and set `active`."
     ),
     why=N_(
         "An agent's tools decide where it can transfer, and `active` decides where a turn starts."
-        " The limit is in code, so no two models can pass a customer to and fro for ever."
+        " Your code enforces the limit, so the handoffs cannot continue without end."
     ),
 )
 def build_team(answer: Any) -> None:
@@ -312,7 +274,7 @@ def build_team(answer: Any) -> None:
             fail(_("An agent was not given the whole history."))
         kit.require_paired_calls(prompt)
         spoke.append(name)
-        beside: list[Any] = [("made_up", {})] if turn == CROWDED_TURN else []
+        beside: list[Any] = [("made_up", {})] if turn == TURN_WITH_EXTRA_CALLS else []
         return [*beside, (f"transfer_to_{plan.pop(0)}", {})] if plan else f"{name} {turn}"
 
     models = {name: scripted_model([partial(reply, name)] * 50) for name in MAY_CALL}
@@ -322,54 +284,27 @@ def build_team(answer: Any) -> None:
         plan[:], spoke[:] = handoffs, []
         run.say()
         if differs(spoke, speakers):
-            began_wrongly = spoke[:1] != speakers[:1]
-            if turn == CROWDED_TURN and len(spoke) < len(speakers):
-                fail(
-                    _(
-                        "A call beside a handoff was counted as a handoff too, so the turn ended early."
-                    )
-                )
-            if turn == 1 and began_wrongly:
-                fail(
-                    _(
-                        "A new conversation did not reach `front`'s model. Check the router's "
-                        "default. If you define the nodes in a loop, they all see the loop's last"
-                        " agent."
-                    )
-                )
-            if not spoke:
-                fail(
-                    _(
-                        "The turn stopped before any model was called. Is a count left over from "
-                        "earlier turns? Count only this turn's handoffs, and not the answers."
-                    )
-                )
+            if spoke[:1] != speakers[:1]:
+                fail_wrong_start(turn, spoke)
             if spoke == speakers[: len(spoke)]:
-                fail(_("The turn stopped early. Allow two handoffs, counted afresh on each turn."))
-            if turn == AFTER_THE_APOLOGY and began_wrongly:
-                fail(
-                    _(
-                        "The turn after the apology must start with `front`. Set `active` as you apologise."
-                    )
-                )
-            if began_wrongly:
-                fail(
-                    _(
-                        "The turn began with the wrong agent. Keep `active` up to date, and route by it."
-                    )
-                )
+                if turn == TURN_WITH_EXTRA_CALLS:
+                    fail(_("The turn ended early: another tool call was counted as a handoff too."))
+                fail(_("The turn ended early. Allow two handoffs in every turn."))
             if len(handoffs) == 3 < len(spoke):
-                fail(
-                    _(
-                        "A model was called after the third handoff. If you keep a count, note "
-                        "that a handoff leaves the node at once: the lines after `invoke` never "
-                        "run."
-                    )
-                )
+                fail(_("A model was called after the third handoff. Count before you invoke."))
             fail(_("These are not the agents whose models should be called in this turn."))
         kit.require_paired_calls(run.messages)
         last = run.messages[-1]
         if last.type != "ai" or last.tool_calls or not last.text:
-            fail(_("The turn should end with an `AIMessage` in words."))
+            fail(_("The turn should end with an `AIMessage` that has text."))
         if len(handoffs) < 3 and last.text != f"{speakers[-1]} {turn}":
             fail(_("The agent's answer is not the last message of the history."))
+
+
+def fail_wrong_start(turn: int, spoke: list[str]) -> None:
+    if turn == 1:
+        fail(_("`front` did not start. Check the router's default, and nodes defined in a loop."))
+    require(spoke, _("No model was called. Does your count include earlier turns?"))
+    if turn == AFTER_THE_APOLOGY:
+        fail(_("The turn after the apology must start with `front`. Set `active` to it."))
+    fail(_("The turn began with the wrong agent. Update `active`, and route by it."))

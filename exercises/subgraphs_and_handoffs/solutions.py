@@ -1,24 +1,10 @@
 # %% 14.1
-class Parcel(TypedDict):
-    weight: int
-    rate: int
-    charges: Annotated[list[int], operator.add]
-
-
 class WeightIn(TypedDict):
     weight: int
 
 
 class ChargesOut(TypedDict):
     charges: Annotated[list[int], operator.add]
-
-
-def choose_rate(state):
-    return {"rate": 3}
-
-
-def add_postage(state):
-    return {"charges": [state["weight"] * state["rate"]]}
 
 
 builder = StateGraph(Parcel, input_schema=WeightIn, output_schema=ChargesOut)
@@ -29,7 +15,7 @@ shipping = in_line(builder, choose_rate=choose_rate, add_postage=add_postage).co
 class Quotes(TypedDict):
     couriers: list[str]
     weight: int
-    offers: Annotated[list[dict], operator.add]
+    prices: Annotated[list[tuple], operator.add]
     best: str | None
 
 
@@ -40,16 +26,13 @@ def build_quotes(ask):
 
     def quote(job):
         try:
-            price = ask(job["courier"], job["weight"])
+            return {"prices": [(job["courier"], ask(job["courier"], job["weight"]))]}
         except ConnectionError:
-            return {"offers": []}
-        return {"offers": [{"courier": job["courier"], "price": price}]}
+            return {}
 
     def pick(state):
-        if not state["offers"]:
-            return {"best": None}
-        cheapest = min(state["offers"], key=lambda offer: offer["price"])  # the first, on a tie
-        return {"best": cheapest["courier"]}
+        prices = dict(state["prices"])
+        return {"best": min(prices, key=prices.get, default=None)}  # the first of equal prices
 
     builder = StateGraph(Quotes)
     builder.add_node("quote", quote)
@@ -96,25 +79,25 @@ def build_claims(pay):
 
 
 # %% 14.4
-class Shift(MessagesState):
+class Supervision(MessagesState):
     runs: int
     chosen: str
 
 
-def build_supervisor(choose, specialists):
+def build_supervisor(choose, subagents):
     def begin(state):
-        return {"runs": 0}  # or the checkpointer would carry the count into the next turn
+        return {"runs": 0}  # the checkpointer has kept the last turn's count
 
     def supervisor(state):
-        if state["runs"] < 3 and (name := choose(state["messages"])) in specialists:
+        if state["runs"] < 3 and (name := choose(state["messages"])) in subagents:
             return Command(update={"chosen": name}, goto="work")
         return Command(goto=END)
 
     def work(state):
-        result = specialists[state["chosen"]].invoke({"messages": state["messages"]}, config=LIMIT)
+        result = subagents[state["chosen"]].invoke({"messages": state["messages"]}, config=LIMIT)
         return {"messages": [result["messages"][-1]], "runs": state["runs"] + 1}
 
-    builder = in_line(StateGraph(Shift), begin=begin, supervisor=supervisor)
+    builder = in_line(StateGraph(Supervision), begin=begin, supervisor=supervisor)
     builder.add_node("work", work)
     builder.add_edge("work", "supervisor")
     return builder.compile(checkpointer=InMemorySaver())
@@ -135,18 +118,18 @@ def handoffs_this_turn(messages):
     for message in reversed(messages):
         if message.type == "human":
             break
-        if message.type == "ai":  # an answer in words would have ended the turn
+        if message.type == "ai":  # a reply without a tool call would have ended the turn
             count += 1
     return count
 
 
-def member(model, others):
-    """A node that runs one agent, unless the customer has been passed round enough."""
+def agent_node(model, others):
+    """A node that runs one agent, unless this turn has had too many handoffs."""
     agent = create_agent(model, tools=[handoff_to(other, SUBJECTS[other]) for other in others])
 
     def run(state):
         if handoffs_this_turn(state["messages"]) > 2:
-            sorry = AIMessage("Sorry, we could not find the right colleague.")
+            sorry = AIMessage("Sorry, we could not find the right agent for you.")
             return {"messages": [sorry], "active": "front"}
         return agent.invoke({"messages": state["messages"]}, config=LIMIT)
 
@@ -156,6 +139,6 @@ def member(model, others):
 def build_team(models):
     builder = StateGraph(Team)
     for name, others in MAY_CALL.items():
-        builder.add_node(name, member(models[name], others))
+        builder.add_node(name, agent_node(models[name], others))
     builder.add_conditional_edges(START, lambda state: state.get("active", "front"), list(MAY_CALL))
     return builder.compile(checkpointer=InMemorySaver())
