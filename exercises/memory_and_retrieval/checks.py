@@ -113,7 +113,7 @@ def set_preference(answer: Any) -> None:
             fail(_("The store has the wrong items. Each item is shown as namespace/key."))
         if choice not in result.text or (old and old["choice"] not in result.text):
             if old and result.text.count(choice) > 1:
-                fail(_("The text has the new choice twice. `get` before you `put`."), yours=result)
+                fail(_("Your text has the wrong old choice. `get` before you `put`."), yours=result)
             fail(_("The text should name the new choice, and the old one if any."), yours=result)
     for topic, choice, allowed in (
         ("refunds", "email", ("contact", "wrapping")),
