@@ -56,6 +56,16 @@ def button(output, name):
     return output.get_by_role("button", name=name, exact=True, disabled=False)
 
 
+def test_lesson_00_approves_a_refund_and_opens_a_page_of_docs(server, browser):
+    tab = lesson(browser, server, "00")
+    (chat,) = outputs(tab, "Chat(")
+    button(chat, "Please refund order A-1001.").click()
+    button(chat, "Approve").click()
+    expect(chat).to_contain_text("Order A-1001 has been refunded.")
+    tab.page.get_by_role("link", name="glossary", exact=True).click()
+    expect(tab.page.locator(".jp-MarkdownViewer h1")).to_contain_text("Glossary")
+
+
 def test_lesson_06_with_its_buttons_and_its_form(server, browser):
     tab = lesson(browser, server, "06")
     for by_hand in outputs(tab, "on_click("):
