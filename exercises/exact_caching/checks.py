@@ -8,93 +8,79 @@ from helpers.language import N_, _
 from .. import kit
 from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
 
+SAME_KEY = N_("Two different questions share a key.")
+JOINED = N_("The key joins the values with nothing between them. Use the `repr()` of a tuple.")
+UNORDERED = N_("The key does not show which value is which. Use a tuple, not a set or `sorted()`.")
+SEPARATOR = N_("A value can contain your separator too. Use the `repr()` of a tuple.")
+
 
 @exercise(
     "3.1",
-    N_("The node says that it may be cached. Where would the answers be kept?"),
+    N_("The node has a cache policy. Where does the graph store the results?"),
     N_("Pass `cache=InMemoryCache()` to `compile()`."),
-    why=N_(
-        "The policy says what to cache and the cache says where. Either one alone does nothing."
-    ),
+    why=N_("The policy says what to cache, and the cache says where. You need both."),
 )
 def stock(answer: Any) -> None:
     if kit.cache_policies(kit.require_graph(answer)) and answer.cache is None:
-        if answer.checkpointer:
-            fail(_("A checkpointer records runs; it never skips a node. Pass `cache=` instead."))
+        fail_if(answer.checkpointer, _("A checkpointer never skips a node. Pass `cache=` instead."))
         not_started_if(True)
     given(questions := ["mug", "mug", "rug"])
     runs = [kit.Run(kit.require_cache(answer), {"question": question}) for question in questions]
     if differs([run.hit for run in runs], [False, True, False], _("cache hit")):
-        fail_if(runs[2].hit, _("A different question was a hit, so the key ignores the question."))
-        fail(_("The repeat was not a hit. The node needs its `cache_policy` as well as the cache."))
+        fail_if(runs[2].hit, _(SAME_KEY))
+        fail(_("The repeated question was a miss. The node needs its `cache_policy` too."))
     for question, run in zip(questions, runs, strict=True):
-        if question not in run.state.get("answer", ""):
-            fail(_("The cache works, but `look_up` no longer answers the question."))
+        require(question in run.state.get("answer", ""), _("`look_up` must answer the question."))
 
 
 def share_key(key: Any, first: dict[str, str], second: dict[str, str]) -> bool:
     given([first, second])
     keys = [kit.require_function(key)(state) for state in (first, second)]
-    if not isinstance(keys[0], str | bytes):
-        fail(_("A key must be a string. `repr()` turns a tuple into one."))
+    require(isinstance(keys[0], str | bytes), _("A key must be a string. Use `repr()` on a tuple."))
     return keys[0] == keys[1]
 
 
 def require_key_for_empty_state(key: Any) -> None:
     given({})
-    got = kit.outcome((KeyError, AttributeError, TypeError), key, {})
-    if isinstance(got, Exception):
+    if isinstance(kit.outcome((KeyError, AttributeError, TypeError), key, {}), Exception):
         fail(_('LangGraph may call it with `{}`. Read the state with `.get(name, "")`.'))
 
 
 def require_separate_parts(key: Any, state: dict[str, str]) -> None:
-    """Find what the key puts between two values, and try values that hold that very text."""
+    """Find the text that the key puts between two values, and try values that contain it."""
     if not isinstance(text := key(state), str):
         return
     for left, right in permutations(state, 2):
         swapped = state | {left: state[right], right: state[left]}
         if swapped != state and share_key(key, state, swapped):
-            fail(
-                _(
-                    "These two inputs share a key, because it forgets which value is which. Use a"
-                    " tuple: a set or `sorted()` loses the order."
-                ),
-                yours=text,
-            )
+            fail(_(UNORDERED), yours=text)
         between, found, _rest = text.partition(state[left])[2].partition(state[right])
         first = state | {left: f"{state[left]}{between}x"}
-        second = state | {right: f"x{between}{state[right]}"}
-        if found and share_key(key, first, second):
-            fail(
-                _(
-                    "These two inputs share a key, because a value can hold your separator too. "
-                    "The `repr()` of a tuple has no such weakness."
-                ),
-                yours=key(first),
-            )
+        if found and share_key(key, first, state | {right: f"x{between}{state[right]}"}):
+            fail(_(SEPARATOR), yours=key(first))
 
 
 @exercise(
     "3.2",
-    N_("Turn all spellings of one question into the same string, and change nothing else."),
-    N_('Lower the case, then use `" ".join(text.split())` as `tidy` did in lesson 01.'),
-    why=N_("A key should drop what cannot change the answer and keep everything that can."),
+    N_("Convert the question to lower case, and put exactly one space between its words."),
+    N_('Call `.lower()`, and then use `" ".join(text.split())`.'),
+    why=N_("The key leaves out only the differences that cannot change the answer."),
 )
 def forgiving_key(answer: Any) -> None:
     def shared(a: str, b: str) -> bool:
         return share_key(answer, {"question": a}, {"question": b})
 
-    joined = _("The key drops every space, so two words become one. Keep one space between words.")
+    joined = _("The key removes every space. Keep one space between words.")
     marks = _("Two different questions share a key. Keep punctuation and symbols as they are.")
     cases = [
-        ("Is the rug red?", "IS THE RUG RED?", True, _("Capitals still change the key.")),
+        ("Is the rug red?", "IS THE RUG RED?", True, _("Capital letters still change the key.")),
         ("Is the rug red?", " Is  the rug red? ", True, _("Extra spaces still change the key.")),
         ("Is the rug red?", "Is the     rug red?", True, _("Extra spaces still change the key.")),
         ("Is 1 2 in stock?", "Is 12 in stock?", False, joined),
         ("Is it $5?", "Is it €5?", False, marks),
         ("Swap red for blue ?", "Swap blue for red ?", False, _("Word order is lost in the key.")),
-        ("Is it no no ?", "Is it no ?", False, _("Two different questions share a key.")),
-        (f"{'very ' * 60}red?", f"{'very ' * 60}big?", False, _("The key drops a question's end.")),
+        ("Is it no no ?", "Is it no ?", False, _(SAME_KEY)),
+        (f"{'very ' * 60}red?", f"{'very ' * 60}big?", False, _("Use the whole question.")),
         ("Is it red?", "Is it red!", False, marks),
         *((f"It is red{mark}", "It is red", False, marks) for mark in "?!.,"),
         ("Is 1.5 m enough?", "Is 15 m enough?", False, marks),
@@ -107,27 +93,23 @@ def forgiving_key(answer: Any) -> None:
 
 @exercise(
     "3.3",
-    N_("Ask of each of the four fields: could it change the answer?"),
-    N_("Put user, model and question in a tuple, and return its `repr()`."),
-    why=N_(
-        "The key holds all that shapes the answer, and the tuple keeps its parts from running together."
-    ),
+    N_("Which of the four fields can change the answer?"),
+    N_("Put the user, the model and the question in a tuple, and return its `repr()`."),
+    why=N_("The key has every field that affects the answer, and the tuple keeps them separate."),
 )
 def safe_key(answer: Any) -> None:
     base = {"user": "u1", "model": "1b", "question": "2 left?", "request_id": "r-1"}
-    run_together = _("The parts run together, so one can spill into the next. Keep them apart.")
-    tidied = _("These may be two different users. Tidy only the question, and never an id.")
-    two_models = _("Two models share a key, so a switch of model changes nothing.")
+    changed_id = _("These may be two different users. Put the id in the key unchanged.")
     cases = [
         ({"user": "u2"}, False, _("Two users share a key, so one gets the other's answer.")),
-        ({"model": "8b"}, False, two_models),
-        ({"question": "Red?"}, False, _("Two different questions share a key.")),
-        ({"request_id": "r-2"}, True, _("The request id is in the key, so nothing ever hits.")),
-        ({"user": "u11", "model": "b"}, False, run_together),
-        ({"model": "1b2", "question": " left?"}, False, run_together),
-        ({"user": "1b", "model": "u1"}, False, _("The key loses which value is which field's.")),
-        ({"user": "U1"}, False, tidied),
-        ({"user": "u1 "}, False, tidied),
+        ({"model": "8b"}, False, _("Two models share a key, so one model's answer is reused.")),
+        ({"question": "Red?"}, False, _(SAME_KEY)),
+        ({"request_id": "r-2"}, True, _("The request id is in the key, so every run is a miss.")),
+        ({"user": "u11", "model": "b"}, False, _(JOINED)),
+        ({"model": "1b2", "question": " left?"}, False, _(JOINED)),
+        ({"user": "1b", "model": "u1"}, False, _(UNORDERED)),
+        ({"user": "U1"}, False, changed_id),
+        ({"user": "u1 "}, False, changed_id),
     ]
     first_four = [share_key(answer, base, base | change) for change, *_rest in cases[:4]]
     not_started_if(first_four == [True, True, False, True])
@@ -139,62 +121,39 @@ def safe_key(answer: Any) -> None:
 
 @exercise(
     "3.4",
-    N_("A hit replays the cached node's route. Let some other node choose the route."),
-    N_("Add a node that returns `{}`, lead `classify` to it, and hang the conditional edge on it."),
-    why=N_(
-        "The costly reading of the text is cached. The decision about money is made afresh each time."
-    ),
+    N_("A hit repeats the cached node's route. Start the conditional edge at another node."),
+    N_("After `classify`, add a node that returns `{}`. Start the conditional edge there."),
+    why=N_("The slow classification is cached, but the router runs for every claim."),
 )
 def claims(answer: Any) -> None:
     kit.require_no_findings(kit.require_cache(kit.require_graph(answer)), "cached-route")
-    seen: set[str] = set()
-    for text, amount in (("vase", 8), ("vase", 5000), ("vase", 49), ("vase", 50), ("rug", 20)):
+    limit, seen = kit.money(50), set()
+    vases = [("vase", amount) for amount in (kit.money(8), kit.money(5000), limit - 1, limit)]
+    for text, amount in [*vases, ("rug", kit.money(20))]:
         given(claim := {"text": text, "amount": amount})
         run = kit.Run(answer, claim)
         if sum(node in ("pay", "ask_a_person") for node in run.nodes) > 1:
-            fail(
-                _(
-                    "This claim took more than one route. A static edge is followed on every run,"
-                    " whatever the router says, so only the router may lead to `pay`."
-                ),
-                yours=run.nodes,
-            )
-        if "kind" not in run.state:
-            fail(_("`classify` never ran. It must come first, straight after `START`."))
-        if "outcome" not in run.state:
-            if run.nodes == ["classify"]:
-                fail(_("The run stopped after `classify`. Add an edge from it to the next node."))
-            fail(_("The run stopped before either route. Draw the graph."))
-        if differs(run.state["outcome"], _("paid") if amount < 50 else _("sent to a person")):
-            fail(
-                _(
-                    "The claim took the wrong route. Under 50 is paid, and the rest goes to a person."
-                )
-            )
+            message = _("This claim took more than one route. Only the router may lead to `pay`.")
+            fail(message, yours=run.nodes)
+        require("kind" in run.state, _("`classify` did not run. Add an edge from `START` to it."))
+        if run.nodes == ["classify"]:
+            fail(_("The run stopped after `classify`. Add an edge from it to the next node."))
+        if differs(
+            run.require_key("outcome"), _("paid") if amount < limit else _("sent to a person")
+        ):
+            fail(_("The claim took the wrong route. Pay only amounts under {limit}."), limit=limit)
         if differs(run.hit, text in seen, _("cache hit")):
-            fail_if(run.hit, _("A different text was a hit, so the key ignores the text."))
-            fail(
-                _("The same text was classified again. Cache `classify`, keyed on the text alone.")
-            )
-        if len(run.steps[0]) > 1:
-            fail(_("Another node runs beside `classify`. Let the decision follow it."))
+            fail_if(run.hit, _("A different text was a hit. Put the text in the key."))
+            fail(_("The same text was classified again. Cache `classify` with `by_text`."))
+        require(len(run.steps[0]) == 1, _("`classify` must finish before any other node starts."))
         seen.add(text)
 
 
 @exercise(
     "3.5",
-    N_(
-        "Use two nodes. One fetches the price and is cached. The other multiplies, and is not. "
-        "Define them inside `build`, so that they can call `fetch_price`."
-    ),
-    N_(
-        "Give the first node `CachePolicy(key_func=..., ttl=300)`, with a key made of the "
-        "customer and the product. End with `return builder.compile(cache=cache)`."
-    ),
-    why=N_(
-        "Only the slow part is cached, under all that it depends on. The quantity is no part of "
-        "that, so it is used in a node that runs every time."
-    ),
+    N_("Define two nodes inside `build`. Cache the one that fetches the price, and not the other."),
+    N_("Use `CachePolicy(key_func=..., ttl=300)`. The key is the customer and the product."),
+    why=N_("The price does not depend on the quantity, so a second, uncached node uses that."),
 )
 def build(answer: Any) -> None:
     prices = {("c1", "1mug"): 7, ("c2", "1mug"): 6, ("c1", "rug"): 90, ("c11", "mug"): 11}
@@ -202,38 +161,29 @@ def build(answer: Any) -> None:
 
     def fetch_price(customer: str, product: str) -> int:
         if (customer, product) not in prices:
-            fail(_("Call `fetch_price(customer, product)`, with the two in that order."))
+            fail(_("Call `fetch_price(customer, product)`, with the arguments in that order."))
         fetched.append((customer, product))
         return prices[customer, product]
 
     graph = kit.require_cache(kit.require_built_graph(answer, fetch_price, cache), cache)
-    run_together = _("The parts run together, so one can spill into the next. Keep them apart.")
     for customer, product, quantity, wrong_hit in (
         ("c1", "1mug", 2, ""),
-        ("c1", "1mug", 5, _("The total is the last run's. Work it out in a node with no cache.")),
-        ("c2", "1mug", 3, _("This customer got another's price. Put the customer in the key.")),
+        ("c1", "1mug", 5, _("The total is from the previous run. Do not cache the total.")),
+        ("c2", "1mug", 3, _("This is another customer's price. Put the customer in the key.")),
         ("c1", "rug", 4, _("This is another product's price. Put the product in the key.")),
-        ("c11", "mug", 3, run_together),
+        ("c11", "mug", 3, _(JOINED)),
     ):
         given(order := {"customer": customer, "product": product, "quantity": quantity})
         run = kit.Run(graph, order)
         if differs(run.require_key("total"), prices[customer, product] * quantity):
             require(run.hit, _("The total is not the price times the quantity."))
             if run.state.get("quantity", quantity) != quantity:
-                fail(
-                    _(
-                        "The cached node returns the whole state, so a hit brings back the old "
-                        "`quantity` too. Return only the price."
-                    )
-                )
+                fail(_("The cached node returns the whole state, with an old `quantity` in it."))
             fail(wrong_hit)
         if fetched.count((customer, product)) > 1:
-            fail(
-                _("The same price was fetched twice. Cache that node, with no quantity in its key.")
-            )
+            fail(_("A price was fetched twice. Cache that node, with no quantity in its key."))
     given("ttl")
-    if differs(set(cache.ttls), {300}):
-        fail(_("A price may be used for 300 seconds. Say so with `ttl=` in the policy."))
+    require_equal(set(cache.ttls), {300}, _("Set the policy's `ttl` to 300 seconds."))
     for policy in kit.cache_policies(graph).values():
         require_key_for_empty_state(policy.key_func)
         require_separate_parts(policy.key_func, {"customer": "c1", "product": "rug"})

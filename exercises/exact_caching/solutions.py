@@ -23,8 +23,7 @@ def safe_key(state):
 
 
 # %% 3.4
-def decide(state):
-    """Changes nothing. It is here so that the router leaves from a node with no cache."""
+def decide(state):  # not cached, so its router runs every time
     return {}
 
 

@@ -35,26 +35,26 @@ def greet(state):
     return {"answer": f"an answer for {state['user']}"}
 
 
-builder = StateGraph(Personal)
-builder.add_node("resolve", resolve_for_user)
-builder.add_node("greet", greet, cache_policy=by_key)
-builder.add_edge(START, "resolve")
-builder.add_edge("resolve", "greet")
-personal = builder.compile(cache=InMemoryCache())
+personal = two_nodes(resolve_for_user, greet, Personal)
 
 
 # %% 4.5
+class PageState(State, total=False):
+    is_first_wording: bool
+
+
 def page_finder(index, find_page):
     def resolve(state):
         match = index.resolve(state["question"])
-        return {"key": match.key, "question": match.question}
+        return {"key": match.key, "is_first_wording": match.question == state["question"]}
 
     def find(state):
         page = find_page(state["question"])
-        index.learn(state["key"], page)  # this node is skipped on a hit
+        if state["is_first_wording"]:
+            index.learn(state["key"], page)
         return {"answer": page}
 
-    return two_nodes(resolve, find)
+    return two_nodes(resolve, find, PageState)
 
 
 # %% 4.6
