@@ -14,7 +14,7 @@ case1 = builder.compile()
 
 # %% 9.2
 def price(state):
-    return {"amount": state["amount"] + 4}  # only what changes
+    return {"amount": state["amount"] + 4}  # only the key that changes
 
 
 builder = StateGraph(Shop)
@@ -113,7 +113,7 @@ def build(send_email):
     builder.add_node("wait", wait)
     builder.add_edge(START, "remind")
     builder.add_edge("remind", "wait")
-    builder.add_conditional_edges("wait", again, ["remind", END])  # the loop is an edge
+    builder.add_conditional_edges("wait", again, ["remind", END])  # this edge makes the loop
     return builder.compile(checkpointer=InMemorySaver())
 
 
