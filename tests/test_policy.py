@@ -147,11 +147,21 @@ def test_what_can_be_read_two_ways_is_never_offered(ticket):
         "Refund 1001.",
         "It broke after 2 days. Refund it all.",
         "How do I get a refund for A-1001?",
+        "I sent it back a week ago. Please refund an order of mine, A-1001.",
     ],
 )
 def test_with_no_amount_what_is_left_is_proposed(ticket):
     assert str(Policy().rule(ticket, order=order(total=45)).money) == "$45.00"
     assert Policy().rule(ticket).route == "escalate"
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["refund a tenner", "refund me a fiver", "a refund of a grand", "I want some money back"],
+)
+def test_an_amount_that_was_not_read_is_not_taken_for_the_whole_order(words):
+    ruling = Policy().rule(f"{words} on A-1001", Reading(kind="refund"), order(total=45))
+    assert (ruling.route, ruling.money) == ("escalate", None)
 
 
 def test_an_amount_that_the_ticket_does_not_state_is_never_offered():

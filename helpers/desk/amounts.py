@@ -67,6 +67,11 @@ _NOT_EXACT = re.compile(
 _A_PART = re.compile(
     r"\b(?:part|partial\w*|some of|keep|difference|shipping|postage|fee|tax)\b|부분|일부|차액|배송비"
 )
+# "Refund a tenner" or "a bit back": what comes after "a" or "some" is not the whole order.
+_INDEFINITE = r"\b(?:an?|some) (?!order|refund|full|day|week|month|@)"
+_UNREAD_AMOUNT = re.compile(
+    rf"(?:refund|reimburse|back)(?: me| us| of)? {_INDEFINITE}|{_INDEFINITE}\w+ back\b"
+)
 _THE_WHOLE = re.compile(
     r"full refund|in full|refund (?:it all|the (?:whole|full|rest|remainder))|전액|전부|나머지"
 )
@@ -111,7 +116,11 @@ def read_amount(ticket: str, currency: str | None = None) -> Money | None:
     may_be_a_part = _A_PART.search(masked) or any(found["c"] for found in amounts)
     if (amounts and asks_for_the_whole) or (may_be_a_part and not is_requested):
         raise Unclear(Why.NO_AMOUNT())
-    return _parsed(amounts[-1], currency) if amounts else None
+    if amounts:
+        return _parsed(amounts[-1], currency)
+    if _UNREAD_AMOUNT.search(masked):
+        raise Unclear(Why.NO_AMOUNT())
+    return None
 
 
 def _parsed(match: re.Match[str], currency: str | None) -> Money:
