@@ -85,9 +85,9 @@ def test_format_2_opens_whole_and_its_unlinked_refund_counts(db):
         assert [refund.amount for refund in desk.refunds()] == [10, 100, 8, 5, 60, 60_000, 7, 9]
 
 
-def test_a_customer_can_confirm_in_a_process_of_another_language(tmp_path, monkeypatch):
-    restore(tmp_path / "db", "desk-v2-{}.sql.gz")
-    with Desk(tmp_path / "db") as desk:
+def test_a_customer_can_confirm_in_a_process_of_another_language(db, monkeypatch):
+    restore(db, "desk-v2-{}.sql.gz")
+    with Desk(db) as desk:
         desk.submit("new", "Please refund $2 on A-1001.", customer="c1")
         monkeypatch.setenv("COURSE_LANGUAGE", "ko")
         for ticket_id in ("confirming", "new"):
