@@ -1,4 +1,4 @@
-"""Support desk."""
+"""Support desk: race conditions and idempotency keys."""
 
 import sqlite3
 from contextlib import suppress
@@ -11,31 +11,28 @@ from .. import kit
 from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
 
 PATHS = {"reply": ["answer"], "ask": ["approve", "act"], "pay": ["act"], "escalate": ["act"]}
-UNSTEADY_KEY = N_(
-    "The key changes after a restart. Avoid `uuid4()`, `hash()`, `id()` and the clock."
-)
+CHANGING_KEY = N_("The key changes after a restart. Do not use `uuid4`, `hash`, `id` or the time.")
+SHARED_KEY = N_("Two tickets share a key, so the second is never paid.")
 
 
 @exercise(
     "7.1",
-    N_("Give `add_conditional_edges` a dict from each of the four routes to a node's name."),
-    N_(
-        '"ask" leads to `approve`, and `approve` on to `act`. "pay" and "escalate" go straight to `act`.'
-    ),
-    why=N_(
-        "Reading, ruling, asking and paying each have a node, so each can be tested or replaced alone."
-    ),
+    N_("Give `add_conditional_edges` a dict that has a node's name for each of the four routes."),
+    N_('The router returns `state["route"]`. Also add an edge from `approve` to `act`.'),
+    why=N_("Each task has its own node, so you can test or replace one without the others."),
 )
 def my_desk(answer: Any) -> None:
     request = _("Please refund ${amount}.").format
-    first = kit.Run(kit.require_graph(answer), {"text": request(amount=9)})
+    small, middle, large = (request(amount=kit.money(amount)) for amount in (9, 64, 700))
+    first = kit.Run(kit.require_graph(answer), {"text": small})
     not_started_if(first.nodes == ["classify", "policy"])
     kit.require_no_findings(kit.require_checkpointer(answer))
-    for text, verdict, status in (
-        (request(amount=9), True, "refunded"),
-        (request(amount=700), True, "escalated"),
-        (request(amount=64), True, "refunded"),
-        (request(amount=64), False, "rejected"),
+    no_status = _('On the route "{route}", the run ended after `{node}`. Add the next edge.')
+    for text, decision, status in (
+        (small, True, "refunded"),
+        (large, True, "escalated"),
+        (middle, True, "refunded"),
+        (middle, False, "rejected"),
         (_("Do gift cards expire?"), True, "replied"),
     ):
         given(text)
@@ -43,74 +40,52 @@ def my_desk(answer: Any) -> None:
         route, nodes = run.state.get("route"), run.nodes
         if route not in PATHS:
             fail(_("The run set no route. Keep `classify` and `policy` at the start."))
-        if differs(run.interrupted, route == "ask", _("is paused")):
-            if route == "ask":
-                fail(_('The route "ask" must lead to `approve`, so that the run pauses.'))
-            fail(_('Only the route "ask" should lead to `approve`.'))
+        only_ask = _('The route "ask", and no other route, must lead to `approve`.')
+        require_equal(run.interrupted, route == "ask", only_ask, _("is interrupted"))
         if run.interrupted:
-            nodes = [*nodes[:-1], *run.resume(verdict).nodes]
+            nodes = [*nodes[:-1], *run.resume(decision).nodes]
         if differs(run.state.get("status"), status):
             fail_if(run.state.get("status"), _("This route leads to the wrong node."))
-            message = _(
-                'On the route "{route}", the run ended after `{node}`, with no status. The table '
-                "says which node must come next."
-            )
-            fail(message, route=route, node=nodes[-1])
-        due = ["classify", "policy", *PATHS[route]]  # only counted: the names are the learner's
-        if len(nodes) != len(due) and differs(nodes, due):
-            fail(_("Other nodes ran than the table gives for this route. Look for an extra edge."))
+            fail(no_status, route=route, node=nodes[-1])
+        expected = ["classify", "policy", *PATHS[route]]  # only counted: names may differ
+        if len(nodes) != len(expected) and differs(nodes, expected):
+            fail(_("The nodes that ran do not match the table. Look for an extra edge."))
 
 
 @exercise(
     "7.2",
-    N_("Do not look first. Try the insert, and let the primary key say who won."),
-    N_("Add `ON CONFLICT DO NOTHING` to the insert, and return whether its `.rowcount` is 1."),
-    why=N_("Checking and writing are one statement, so no rival can get in between them."),
-    errors={
-        "^IntegrityError": N_(
-            "The second claim raised an error, because the primary key refused its row. End the "
-            "insert with `ON CONFLICT DO NOTHING`, and return `False` for that claim."
-        )
-    },
+    N_("Do not read the table first. Try to insert the row, as the passengers did."),
+    N_("End the insert with `ON CONFLICT DO NOTHING`, and return whether its `.rowcount` is 1."),
+    why=N_("The insert checks and writes in one atomic operation, so only one claim can succeed."),
+    errors={"^IntegrityError": N_("The second claim failed. Add `ON CONFLICT DO NOTHING`.")},
 )
 def claim(answer: Any) -> None:
-    def race(statement: str) -> None:
-        """A rival tries to claim "contested" just before the learner's write."""
-        if "contested" in statement and not statement.lstrip().lower().startswith("select"):
-            with suppress(sqlite3.OperationalError):  # the learner holds the lock, which is fair
-                rival.execute("INSERT OR IGNORE INTO decisions VALUES ('contested', 'rival')")
+    def claim_just_before_the_write(statement: str) -> None:
+        if "i-3" in statement and not statement.lstrip().lower().startswith("select"):
+            with suppress(sqlite3.OperationalError):  # the answer holds a lock, which is correct
+                other.execute("INSERT OR IGNORE INTO decisions VALUES ('i-3', 'night')")
 
     table = "CREATE TABLE decisions (interrupt_id TEXT PRIMARY KEY, reviewer TEXT)"
-    with kit.two_connections(table) as (db, rival):
-        given(calls := [("p-1", "day"), ("p-1", "night"), ("p-2", "night"), ("p-2", "night")])
+    with kit.two_connections(table) as (db, other):
+        given(calls := [("i-1", "day"), ("i-1", "night"), ("i-2", "night"), ("i-2", "night")])
         got = [kit.require_function(answer)(db, *call) for call in calls]
         rows = db.execute("SELECT * FROM decisions ORDER BY 1").fetchall()
         not_started_if(not rows and all(got))
         if differs(rows, [calls[0], calls[2]]):
-            if any(row[::-1] in calls for row in rows):
-                fail(
-                    _("The two values are swapped. The pause's id comes first, then the reviewer.")
-                )
-            fail(_("The table must keep each pause's first reviewer."))
+            is_swapped = any(row[::-1] in calls for row in rows)
+            fail_if(is_swapped, _("The two values are swapped. The interrupt's id comes first."))
+            fail(_("The table must keep the first reviewer of each interrupt."))
         if differs(got, [True, False, True, False]):
             if got == [True, False, True, True]:
-                fail(_("A double click wins twice. Only the first claim may return `True`."))
-            if bool(got[0]) == bool(got[1]):
-                fail(
-                    _(
-                        "The table is right, but winner and loser get the same answer. Only the "
-                        "insert's `.rowcount` tells them apart: it is 1 for the winner and 0 for "
-                        "the loser."
-                    )
-                )
-            fail(_("Return `True` to the first reviewer only, and `False` to the others."))
+                fail(_("A double click returns `True` twice. Only the first claim may succeed."))
+            fail(_("The table is correct. Return `True` only if the insert's `.rowcount` is 1."))
         given()
-        db.set_trace_callback(race)
-        lost = _("A rival got in between your looking and your writing. Let the insert decide.")
-        with kit.fail_on(sqlite3.IntegrityError, lost):
-            winner = "day" if answer(db, "contested", "day") else "rival"
-        recorded = db.execute("SELECT reviewer FROM decisions WHERE interrupt_id = 'contested'")
-        require(recorded.fetchall() == [(winner,)], lost)
+        db.set_trace_callback(claim_just_before_the_write)
+        race = _("Another reviewer claimed between your read and your write. Use only the insert.")
+        with kit.fail_on(sqlite3.IntegrityError, race):
+            first = "day" if answer(db, "i-3", "day") else "night"
+        recorded = db.execute("SELECT reviewer FROM decisions WHERE interrupt_id = 'i-3'")
+        require(recorded.fetchall() == [(first,)], race)
 
 
 class InAnotherProcess(str):
@@ -122,35 +97,24 @@ class InAnotherProcess(str):
 
 @exercise(
     "7.3",
-    N_("The key must come out the same when the node runs again, and differ between refunds."),
-    N_("Build it from the ticket's id alone."),
-    why=N_("The key names the refund, not the attempt, so every retry presents the same one."),
+    N_("The key must be the same when the node runs again, and different for another ticket."),
+    N_("Build the key from the ticket's id, and from nothing else."),
+    why=N_("The ticket's id is the same in every attempt, so the provider recognizes a repeat."),
 )
 def refund_key(answer: Any) -> None:
-    base = {"ticket_id": "T-41", "order": "A-7", "amount": 60, "reviewer": "day"}
-    key = kit.require_function(answer)(dict(base))
-
-    def judge(change: dict[str, Any], same: bool, diagnosis: str) -> None:
-        given([base, base | change])
-        require_equal(answer(base | change) == key, same, diagnosis, _("same key"))
-
-    not_started_if(key != answer(dict(base)))
-    require(key == answer(base | {"ticket_id": InAnotherProcess("T-41")}), _(UNSTEADY_KEY))
+    state = {"ticket_id": "T-41", "order": "A-7", "amount": kit.money(60), "reviewer": "day"}
+    key = kit.require_function(answer)(dict(state))
+    not_started_if(key != answer(dict(state)))
+    require(key == answer(state | {"ticket_id": InAnotherProcess("T-41")}), _(CHANGING_KEY))
     require(isinstance(key, str), _("A provider takes the key as text, so return a string."))
-    for other in ("T-42", "U-41"):
-        judge(
-            {"ticket_id": other}, False, _("Two tickets share a key, so the second is never paid.")
-        )
-    judge(
-        {"reviewer": "night"},
-        True,
-        _("A second reviewer makes a second key, and a second payment."),
-    )
-    judge(
-        {"amount": 61},
-        True,
-        _("If a retry reads the amount differently, the ticket is paid twice."),
-    )
+    for name, value, message in (
+        ("ticket_id", "T-42", _(SHARED_KEY)),
+        ("ticket_id", "U-41", _(SHARED_KEY)),
+        ("reviewer", "night", _("Another reviewer gets another key, so the ticket is paid twice.")),
+        ("amount", kit.money(61), _("Another amount gets another key, so it is paid twice.")),
+    ):
+        given([state, changed := state | {name: value}])
+        require_equal(answer(changed) == key, name != "ticket_id", message, _("same key"))
 
 
 class Crash(Exception):
@@ -158,14 +122,13 @@ class Crash(Exception):
 
 
 class Provider:
-    """Records each payment. If `crashes`, the process dies just after the first."""
+    """Records each payment. If `crashes`, the run fails just after the first."""
 
     def __init__(self, crashes: bool = False) -> None:
         self.keys, self.amounts, self.crashes = list[str](), list[int](), crashes
 
     def send_money(self, key: Any, amount: int) -> None:
-        if not isinstance(key, str):
-            fail(_("Call `send_money(key, amount)` with the key first, as a string."))
+        require(isinstance(key, str), _("Call `send_money(key, amount)` with a string as the key."))
         self.keys.append(key)
         self.amounts.append(amount)
         if self.crashes and len(self.keys) == 1:
@@ -173,58 +136,54 @@ class Provider:
 
 
 def new_orders(total: int = 900, refunded: int = 0) -> dict[str, Any]:
-    own = {"customer": "customer-7", "total": total, "refunded": refunded}
-    return {"B-7": own, "B-8": {"customer": "customer-8", "total": 900, "refunded": 0}}
+    own = {"customer": "customer-7", "total": kit.money(total), "refunded": kit.money(refunded)}
+    return {"B-7": own, "B-8": {"customer": "customer-8", "total": kit.money(900), "refunded": 0}}
 
 
-def submit(build: Any, orders: dict[str, Any], provider: Provider, **changes: Any) -> kit.Run:
-    ticket = {"ticket_id": "T-41", "customer": "customer-7", "order": "B-7", "amount": 20} | changes
-    given({_("the ticket"): ticket, _("its order"): orders.get(str(ticket["order"]))})
+def submit(build: Any, orders: Any, provider: Provider, amount: int = 20, **more: str) -> kit.Run:
+    ticket = {"ticket_id": "T-41", "customer": "customer-7", "order": "B-7"} | more
+    request = {**ticket, "amount": kit.money(amount)}
+    given({_("the ticket"): request, _("its order"): orders.get(ticket["order"])})
     graph = kit.require_built_graph(build, orders, provider.send_money)
-    return kit.Run(kit.require_checkpointer(graph), ticket)
+    return kit.Run(kit.require_checkpointer(graph), request)
 
 
 @exercise(
     "7.4",
-    N_(
-        "Start with a state class and three nodes: one works out the route from the order, one "
-        "only pauses, and one pays and sets the status."
-    ),
+    N_("Use three nodes: one chooses the route, one only interrupts, and one pays."),
     N_(
         "Define the nodes inside `build_desk`, so that they can use its arguments. "
-        "`orders.get(...)` gives `None` for an unknown order. The route can be the payload "
-        "itself, and the key is the one from exercise 7.3."
+        "`orders.get(...)` returns `None` for an unknown order. Use the key from exercise 7.3."
     ),
     why=N_(
-        "The shop's own record says what is allowed, a person says yes, and the key makes a "
-        "second attempt harmless. Each has its own node, so a resume or a crash repeats only that"
-        " one."
+        "The order limits the amount, a person agrees, and the idempotency key prevents a second "
+        "payment. A resume or a crash repeats only one node."
     ),
 )
 def build_desk(answer: Any) -> None:
     judge_routes(answer)
-    judge_answers(answer)
+    judge_resume_values(answer)
     judge_keys(answer)
 
 
 def judge_routes(build: Any) -> None:
     def judge(orders: Any, amount: int, expected: str, rule: str, order: str = "B-7") -> None:
         """`expected` is "escalated", or the payload of the interrupt."""
-        run = submit(build, orders, provider := Provider(), amount=amount, order=order)
+        run = submit(build, orders, provider := Provider(), amount, order=order)
         kit.require_unpaid(provider.amounts)
-        fail_if(len(run.interrupts) > 1, _("The run pauses more than once. Ask one person only."))
+        fail_if(len(run.interrupts) > 1, _("The run interrupts more than once. Ask one person."))
         got = run.payloads[0] if run.interrupts else run.state.get("status")
         if bool(run.interrupts) != (got in ("customer", "reviewer")):
-            fail(_('The payload must be just the string `"customer"` or `"reviewer"`.'), yours=got)
-        fail_if(got is None, _("The run ended with no pause and no `status`."))
+            fail(_('The payload must be the string `"customer"` or `"reviewer"`.'), yours=got)
+        fail_if(got is None, _("The run ended with no `status`. An edge may be missing."))
         require_equal(got, expected, rule)
 
-    small = _("Ask the customer under 50, and a reviewer from exactly 50.")
-    large = _("A reviewer may approve up to exactly 200. Above that, escalate.")
+    small = _("Under 50 dollars, ask the customer. From exactly 50, ask a reviewer.")
+    large = _("A reviewer can approve up to exactly 200 dollars. Escalate anything more.")
     running = _("The limits apply to the running total: the order's `refunded` plus this amount.")
-    left = _("An order's refunds may add up to exactly its `total`, and no more.")
-    foreign = _("This order is another customer's, so the ticket must be escalated.")
-    unknown = _("An order that is not in `orders` must be escalated.")
+    left = _("An order's refunds can add up to exactly its `total`, but not more.")
+    not_theirs = _("This order belongs to another customer, so escalate the ticket.")
+    unknown = _("This order is not in `orders`, so escalate the ticket.")
     judge(new_orders(), 49, "customer", small)
     judge(new_orders(), 50, "reviewer", small)
     judge(new_orders(), 200, "reviewer", large)
@@ -237,32 +196,28 @@ def judge_routes(build: Any) -> None:
     judge(new_orders(total=40, refunded=25), 15, "customer", left)
     judge(new_orders(total=40, refunded=25), 16, "escalated", left)
     judge(new_orders(total=120, refunded=60), 61, "escalated", left)
-    judge(new_orders(), 20, "escalated", foreign, order="B-8")
-    judge(new_orders(), 90, "escalated", foreign, order="B-8")
+    judge(new_orders(), 20, "escalated", not_theirs, order="B-8")
+    judge(new_orders(), 90, "escalated", not_theirs, order="B-8")
     with kit.fail_on((KeyError, TypeError), unknown):
         judge(new_orders(), 20, "escalated", unknown, order="B-9")
 
 
-def judge_answers(build: Any) -> None:
-    for amount, said in product((20, 90), (True, False, "no")):
-        orders, provider = new_orders(refunded=5), Provider()
-        run = submit(build, orders, provider, amount=amount)
-        given({"amount": amount, _("the answer"): said})
-        if run.resume(said).interrupted:
-            fail(_("The run pauses more than once. Ask one person only."))
+def judge_resume_values(build: Any) -> None:
+    status = _('End as `"refunded"` after `True`, and as `"rejected"` after any other value.')
+    for amount, value in product((20, 90), (True, False, "no")):
+        orders, provider, due = new_orders(refunded=5), Provider(), kit.money(amount)
+        run = submit(build, orders, provider, amount)
+        given({"amount": due, _("the resume value"): value})
+        if run.resume(value).interrupted:
+            fail(_("The run interrupts more than once. Ask one person."))
         if not ("status" in run.state or provider.amounts):
-            fail(_("The run ended before a status was set. An edge is missing."))
-        if differs(provider.amounts, [amount] if said is True else [], _("money sent")):
-            require(said is True, _("Only the answer `True` may pay. Use `is True`."))
-            fail(_("Send this ticket's own amount, once."))
-        if differs(run.state.get("status"), "refunded" if said is True else "rejected"):
-            fail(
-                _(
-                    'End as `"refunded"` after the answer `True`, and as `"rejected"` after any other.'
-                )
-            )
+            fail(_("The run ended with no `status`. An edge may be missing."))
+        if differs(provider.amounts, [due] if value is True else [], _("money sent")):
+            require(value is True, _("Pay only after the resume value `True`. Use `is True`."))
+            fail(_("Send this ticket's amount exactly once."))
+        require_equal(run.state.get("status"), "refunded" if value is True else "rejected", status)
         if orders != new_orders(refunded=5):
-            fail(_("Only read `orders`. A node that runs twice would change it twice."))
+            fail(_("Do not change `orders`. A node that runs twice would change it twice."))
 
 
 def judge_keys(build: Any) -> None:
@@ -270,10 +225,9 @@ def judge_keys(build: Any) -> None:
     kit.outcome(Crash, run.resume, True)
     run.restart(build(new_orders(), provider.send_money)).send(None)
     if run.state.get("status") != "refunded" or len(provider.keys) < 2:
-        fail(_("After an error in `send_money`, the run must try again. Do not catch it."))
+        fail(_("Do not catch an error from `send_money`. The node must run again after it."))
     if len(set(provider.keys)) > 1:
-        fail(_("After the crash your graph sent another key, so the ticket was paid twice."))
-    fail_if(str(abs(hash("T-41"))) in provider.keys[0], _(UNSTEADY_KEY))
+        fail(_("After the crash, your graph sent another key. So the ticket was paid twice."))
+    fail_if(str(abs(hash("T-41"))) in provider.keys[0], _(CHANGING_KEY))
     submit(build, new_orders(), provider, ticket_id="T-42").resume(True)
-    if provider.keys[-1] == provider.keys[0]:
-        fail(_("Two tickets share a key, so the second is never paid."))
+    fail_if(provider.keys[-1] == provider.keys[0], _(SHARED_KEY))

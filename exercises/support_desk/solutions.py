@@ -31,7 +31,7 @@ class Request(TypedDict, total=False):
 
 
 def build_desk(orders, send_money):
-    def weigh(state):
+    def choose_route(state):
         order = orders.get(state["order"])
         if order is None or order["customer"] != state["customer"]:
             return {"route": "escalate"}
@@ -51,10 +51,10 @@ def build_desk(orders, send_money):
         send_money(f"refund:{state['ticket_id']}", state["amount"])
         return {"status": "refunded"}
 
-    def after_weighing(state):
+    def next_node(state):
         return "finish" if state["route"] == "escalate" else "ask"
 
-    builder = StateGraph(Request).add_node(weigh).add_node(ask).add_node(finish)
-    builder.add_edge(START, "weigh").add_edge("ask", "finish")
-    builder.add_conditional_edges("weigh", after_weighing, ["ask", "finish"])
+    builder = StateGraph(Request).add_node(choose_route).add_node(ask).add_node(finish)
+    builder.add_edge(START, "choose_route").add_edge("ask", "finish")
+    builder.add_conditional_edges("choose_route", next_node, ["ask", "finish"])
     return builder.compile(checkpointer=InMemorySaver())

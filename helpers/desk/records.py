@@ -4,7 +4,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from wcwidth import wcswidth
+
 from helpers.language import N_, _
+
+AUDIT_COLUMN_WIDTH = 12  # halfway between two tab stops
 
 Status = Literal[
     "replied", "confirming", "waiting", "refunded", "closed", "rejected", "escalated", "unfinished"
@@ -125,4 +129,8 @@ class AuditEntry:
         return _(self.actor) if self.actor in ("customer", "desk") else self.actor
 
     def __str__(self) -> str:
-        return f"{self.who:12} {_(self.action):10} {self.reason}".rstrip()
+        # A Korean letter is two columns wide in a terminal, and a little less in a browser. So
+        # spaces bring each column near its end, and a tab aligns it exactly.
+        cells = (self.who, _(self.action))
+        padded = (cell + " " * (AUDIT_COLUMN_WIDTH - wcswidth(cell)) for cell in cells)
+        return "\t".join([*padded, self.reason]).rstrip()
