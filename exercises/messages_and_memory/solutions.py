@@ -11,11 +11,11 @@ def build_listener(model):
 
 
 # %% 10.2
-def serve(graph, login, request):
+def serve(graph, user, request):
     """Do what the request asks, on one of this customer's own threads."""
-    if login is None:
+    if user is None:
         raise PermissionError("Please log in first.")
-    config = own_thread(login, request)  # once, so that no action can forget the login
+    config = own_thread(user, request)  # once, so that no action can omit the user
     if request["action"] == "say":
         return say(graph, config, request["text"])
     if request["action"] == "read":
@@ -28,7 +28,7 @@ def serve(graph, login, request):
 
 # %% 10.3
 def fit(rules, messages, budget):
-    """The rules, and the newest whole turns that fit in the budget beside them."""
+    """The rules, and the newest whole turns that fit in the rest of the budget."""
     kept = trim_messages(
         messages,
         max_tokens=budget - count_tokens_approximately([rules]),
@@ -49,14 +49,14 @@ def hide_cards(state):
     changed = []
     for message in state["messages"]:
         if CARD.search(message.text):
-            same_speaker = type(message)  # HumanMessage or AIMessage
-            changed.append(same_speaker(CARD.sub("****", message.text), id=message.id))
+            same_class = type(message)  # HumanMessage or AIMessage
+            changed.append(same_class(CARD.sub("****", message.text), id=message.id))
     return {"messages": changed}
 
 
 # %% 10.5
 def build_concierge(model, summariser):
-    """A chat graph that sums up a large history before it replies."""
+    """A chat graph that summarises a large history before it replies."""
 
     def is_it_large(state):
         messages = state["messages"]

@@ -13,7 +13,7 @@ def run_calls(message, tools):
     """One result for each call, whether the call works or not."""
     results = []
     for call in message.tool_calls:
-        try:  # inside the loop, so that one failure does not cost the other calls their results
+        try:  # inside the loop, so that the other calls still get their results
             if call["name"] not in tools:
                 raise ToolException(f"There is no tool {call['name']}.")
             result = tools[call["name"]].invoke(call["args"])
@@ -27,15 +27,15 @@ def run_calls(message, tools):
 def mend(messages):
     """The history, with a result for each call that lacks one."""
     answered = {message.tool_call_id for message in messages if message.type == "tool"}
-    mended = []
+    repaired = []
     for message in messages:
-        mended.append(message)
+        repaired.append(message)
         if message.type == "ai":
-            for call in message.tool_calls:
+            for call in message.tool_calls + message.invalid_tool_calls:
                 if call["id"] not in answered:
-                    text = "This call was cut short. It may or may not have done its work."
-                    mended.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
-    return mended
+                    text = "This call has no result. The tool may or may not have run."
+                    repaired.append(ToolMessage(text, tool_call_id=call["id"], status="error"))
+    return repaired
 
 
 # %% 11.4
@@ -57,7 +57,7 @@ class Complaint(BaseModel):
 
 def triage(model, text, customer):
     complaint = model.with_structured_output(Complaint).invoke(text)
-    order = ORDERS.get(complaint.order_id)  # the model read the id, and the records check it
+    order = ORDERS.get(complaint.order_id)  # the id came from the model, so check it
     if order is None or order["customer"] != customer:
         return "ask"
     return {"broken": "returns", "late": "courier", "other": "person"}[complaint.problem]
