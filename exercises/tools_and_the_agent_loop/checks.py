@@ -45,8 +45,8 @@ def delivery_days(answer: Any) -> None:
     require("speed" in required, _("`speed` has a default, so it is optional. Remove the default."))
     require_equal(arguments["abroad"].get("type"), "boolean", _("Annotate `abroad` as `bool`."))
     fail_if("abroad" in required, _("`abroad` is no longer optional. Keep its default, `False`."))
-    cases = ("standard", {}, 5), ("express", {}, 1), ("express", {"abroad": True}, 8)
-    for speed, more, days in cases:
+    abroad = {"abroad": True}
+    for speed, more, days in (("standard", {}, 5), ("express", {}, 1), ("express", abroad, 8)):
         given(speed=speed, **more)
         got = answer.invoke({"speed": speed, **more})
         if re.findall(r"-?\d+", str(got)) != [str(days)]:  # a model can also read a text
