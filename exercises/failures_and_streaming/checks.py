@@ -1,4 +1,4 @@
-"""Failures, async and streaming."""
+"""Retries, async and streaming."""
 
 import asyncio
 import inspect
@@ -24,30 +24,32 @@ class UnplannedError(Exception):
     """An error that no task plans for, and that the default policy would retry."""
 
 
-NOT_AWAITED = N_("The result holds work that has not been done. An `await` is missing.")
-SWALLOWED = N_(
-    "An error that the task does not plan for was swallowed, which would hide a bug. Raise it again."
+NOT_AWAITED = N_("The result contains a coroutine. An `await` is missing.")
+NOT_RETRIED = N_("This error was not retried. Add its class to `retry_on`.")
+RETRIED = N_("This error was retried. List only the two transient errors in `retry_on`.")
+LOOKED_UP_TWICE = N_("An order or a parcel was looked up more than once.")
+NO_GOTO = N_(
+    "The next node did not run. A failed node's edges are not followed, so the handler must "
+    "return `Command(goto=...)`."
 )
+SWALLOWED = N_("An unexpected error was caught, which would hide a bug. Raise it again.")
 ERRORS = {
     r"missing 1 required positional argument: '(?:e|\w*err\w*|exc\w*|failure)'": N_(
-        "Your handler was not given the error. Its parameter must be written `error: NodeError`, "
-        "with that name and that annotation."
+        "The handler needs the parameter `error: NodeError`, with that name and that annotation."
     ),
     r"retry_on must be|isinstance\(\) arg 2": N_(
         "Give the error classes as a tuple, with no parentheses after their names."
     ),
-    r"'NodeError' object has no attribute": N_(
-        "A `NodeError` only holds the exception. The exception itself is `error.error`."
-    ),
+    r"'NodeError' object has no attribute": N_("The exception itself is in `error.error`."),
     r"exceptions must derive from|No active exception": N_(
         "To raise the exception again from a handler, write `raise error.error`."
     ),
     r"not supported between .*'coroutine'": NOT_AWAITED,
     r"only supported for async nodes": N_("A node with `timeout=` must be an `async def`."),
     r"concatenate list .not .int": N_("`prices` is a list, so put a new price in a list of one."),
-    r"min\(\) .*empty": N_("No price came, and `min` fails on an empty list. Cover that case."),
+    r"min\(\) .*empty": N_("`min` fails on an empty list. Handle the case with no price."),
     r"unhashable type: 'list'": N_(
-        "A list stands where single items should. Does `asyncio.gather` lack its `*`?"
+        "A list was passed where separate items are needed. Add `*` in `asyncio.gather`."
     ),
     r"Expected dict, got A-7": N_("The graph's input is a dict, with a list under `messages`."),
     r"tuple indices must be integers": N_(
@@ -55,7 +57,7 @@ ERRORS = {
         'the data of a `"messages"` part is a pair.'
     ),
     r"\b(?:NoneType|Handle)\b.* can't be .*await": N_(
-        "A plain function was awaited. `runtime.stream_writer`, for one, needs no `await`."
+        "A function that is not async was awaited. `stream_writer` needs no `await`."
     ),
     r"async_generator": N_("Loop over `astream(...)` with `async for`, and do not await it."),
     r"__aiter__ method, got generator": N_("`async for` needs `astream`, and not `stream`."),
@@ -81,49 +83,32 @@ def attempt_times(policy: RetryPolicy, kind: type[Exception]) -> list[float]:
 
 @exercise(
     "15.1",
-    N_("You need four of the fields in the table. What takes 2 to 6, and 6 to 18?"),
+    N_("You need four of the fields in the table. Which factor turns 2 into 6?"),
     N_("`retry_on` takes a tuple of classes, and `max_attempts` counts the first attempt."),
     why=N_(
-        "Naming the errors retries the two that may go away, and lets everything else fail at "
-        "once. Four attempts have three waits between them, each three times the last."
+        "Only the two transient errors are retried. Four attempts have three waits between them, "
+        "and each wait is three times as long as the one before."
     ),
     errors=ERRORS,
 )
 def policy(answer: Any) -> None:
-    if answer is RetryPolicy:
-        fail(_("This is the class. Call it, with the fields in its parentheses."))
-    if not isinstance(answer, RetryPolicy):
-        fail(_("This check needs a policy: what `RetryPolicy(...)` returns."))
+    fail_if(answer is RetryPolicy, _("This is the class. Call it: `RetryPolicy(...)`."))
+    require(isinstance(answer, RetryPolicy), _("This check needs a `RetryPolicy(...)`."))
     not_started_if(answer == RetryPolicy())
     for kind in (ConnectionError, TimeoutError, ConnectionResetError):
         times = attempt_times(answer, kind)
         if differs(len(times), 4):
-            if len(times) > 1:
-                fail(
-                    _("That is not four attempts in all. `max_attempts` counts the first one too.")
-                )
+            require(len(times) == 1, _("Make four attempts. `max_attempts` includes the first."))
             if isinstance(answer.retry_on, type):
-                fail(
-                    _(
-                        "This error was not retried: `retry_on` holds just one class. Name both "
-                        "in a tuple, with a comma between them. An `or` gives only the first."
-                    )
-                )
+                fail(_("`retry_on` has only one class. Put both in a tuple, and do not use `or`."))
             if callable(answer.retry_on) and answer.retry_on is not RetryPolicy().retry_on:
-                fail(
-                    _(
-                        "This error was not retried: your function did not return `True` for it. "
-                        "It is given the error itself, and not its class, so test that with "
-                        "`isinstance`."
-                    )
-                )
-            fail(_("This error was not retried. Does `retry_on` cover it?"))
+                fail(_("Your function gets the error, not its class. Test it with `isinstance`."))
+            fail(_(NOT_RETRIED))
     if differs(waits := [round(end - start, 3) for start, end in pairwise(times)], [2, 6, 18]):
         require(waits[0] == 2, _("The first wait is not 2 seconds. See `initial_interval`."))
-        fail(_("The waits do not grow as they should. See `backoff_factor`."))
+        fail(_("The waits do not grow by the correct factor. See `backoff_factor`."))
     for other in (PermissionError, KeyError, ValueError, Exception):
-        if differs(len(attempt_times(answer, other)), 1):
-            fail(_("This error was retried, and only two kinds should be."))
+        require_equal(len(attempt_times(answer, other)), 1, _(RETRIED))
 
 
 class Bank:
@@ -150,9 +135,8 @@ class Bank:
         " goes to the node that notifies."
     ),
     why=N_(
-        "The key makes the retries safe. The handler tells a refusal, which is an answer, from "
-        "silence, which is not. Someone can settle an unknown refund by running the ticket again:"
-        " with the same key, that pays only if the bank had not."
+        'The idempotency key makes the retries safe. If the status is `"unknown"`, you can run '
+        "the ticket again: with the same key, the bank pays only if it has not paid yet."
     ),
     errors=ERRORS,
 )
@@ -165,12 +149,13 @@ def refunder(answer: Any) -> None:
     judge_refund(answer, [TimeoutError] * 3, 3, "unknown")
     for bug in (UnplannedError, KeyError, FileNotFoundError):
         judge_refund(answer, [bug], 1, None)
-    bank, tickets = Bank(), [("T-7", 25), ("T-8", 25), ("T-7", 30)]
+    bank, tickets = Bank(), [("T-7", kit.money(25)), ("T-8", kit.money(25)), ("T-7", kit.money(30))]
     given(tickets)
     for ticket_id, amount in tickets:
         kit.AsyncRun(answer(bank, lambda status: None), {"ticket_id": ticket_id, "amount": amount})
-    if differs(paid := list(bank.payments.values()), [25, 25]):
-        fail_if(len(paid) < 2 or paid == [25, 30], _("Two different tickets had the same key."))
+    if differs(paid := list(bank.payments.values()), [kit.money(25)] * 2):
+        shares_key = len(paid) < 2 or paid == [kit.money(25), kit.money(30)]
+        fail_if(shares_key, _("Two different tickets had the same key."))
         fail(_("A ticket that was run again was paid again. Make the key from `ticket_id` alone."))
 
 
@@ -179,50 +164,32 @@ def judge_refund(answer: Any, errors: list[Any], calls: int, status: str | None)
     bank, told = Bank(errors), list[Any]()
     given({_("bank.pay raises"): [kind.__name__ for kind in errors]})
     graph = kit.require_built_graph(answer, bank, told.append)
-    run = kit.outcome(tuple(errors), kit.AsyncRun, graph, {"ticket_id": "T-7", "amount": 25})
+    ticket = {"ticket_id": "T-7", "amount": kit.money(25)}
+    run = kit.outcome(tuple(errors), kit.AsyncRun, graph, ticket)
     not_started_if(not bank.calls)
     paid = list(bank.payments.values())
     if len(paid) > 1:
-        fail(
-            _("One ticket was paid more than once: its attempts did not have the same key."),
-            yours=paid,
-        )
+        fail(_("The bank paid twice, because the attempts did not have the same key."), yours=paid)
     if differs(bank.calls, calls):
         require(bank.calls, _("`bank.pay` was never called."))
         require(errors, _("The bank was called again after it had succeeded."))
-        if calls == 1:
-            fail(_("This error was retried. Name the two that should be, in `retry_on`."))
-        fail_if(bank.calls == 1, _("This error was not retried. Does `retry_on` cover it?"))
-        fail(
-            _(
-                "The bank was not called the right number of times. There are three attempts at most."
-            )
-        )
+        fail_if(calls == 1, _(RETRIED))
+        fail_if(bank.calls == 1, _(NOT_RETRIED))
+        fail(_("The number of calls to the bank is wrong. Make at most three attempts."))
     if status is None:
         require(isinstance(run, Exception), _(SWALLOWED))
         require_equal(told, [], _("`notify` was called, although the run failed."))
         return
     if isinstance(run, Exception):
-        fail(
-            _(
-                "This error came out of the run, and should have become a status. In a handler, "
-                "the exception to test is `error.error`."
-            ),
-            yours=run,
-        )
+        fail(_("This error should have become a status. A handler tests `error.error`."), yours=run)
     if differs(run.state.get("status"), status):
         if status == "unknown" and "status" in run.state:
             fail(_('No answer came, so you cannot know whether the bank paid. Say `"unknown"`.'))
         fail(_("The run ended with the wrong `status`."))
-    require_equal(paid, [] if status == "refused" else [25], _("That is not the ticket's amount."))
+    due = [] if status == "refused" else [ticket["amount"]]
+    require_equal(paid, due, _("That is not the ticket's amount."))
     if differs(told, [status]):
-        if not told and status != "paid":
-            fail(
-                _(
-                    "`notify` was not called after the failure. A failed node's edges are not "
-                    "followed, so a handler needs a `Command` whose `goto` names the next node."
-                )
-            )
+        fail_if(not told and status != "paid", _(NO_GOTO))
         fail(_("`notify` must be called once, with the status."))
 
 
@@ -230,20 +197,13 @@ def require_places(got: Any, expected: list[str], otherwise: str) -> None:
     found = got if isinstance(got, list) else [got]
     fail_if(any(map(inspect.isawaitable, found)), _(NOT_AWAITED))
     if differs(got, expected):
-        if sorted(map(str, found)) == sorted(expected):
-            fail(_("The places are in the wrong order."))
+        fail_if(sorted(map(str, found)) == sorted(expected), _("The order of the places is wrong."))
         fail(otherwise)
 
 
 def require_asked_at_once(starts: list[float], count: int) -> None:
-    fail_if(len(starts) > count, _("An order or a parcel was looked up more than once."))
-    if len(set(starts)) > 1:
-        fail(
-            _(
-                "The courier was not asked about all the parcels at once. An `await` in a `for` "
-                "loop waits for each before it starts the next."
-            )
-        )
+    fail_if(len(starts) > count, _(LOOKED_UP_TWICE))
+    fail_if(len(set(starts)) > 1, _("Ask about all the parcels concurrently. Use `gather`."))
 
 
 @exercise(
@@ -254,16 +214,14 @@ def require_asked_at_once(starts: list[float], count: int) -> None:
         "one such coroutine for each order to `asyncio.gather`."
     ),
     why=N_(
-        "`to_thread` keeps the loop free for other customers, and `gather` lets this customer's "
-        "waits overlap. It returns the results in the order given, whichever finished first."
+        "`to_thread` lets the event loop serve other customers. `gather` overlaps the waits, and "
+        "returns the results in the order of its arguments."
     ),
     errors={
         "'str' object is not callable": N_(
-            "Give `to_thread` the function and its argument apart, without calling it."
+            "Pass the function to `to_thread` without calling it, and then its argument."
         ),
-        r"\bstr\b.* can't be .*await": N_(
-            "`parcel_of` is a plain function, so it cannot be awaited."
-        ),
+        r"\bstr\b.* can't be .*await": N_("`parcel_of` is not async, so it cannot be awaited."),
         **ERRORS,
     },
 )
@@ -297,8 +255,7 @@ def locate(answer: Any) -> None:
             _("Return a list with the place of each order's parcel."),
         )
         fail_if(any(blocked), _("`parcel_of` was called on the event loop, and blocked it."))
-        if len(looked_up) > len(order_ids):
-            fail(_("An order or a parcel was looked up more than once."))
+        fail_if(len(looked_up) > len(order_ids), _(LOOKED_UP_TWICE))
         require_asked_at_once(starts, len(order_ids))
 
 
@@ -309,13 +266,12 @@ def locate(answer: Any) -> None:
         "`error_handler=`. Each node adds its price to `prices`."
     ),
     N_(
-        "The handler raises again unless `error.error` is a `NodeTimeoutError` or a "
-        '`ConnectionError`, and returns `Command(goto="choose")`. `min(prices, default=None)` '
-        "copes with an empty list."
+        "The handler raises any error except `NodeTimeoutError` and `ConnectionError`, and "
+        'returns `Command(goto="choose")`. `min(prices, default=None)` accepts an empty list.'
     ),
     why=N_(
-        "The two nodes share a step, so their waits overlap, and each has a time-out of its own. "
-        "Whether a node succeeds or its handler runs, `choose` comes next, and runs once."
+        "The two nodes run in the same super-step, and each has its own timeout. A node and its "
+        "handler both lead to `choose`, which runs once."
     ),
     errors=ERRORS,
 )
@@ -363,31 +319,20 @@ def judge_quote(answer: Any, post: Any, express: Any, best: Any) -> None:
         fail(_(NOT_AWAITED))
     if differs(sorted(asked), [("express", 7), ("post", 7)]):
         fail(_("Each courier must be asked exactly once, with the `weight`."))
-    if len(starts) != 1:
-        fail(_("One courier was asked only after the other. Ask both at the same time."))
+    require(len(starts) == 1, _("Ask both couriers concurrently, not one after the other."))
     if is_bug:
         require(isinstance(run, Exception), _(SWALLOWED))
         return
     if isinstance(run, Exception):
-        fail(
-            _(
-                "This error came out of the run, and the courier should have been left out. A "
-                "time-out is a `NodeTimeoutError`, and a handler finds it in `error.error`."
-            ),
-            yours=run,
-        )
+        fail(_("Ignore a courier after a `NodeTimeoutError` or a `ConnectionError`."), yours=run)
     late = [price for seconds, price in (post, express) if seconds > 2]
-    if "best" not in state and (late or ConnectionError in (post[1], express[1])):
-        fail(
-            _(
-                "After a failure, `best` was never set. A failed node's edges are not followed, "
-                "and a join waits for it in vain, so a handler needs a `Command` with a `goto`."
-            )
-        )
+    fail_if("best" not in state and (late or ConnectionError in (post[1], express[1])), _(NO_GOTO))
     require("best" in state, _("The run ended without setting `best`."))
     if differs(state["best"], best):
         fail_if(state["best"] in late, _("A price that took more than 2 seconds was used."))
-        fail_if(1.9 in (post[0], express[0]), _("A price that came within 2 seconds was left out."))
+        fail_if(
+            1.9 in (post[0], express[0]), _("A price that arrived within 2 seconds was ignored.")
+        )
         fail(_("`best` is not the lowest price that came in time, or `None` if none did."))
 
 
@@ -437,8 +382,8 @@ def nested_agent(heard: list[Any], failure: Exception | None) -> Any:
         '`"done"` from an `else`.'
     ),
     why=N_(
-        "Only what is named gets through, so a new node or event stays private. The window always"
-        " hears how the run ended. A real server would also write the exception to its own log."
+        "Only the listed items are sent, so a new node or event stays private. The customer "
+        "always learns how the run ended. A real server would also log the exception."
     ),
     errors=ERRORS,
 )
@@ -478,35 +423,25 @@ def judge_relay(answer: Any, failure: Exception | None) -> None:
     kinds = [kind for kind, _text in sent]
     if not failure and "error" in kinds:
         fail(_('`"error"` was sent, but the graph did not fail. Print what you caught.'))
-    if differs(heard, [["human: A-7?"]]):
-        fail(_("Run the graph once, with `text` as its one human message."))
-    if SECRET in str(sent):
-        fail(_("The error's text reached the customer, and it held a password."))
+    require_equal(heard, [["human: A-7?"]], _("Run the graph once, with `text` as its message."))
+    fail_if(SECRET in str(sent), _("The error's text was sent, and it contained a password."))
     outer = [("progress", "1/2"), ("word", "A-7:")]
     inner = [("progress", "2/2"), ("word", "3 "), ("word", "kg")]
     if differs(news := [item for item in sent if item[0] not in ("done", "error")], outer + inner):
-        if "private" in str(news):
-            fail(
-                _(
-                    "Something private reached the customer: another node's words, a tool's "
-                    "result, or an event that is not progress."
-                )
-            )
+        fail_if("private" in str(news), _("Something private was sent. Send only what is listed."))
         if outer[0] in news and not any(item in news for item in inner):
             fail(_("Nothing came from inside the subgraphs. See `subgraphs=`."))
         require("progress" in kinds, _('No progress was sent. It comes in the mode `"custom"`.'))
         require("word" in kinds, _('No words were sent. They come in the mode `"messages"`.'))
         fail_if(("word", "") in news, _("A piece with no text was sent. Skip those."))
-        if ("progress", None) in news:
-            fail(_("An event with no `progress` was passed on. Skip those."))
+        fail_if(("progress", None) in news, _("Skip the events that have no `progress`."))
         fail(_("Send each progress text and each piece's text once, as the table says."))
-    if len(set(times[:4])) < 4:
-        fail(_("The parts were held back and sent together. Send each as it arrives."))
+    fail_if(len(set(times[:4])) < 4, _("The parts were sent late. Send each when it arrives."))
     if differs(kinds, [*(kind for kind, _text in news), "error" if failure else "done"]):
         fail(_('End with one `"done"` if the run succeeded, or else with one `"error"`.'))
     last_text = sent[-1][1]
     if failure and not (isinstance(last_text, str) and last_text.strip()):
-        fail(_('`"error"` needs a text: an apology of your own.'))
+        fail(_('`"error"` needs a text. Write an apology.'))
     require(failure or last_text == "", _('The text of `"done"` is the empty string.'))
 
 
@@ -536,8 +471,8 @@ async def listen(graph: Any, order_ids: list[str]) -> tuple[list[Any], list[int]
         "and returns the place. Run it for all the orders with `asyncio.gather`."
     ),
     why=N_(
-        "An event leaves while the node is still working, where an update has to wait for its "
-        "end. The count is made inside the node, so each run has its own."
+        "A custom event is sent while the node runs, but an update is sent only at its end. The "
+        "count is created inside the node, so each run has its own."
     ),
     errors=ERRORS,
 )
@@ -567,26 +502,15 @@ def locator(answer: Any) -> None:
                 fail(_("Each event must be a dict with the key `progress`."))
             require(len(events) == count, _("Send one event for each answer, and no others."))
             if events[0] == {"progress": f"{len(SECONDS) + 1}/{count}"}:
-                fail(
-                    _(
-                        "The count went on from an earlier run. Start it inside the node, so that each run has its own."
-                    )
-                )
+                fail(_("The count continued from an earlier run. Create it inside the node."))
             if sorted(events, key=str) == expected:
-                fail(
-                    _(
-                        "The orders were numbered by their place in the list. Count answers as they come."
-                    )
-                )
-            fail(
-                _("Each event should say how many answers have come in this run, and of how many.")
-            )
+                fail(_("The orders were numbered by their position. Count answers as they arrive."))
+            fail(_("Each event must give the number of answers so far, and the number of orders."))
         due = sorted(SECONDS[id] for id in order_ids)
         given(_("The seconds after which the courier answers: {seconds}").format(seconds=due))
         if differs(times, due):
-            if times[0] < due[0]:
-                fail(_("An event was sent before its answer. Send it after the `await`."))
-            fail(_("The events were held back. Send each as soon as its own answer has come."))
+            fail_if(times[0] < due[0], _("An event came before its answer. Send it after `await`."))
+            fail(_("The events were sent late. Send each as soon as its own answer arrives."))
 
     async def two_at_once() -> list[Any]:
         runs = await asyncio.gather(listen(graph, order_ids), listen(graph, order_ids))
@@ -594,8 +518,4 @@ def locator(answer: Any) -> None:
 
     given(_("Two runs at once, with two orders each"))
     if differs(kit.run_async(two_at_once()), [events, events]):
-        fail(
-            _(
-                "Runs that overlap share one count. Make it inside the node, so that each has its own."
-            )
-        )
+        fail(_("Concurrent runs share one count. Create it inside the node."))

@@ -19,7 +19,7 @@ def build_refunder(bank, notify):
             return Command(update={"status": "unknown"}, goto="tell")
         raise error.error
 
-    def tell(state):  # a node of its own, so that a failure here cannot repeat the payment
+    def tell(state):  # a separate node, so that a failure here does not retry the payment
         notify(state["status"])
 
     policy = RetryPolicy(retry_on=no_answer, max_attempts=3)
@@ -103,7 +103,7 @@ class Parcels(TypedDict, total=False):
 
 def build_locator(place_of):
     async def locate_all(state, runtime: Runtime):
-        order_ids, answered = state["order_ids"], []  # made here, so that each run starts at 0
+        order_ids, answered = state["order_ids"], []  # created here, so that each run starts at 0
 
         async def locate_one(order_id):
             place = await place_of(order_id)

@@ -20,8 +20,8 @@ def _as_json(value: Any) -> str:
     return json.dumps(value, default=plain)
 
 
-class ImitationServer:
-    """Serves `graph` on one thread, and objects to a request that the task rules out."""
+class FakeServer:
+    """Serves `graph` on one thread, and fails the check on a request that the task does not allow."""
 
     def __init__(self, graph: Any, thread_id: str, customer: str) -> None:
         self.graph, self.thread_id, self.customer = graph, thread_id, customer
@@ -38,10 +38,10 @@ class ImitationServer:
     def _respond(self, request: httpx.Request) -> httpx.Response:
         match request.url.path.strip("/").split("/"):
             case ["threads", self.thread_id]:
-                pauses, values = self.state.interrupts, self.state.values
+                interrupts, values = self.state.interrupts, self.state.values
                 body = {
                     "thread_id": self.thread_id,
-                    "status": "interrupted" if pauses else "idle",
+                    "status": "interrupted" if interrupts else "idle",
                     "values": values,
                     "interrupts": {task.id: task.interrupts for task in self.state.tasks},
                 }
@@ -52,7 +52,7 @@ class ImitationServer:
             case ["threads", self.thread_id, "runs", "stream"]:
                 return self._stream(json.loads(request.content))
             case ["threads", self.thread_id, *_rest]:
-                fail(_("The check's server knows only the calls that the lesson shows."))
+                fail(_("The fake server supports only the calls that the lesson shows."))
             case _other:
                 fail(_("Use the `thread_id` that you are given, and no other thread."))
         return httpx.Response(200, text=_as_json(body))
@@ -72,29 +72,29 @@ class ImitationServer:
         if body.get("assistant_id") != "support":
             fail(_('The server has one assistant, and its name is `"support"`.'))
         if body.get("context") != {"customer": self.customer}:
-            message = _('Every run needs `context={"customer": customer}`, and a resume is a run.')
+            message = _('Send `context={"customer": customer}` with every run and every resume.')
             fail(message, yours=body.get("context"))
         input = self._answer(body) if self.state.interrupts else body.get("input")
         if not self.state.interrupts and not (isinstance(input, dict) and input.get("messages")):
-            fail(_('Nothing is paused, so this run needs `input={"messages": [...]}`.'))
+            fail(_('No interrupt is waiting, so this run needs `input={"messages": [...]}`.'))
         return {"input": input, "config": self.config}
 
     def _answer(self, body: dict[str, Any]) -> Command[Any]:
-        (pause,) = self.state.interrupts
+        (waiting,) = self.state.interrupts
         resume = (body.get("command") or {}).get("resume")
         if resume is None or body.get("input"):
-            fail(_('The thread is paused. Send `command={"resume": ...}`, and no `input`.'))
-        if not isinstance(resume, dict) or list(resume) != [pause.id]:
-            fail(_("Resume with a dict whose key is the id of the pause that is waiting now."))
-        decisions = isinstance(resume[pause.id], dict) and resume[pause.id].get("decisions")
+            fail(_('An interrupt is waiting. Send `command={"resume": ...}`, and no `input`.'))
+        if not isinstance(resume, dict) or list(resume) != [waiting.id]:
+            fail(_("Resume with a dict whose key is the id of the waiting interrupt."))
+        decisions = isinstance(resume[waiting.id], dict) and resume[waiting.id].get("decisions")
         listed = decisions if isinstance(decisions, list) else []
         are_known = all(
             isinstance(d, dict) and d.get("type") in ("approve", "reject") for d in listed
         )
-        if not are_known or len(listed) != len(pause.value["action_requests"]):
+        if not are_known or len(listed) != len(waiting.value["action_requests"]):
             message = _(
-                'The answer is `{"decisions": [...]}`, with `{"type": "approve"}` or '
-                '`{"type": "reject"}` for each action in the pause.'
+                'The resume value is `{"decisions": [...]}`, with `{"type": "approve"}` or '
+                '`{"type": "reject"}` for each action.'
             )
-            fail(message, yours=resume[pause.id])
+            fail(message, yours=resume[waiting.id])
         return Command(resume=resume)

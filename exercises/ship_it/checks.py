@@ -1,4 +1,4 @@
-"""Ship it. No check needs a server, or the extra."""
+"""Deployment, MCP and tracing. No check needs a server, or the extra."""
 
 from itertools import product
 from typing import Any, TypedDict
@@ -16,23 +16,20 @@ from helpers.models import scripted_model
 
 from .. import kit
 from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
-from .check_server import ImitationServer
+from .check_server import FakeServer
 
 
 @exercise(
     "17.1",
     N_('Start with `runs.wait`, and loop for as long as its result has `"__interrupt__"`.'),
     N_(
-        "In the loop, take the pause from the latest result, make a list with a decision for each"
-        " of its actions, and call `runs.wait` with `command=` and the same `context=`."
+        "In the loop, make one decision for each action of the latest interrupt. Then call "
+        "`runs.wait` with `command=` and the same `context=`."
     ),
-    why=N_(
-        "The function keeps nothing of its own. Each question comes from the server, each answer "
-        "names its pause, and each run carries the login."
-    ),
+    why=N_("Each resume names its interrupt by id, and each run has the requester's context."),
     errors={
         "^AttributeError: '(?:dict|Command)' object": N_(
-            'The SDK takes and gives plain dicts: `message["content"]`, `{"resume": ...}`.'
+            'The SDK uses plain dicts: `message["content"]`, `{"resume": ...}`.'
         )
     },
 )
@@ -42,8 +39,9 @@ def talk(answer: Any) -> None:
 
 
 def judge_turn(talk: Any, customer: str, rounds: list[list[int]]) -> None:
-    """`rounds` holds the amounts that each interrupt asks about. Those under 50 get a yes."""
-    paid, asked = [], []
+    """`rounds` holds the amounts that each interrupt asks about. Those under 50 are approved."""
+    paid, asked, limit = [], [], kit.money(50)
+    rounds = [[int(kit.money(amount)) for amount in of_round] for of_round in rounds]
 
     def refund_order(order_id: str, amount: int) -> str:
         """Refund an amount on an order."""
@@ -54,24 +52,24 @@ def judge_turn(talk: Any, customer: str, rounds: list[list[int]]) -> None:
         if not (isinstance(action, dict) and "args" in action):
             fail(_('Give `decide` one whole action from `"action_requests"` at a time.'))
         asked.append(action["args"]["amount"])
-        return action["args"]["amount"] < 50
+        return action["args"]["amount"] < limit
 
     given(rounds)
     calls = [[("refund_order", {"order_id": "B-7", "amount": n}) for n in ns] for ns in rounds]
     text, reply = f"question-{len(rounds)}", f"reply-{len(rounds)}"
-    model, gate = scripted_model([*calls, reply]), HumanInTheLoopMiddleware({"refund_order": True})
-    graph = create_agent(model, [refund_order], middleware=[gate], checkpointer=InMemorySaver())
-    server = ImitationServer(graph, str(uuid4()), customer)
+    model = scripted_model([*calls, reply])
+    approval = HumanInTheLoopMiddleware({"refund_order": True}, interrupt_mode="batched")
+    graph = create_agent(model, [refund_order], middleware=[approval], checkpointer=InMemorySaver())
+    server = FakeServer(graph, str(uuid4()), customer)
     got = talk(server.client, server.thread_id, text, customer, decide)
     not_started_if(not model.prompts)
     require(model.prompts, _("No run was started. A stream starts only when you loop over it."))
     if differs(kit.texts(kit.of_type("human", server.state.values["messages"])), [text]):
         fail(_('Send `text` once, with the role `"user"`.'))
-    if server.state.interrupts:
-        fail(_("The thread is still paused. Keep answering until a run ends with no pause."))
+    fail_if(server.state.interrupts, _("The thread is still interrupted. Resume it in a loop."))
     amounts = [amount for of_round in rounds for amount in of_round]
     require_equal(asked, amounts, _("Call `decide` once for each action, in order."))
-    if differs(sorted(paid), sorted(amount for amount in amounts if amount < 50)):
+    if differs(sorted(paid), sorted(amount for amount in amounts if amount < limit)):
         fail(_("What was paid is not what `decide` approved."))
     require_equal(got, reply, _('Return the `"content"` of the last message of the last run.'))
 
@@ -80,18 +78,14 @@ def judge_turn(talk: Any, customer: str, rounds: list[list[int]]) -> None:
     "17.2",
     N_("Define an `async def` with `@tool` inside `guard`, and return it."),
     N_(
-        "Give it `runtime: ToolRuntime[Login]` and a docstring. Ask the desk first, and then "
-        "`await courier_tool.ainvoke(...)`."
+        "Give it `runtime: ToolRuntime[Login]` and a docstring. Call `desk.order` with "
+        "`customer=`, and then `await courier_tool.ainvoke(...)`."
     ),
     why=N_(
-        "The model is offered only your tool, so every call passes the desk before it reaches the"
-        " courier. The id that was checked is the id that is sent."
+        "The model can call only your tool, so the desk checks every order first. The courier "
+        "receives exactly the id that was checked."
     ),
-    errors={
-        "^NotImplementedError": N_(
-            "An MCP tool works only with `await` and `ainvoke`, in an `async def`."
-        )
-    },
+    errors={"^NotImplementedError": N_("An MCP tool works only with `await` and `ainvoke`.")},
 )
 def guard(answer: Any) -> None:
     places, asked = {"B-41": "Osaka", "B-51": "Toronto"}, []
@@ -109,13 +103,7 @@ def guard(answer: Any) -> None:
         )
         text = "" if isinstance(result, helpers.TicketError) else result.text
         if differs(asked, [own] if own else []):
-            if not own:
-                fail(
-                    _(
-                        "The courier was asked about an order that is not this customer's. Ask "
-                        "the desk first, and give it the login as `customer=`."
-                    )
-                )
+            require(own, _("The courier was asked about an order that is not this customer's."))
             fail_if("coroutine" in text, _("`ainvoke` does nothing until you `await` it."))
             fail_if(asked == [typed], _("The courier got the model's spelling. Send `.order_id`."))
             fail(_("The courier should be asked once about the customer's own order."))
@@ -128,10 +116,9 @@ def guard(answer: Any) -> None:
         desk.add_order("B-51", customer="customer-5", total=10)
         guarded = kit.require_function(answer)(courier, desk)
         not_started_if(guarded is courier)
-        if not isinstance(guarded, BaseTool):
-            fail(_("`guard` must return a tool. Put `@tool` above the inner function."))
+        require(isinstance(guarded, BaseTool), _("`guard` must return a tool. Use `@tool`."))
         if differs(list(guarded.args), ["order_id"]):
-            fail(_("The model must be offered `order_id` alone. The login is in `runtime`."))
+            fail(_("The model must supply only `order_id`. Read the user from `runtime`."))
         track("customer-4", "B-41", "B-41")
         track("customer-4", "B-51", None)
         track("customer-5", "B-51", "B-51")
@@ -146,10 +133,7 @@ def guard(answer: Any) -> None:
         "Use `isinstance` for four cases: `dict`, `list`, `str` and `int`. For an `int`, try "
         "`CARD.fullmatch(str(data))`. Return any other value as it is."
     ),
-    why=N_(
-        "The same text turns up at many depths of a trace, so the function visits every value and"
-        " does not rely on the names of keys."
-    ),
+    why=N_("The same text appears at many depths of a trace, so the function visits every value."),
 )
 def redact(answer: Any) -> None:
     def judge(data: dict[str, Any], expected: dict[str, Any], rule: str) -> None:
@@ -180,15 +164,11 @@ def redact(answer: Any) -> None:
     N_("On resume, the entrypoint runs again from its first line. What does not run again?"),
     N_("Call `book_pickup` in a function with `@task`, and get the code with `.result()`."),
     why=N_(
-        "The task's result is in the checkpoint, so the second pass gets the same code back "
-        "without booking. A crash inside the task can still repeat it, so a real booking also "
-        "takes an idempotency key."
+        "The task's result is saved, so the resume gets the same code without booking again. A "
+        "crash inside the task can still repeat it, so a real booking also needs an idempotency "
+        "key."
     ),
-    errors={
-        "^TypeError: .*msgpack": N_(
-            "A value could not be saved. Is `.result()` missing after a task's call?"
-        )
-    },
+    errors={"^TypeError: .*msgpack": N_("A value could not be saved. Is `.result()` missing?")},
 )
 def build_return(answer: Any) -> None:
     booked: list[str] = []
@@ -202,20 +182,18 @@ def build_return(answer: Any) -> None:
     for before, (order, reply) in enumerate([("B-7", True), ("B-7", False), ("B-8", "no")]):
         given(order_id=order, resume=reply)
         run, pickup = kit.Run(workflow, order), {"pickup": f"van-{before + 1}"}
-        require(run.interrupted, _("The workflow must still pause for the warehouse."))
-        if differs(booked[before:], [order]):
-            fail(_("Each return books one pickup, before its pause."))
+        require(run.interrupted, _("The workflow must still wait at an interrupt."))
+        require_equal(booked[before:], [order], _("Book one pickup, before the interrupt."))
         if differs(run.payloads[0], pickup):
-            if run.payloads[0] == {"pickup": None}:
-                fail(_("The code is `None`. Does the task `return` it?"))
-            fail(_("The pause must still show the pickup's code."))
+            fail_if(run.payloads[0] == {"pickup": None}, _("The task must `return` the code."))
+            fail(_("The interrupt must still show the pickup's code."))
         run.restart(answer(book_pickup)).resume(reply)
         not_started_if(booked[before:] == [order, order])
         if differs(booked[before:], [order]):
             fail(
                 _(
-                    "The resume booked a second van. It ran on a new worker, which has none of "
-                    "your variables. Only a task's result is saved with the thread."
+                    "The resume booked a second pickup. It ran in a new workflow, which has none "
+                    "of your variables. Only a task's result is saved."
                 )
             )
         if differs(run.state, {**pickup, "accepted": reply is True}):
@@ -236,17 +214,16 @@ def ask(state: Refund) -> Refund:
 @exercise(
     "17.5",
     N_(
-        "Keep the names `ask` and `pay`, and the key `approved`. Which is the only node that "
-        "every paid thread, old or new, has still to run?"
+        "Keep the names `ask` and `pay`, and the key `approved`. Which node runs for every "
+        "payment, in old threads and in new ones?"
     ),
     N_(
-        "Add `currency` to the state, and a first node that turns blocked orders away. In `pay`, "
-        'call `is_blocked` again, and read `state.get("currency", "USD")`.'
+        "Add `currency` to the state, and a first node that ends the run for a blocked order. In "
+        '`pay`, call `is_blocked` again, and read `state.get("currency", "USD")`.'
     ),
     why=N_(
-        "Old threads find the names that they saved, and a default for the key that they lack. "
-        "The first check only spares the reviewer a question. The one in `pay` guards the money, "
-        "because no thread can be past it."
+        "The saved node names still exist, and the new key has a default. Old threads skip the "
+        "first node, so `pay` must check for a blocked order too."
     ),
 )
 def build_release(answer: Any) -> None:
@@ -263,19 +240,13 @@ def build_release(answer: Any) -> None:
         fail(_("Compile with the `checkpointer` that is passed in. It has the old threads."))
 
     def judge(run: kit.Run, due: str, *payment: Any) -> None:
-        if run.interrupted:
-            fail(_("The run stopped to ask, and in this case it should have ended."))
+        fail_if(run.interrupted, _("The run was interrupted, but it should have ended."))
         if differs(sent, [payment] if due == "refunded" else []):
-            if due == "blocked":
-                fail(_("A blocked order was paid. Check again just before paying."))
-            fail_if(due == "rejected", _("Money was sent, though the answer was not `True`."))
+            fail_if(due == "blocked", _("A blocked order was paid. Check just before paying."))
+            fail_if(due == "rejected", _("Money was sent, but the resume value was not `True`."))
             if [paid[:2] for paid in sent] == [payment[:2]]:
                 fail(_('The currency is wrong. Declare it in the state, and default to `"USD"`.'))
-            fail(
-                _(
-                    "`send_money` should be called once, with the order, the amount and the currency."
-                )
-            )
+            fail(_("Call `send_money(order, amount, currency)` exactly once."))
         require_equal(run.state.get("outcome"), due, _("The `outcome` is wrong for this case."))
         sent.clear()
 
@@ -287,26 +258,25 @@ def build_release(answer: Any) -> None:
 
     replies = [(True, "refunded"), (False, "rejected"), ("no", "rejected"), (True, "blocked")]
     for n, (reply, due) in enumerate(replies):
-        given(request := {"order": f"B-{n}", "amount": 9000 + n, "currency": "KRW"})
+        given(request := {"order": f"B-{n}", "amount": 9000 + n, "currency": "JPY"})
         run = kit.Run(new, request)
         kit.require_unpaid(sent)
-        if not run.interrupted:
-            fail(_("A new request on an order that is not blocked must pause and ask."))
-        case = _("A new request in KRW, with the answer {reply!r}")
+        require(run.interrupted, _("A new request that is not blocked needs an interrupt."))
+        case = _("A new request in JPY, with the resume value {reply!r}")
         begin_case(case.format(reply=reply), f"B-{n}", due)
         judge(run.resume(reply), due, *request.values())
     given(_("A new request on a blocked order"))
     blocked.add("B-9")
-    judge(kit.Run(new, {"order": "B-9", "amount": 30, "currency": "USD"}), "blocked")
+    judge(kit.Run(new, {"order": "B-9", "amount": 3000, "currency": "JPY"}), "blocked")
     for node, (n, (reply, due)) in product(("ask", "pay"), enumerate(replies)):
-        case = _("A thread of version 1 at {node}, with the answer {reply!r}")
+        case = _("A thread of version 1 at {node}, with the resume value {reply!r}")
         begin_case(case.format(node=node, reply=reply), f"C-{n}", due)
         if node not in new.nodes:
             fail(
-                _("An old thread stands at `{node}`, and your graph has no node of that name."),
+                _("An old thread waits at `{node}`, but that node is missing."),
                 node=node,
             )
-        run = kit.Run(old, {"order": f"C-{n}", "amount": 70 + n})
+        run = kit.Run(old, {"order": f"C-{n}", "amount": kit.money(70 + n)})
         if node == "pay":
             run.resume(reply)
         try:
@@ -314,4 +284,4 @@ def build_release(answer: Any) -> None:
         except KeyError as error:
             message = _("A thread of version 1 has no {key} in its state. Read it with `.get`.")
             fail(message, key=f"`{error.args[0]}`")
-        judge(run, due, f"C-{n}", 70 + n, "USD")
+        judge(run, due, f"C-{n}", kit.money(70 + n), _("USD"))

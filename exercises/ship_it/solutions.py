@@ -4,10 +4,10 @@ def talk(client, thread_id, text, customer, decide):
     request = {"messages": [{"role": "user", "content": text}]}
     result = client.runs.wait(thread_id, "support", input=request, context=login)
     while "__interrupt__" in result:
-        (pause,) = result["__interrupt__"]
-        actions = pause["value"]["action_requests"]
+        (waiting,) = result["__interrupt__"]
+        actions = waiting["value"]["action_requests"]
         decisions = [{"type": "approve" if decide(action) else "reject"} for action in actions]
-        command = {"resume": {pause["id"]: {"decisions": decisions}}}
+        command = {"resume": {waiting["id"]: {"decisions": decisions}}}
         result = client.runs.wait(thread_id, "support", command=command, context=login)
     return result["messages"][-1]["content"]
 
@@ -20,7 +20,7 @@ def guard(courier_tool, desk):
     @tool
     async def track_my_parcel(order_id: str, runtime: ToolRuntime[Login]):
         """Find where the parcel of one of the customer's orders is now."""
-        # The desk is not async, so keep it off the event loop (lesson 15).
+        # desk.order is a blocking function, so it runs on another thread (lesson 15).
         order = await asyncio.to_thread(desk.order, order_id, customer=runtime.context.customer)
         return await courier_tool.ainvoke({"order_id": order.order_id})
 
@@ -68,13 +68,13 @@ def build_release(send_money, is_blocked, checkpointer):
         return END if state.get("outcome") == "blocked" else "ask"
 
     def ask(state):
-        question = f"{state['order']}: {state['amount']} {state.get('currency', 'USD')}?"
+        question = (state["order"], state["amount"], state.get("currency", "USD"))
         return {"approved": interrupt(question) is True}
 
     def pay(state):
         if not state["approved"]:
             return {"outcome": "rejected"}
-        if is_blocked(state["order"]):  # old threads were never screened, and a block may be new
+        if is_blocked(state["order"]):  # old threads skip the first node, and a block may be new
             return {"outcome": "blocked"}
         send_money(state["order"], state["amount"], state.get("currency", "USD"))
         return {"outcome": "refunded"}
