@@ -68,7 +68,8 @@ def build_release(send_money, is_blocked, checkpointer):
         return END if state.get("outcome") == "blocked" else "ask"
 
     def ask(state):
-        question = (state["order"], state["amount"], state.get("currency", "USD"))
+        currency = state.get("currency", "USD")
+        question = f"{state['order']}: {state['amount']} {currency}?"
         return {"approved": interrupt(question) is True}
 
     def pay(state):
