@@ -109,7 +109,7 @@ def test_an_approval_is_not_replayed_for_a_second_question_or_a_neighbours_answe
 
     answer(1, True)
     answer("Which colour?", "red")
-    with pytest.raises(AmbiguousPause, match="Split it"):
+    with pytest.raises(AmbiguousPause, match="Make each node"):
         answer(2, False)
     assert paid == [1]
 

@@ -51,7 +51,7 @@ c        1/3     {FIRST}         ○x◐
 d        1/3     {SECOND}         ●○○
 """
     )
-    assert f"room: {FIRST}. 2 of 4 learners" in output
+    assert f"most with {FIRST}. 2 of 4 learners" in output
     assert f"{FIRST}: failed checks 4, learners left unsolved 2, solution opened 0" in output
     assert "1/" in report("c/ko")[1]
     assert len(report("", "--csv")[1].splitlines()) == 5  # one folder that holds the whole class

@@ -77,7 +77,7 @@ MISTAKES = {
     "not the bare value": lambda: one(lambda state: 1),
     "`'count'` was read": lambda: one(lambda state: {"count": state["count"]}),
     "returned `'b'`": lambda: routed(lambda state: "b", ["a"]),
-    "Leave the quotes out": lambda: routed(lambda state: "END"),
+    "Remove the quotes": lambda: routed(lambda state: "END"),
     "kept looping": lambda: routed(lambda state: "a"),
     "parameter `settings`": lambda: one(lambda state, settings: {}),
     "has no checkpointer": lambda: one(lambda state: interrupt("?")),

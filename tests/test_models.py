@@ -249,7 +249,7 @@ def test_the_doctor_says_when_the_model_is_not_listed(model_server, monkeypatch)
     listing = {"data": [{"id": "llama3.2:latest", "owned_by": "library"}]}
     model_server.reply = lambda request: Raw(json.dumps(listing))
     monkeypatch.setenv("COURSE_MODEL", "lama3.2")
-    assert "nearest there: llama3.2:latest" in repr(doctor())
+    assert "most similar names are: llama3.2:latest" in repr(doctor())
     monkeypatch.setenv("COURSE_MODEL", "llama3.2")
     ping("COURSE_MODEL")
     monkeypatch.setenv("COURSE_EMBEDDINGS", "nomic")

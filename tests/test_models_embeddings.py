@@ -22,7 +22,7 @@ def test_a_file_that_is_cut_short_is_named(tmp_path, monkeypatch, damaged, kept)
         )
     monkeypatch.setenv("COURSE_EMBEDDINGS_DIR", str(tmp_path))
     monkeypatch.setattr(local_embeddings, "_encoder", local_embeddings._encoder.__wrapped__)
-    with pytest.raises(ModelError, match=f"{damaged} is cut short"):
+    with pytest.raises(ModelError, match=f"{damaged} is incomplete"):
         embeddings().embed_query("a lamp")
 
 

@@ -74,5 +74,5 @@ def test_parallel_callers_each_get_their_own_reply():
 
 
 def test_a_reply_of_no_known_form_is_named():
-    with pytest.raises(TypeError, match="cannot play 42"):
+    with pytest.raises(TypeError, match="cannot use 42"):
         scripted_model([42]).invoke("?")

@@ -233,7 +233,7 @@ def test_a_long_run_says_what_it_leaves_out_and_opens_anywhere():
     graph = chain(add).add_conditional_edges("add", lambda s: "add" if s["count"] < 200 else END)
     viewer = watch(graph.compile(), {"count": 0})
     assert [step.state["count"] for step in viewer.steps] == [str(n) for n in range(201)]
-    assert "35 of 201 steps are shown" in page(viewer)
+    assert "35 of 201 super-steps are shown" in page(viewer)
     assert "{'count': 100}" not in page(viewer)
     assert "{'count': 100}" in page(viewer.at(100))
     with pytest.raises(IndexError, match="0 to 200"):

@@ -29,7 +29,7 @@ def require_function(answer: Any, *, may_return_none: bool = False) -> Callable[
     @functools.wraps(answer)
     def call(*args: Any, **kwargs: Any) -> Any:
         if (result := answer(*args, **kwargs)) is None:
-            fail(_("Your function gave back `None`. Does every path end in a `return`?"))
+            fail(_("Your function returned `None`. Does every path end in a `return`?"))
         return result
 
     return answer if may_return_none else call
@@ -149,5 +149,5 @@ def require_unpaid(payments: list[Any], approved: list[Any] | None = None) -> No
 
 def fail_if_truthy_approves(resume_value: object, is_approved: object) -> None:
     if is_approved and resume_value and resume_value is not True:
-        message = _("`{value!r}` is truthy, so it counts as a yes. Compare with `is True`.")
+        message = _("`{value!r}` is truthy, so it counts as an approval. Compare with `is True`.")
         fail(message, value=resume_value)

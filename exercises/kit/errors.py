@@ -18,8 +18,8 @@ NO_CHECKPOINTER = N_(
 # Each pattern is searched for in "ErrorClass: its text". Its groups, if any, fill the message.
 MEANINGS = {
     r"^GraphRecursionError": N_(
-        "The graph kept looping until the step limit stopped it. On this input, the test that "
-        "should leave the loop never came true, or another edge leads back in."
+        "The graph kept looping until the recursion limit stopped it. For this input, the "
+        "loop's stop condition never came true, or another edge leads back into the loop."
     ),
     r"^InvalidUpdateError: At key '(\w+)': Can receive only one": N_(
         "Two nodes wrote `{}` in the same super-step, and that key has no reducer to merge their values."
@@ -56,7 +56,7 @@ MEANINGS = {
         "The state holds a `{}`, which a checkpointer cannot save. Keep plain data in the state."
     ),
     r"Message as a sequence must be": N_(
-        "A list of messages stands inside another list. Put a `*` before the inner one."
+        "A list of messages is inside another list. Put a `*` before the inner one."
     ),
     r"delete a message with an ID that doesn't exist": N_(
         "`RemoveMessage` needs the `.id` of a message that is in the stored history."
@@ -111,7 +111,7 @@ MEANINGS = {
         "`{0}` is a class, and has no `{1}` of its own. Read that from an object of the class."
     ),
     r"^TypeError: '(str|int|float|bool|list|dict)' object is not callable": N_(
-        "A `{}` was called as if it were a function. Look for a pair of parentheses too many."
+        "A `{}` was called as if it were a function. Look for an extra pair of parentheses."
     ),
     r"^NameError: name 'runtime'": N_(
         "A node or a tool gets `runtime` only if it has a parameter of that name. Add one."
@@ -135,8 +135,8 @@ def diagnosis_of(error: BaseException, special: Mapping[str, str] | None = None)
     if learners_line(traceback.extract_tb(error.__traceback__)):
         return Wrong(_("Your code raised an error."), error_rows(error))
     unusable = _(
-        "The check could not use your answer. Compare what it takes and what it gives back with "
-        "the task."
+        "The check could not use your answer. Compare its parameters and its return value "
+        "with the task."
     )
     return Wrong(unusable, error_rows(error))
 

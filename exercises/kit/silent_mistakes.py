@@ -16,7 +16,7 @@ from .attempt import ATTEMPT
 from .requirements import fail
 from .structure import state_keys, subgraph_keys, was_changed_after_compile
 
-QUOTED_END = N_('The string `"END"` is not `END`. Leave the quotes out.')
+QUOTED_END = N_('The string `"END"` is not `END`. Remove the quotes.')
 
 
 def first_silent_mistake() -> str | None:

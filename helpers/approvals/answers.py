@@ -211,7 +211,7 @@ def is_signed(schema: Schema) -> bool:
 
 def invalid_answer(why: str) -> InvalidAnswer:
     """The error for an answer that does not fit, for this reason."""
-    return InvalidAnswer(_("The answer does not fit: {why}").format(why=why))
+    return InvalidAnswer(_("The answer is not valid: {why}").format(why=why))
 
 
 def _complaint(error: jsonschema_rs.ValidationError, schema: Schema) -> str:

@@ -67,7 +67,7 @@ class Approvals:
         bookkeeper: Bookkeeper | None = None,
     ) -> None:
         if not isinstance(graph, Pregel):
-            message = _("Give a compiled graph, not a {kind}: builder.compile(...) or desk.graph.")
+            message = _("Pass a compiled graph, not a {kind}: builder.compile(...) or desk.graph.")
             raise ApprovalError(message.format(kind=type(graph).__name__))
         if not isinstance(graph.checkpointer, BaseCheckpointSaver):
             raise ApprovalError(
@@ -155,8 +155,9 @@ class Approvals:
             if due or (state.tasks and not state.interrupts):
                 if node := questions.status.node_with_lost_route():
                     message = _(
-                        "The router after {node} failed, and LangGraph would skip it and end the "
-                        "run. Run that step again: graph.invoke(None, graph.get_state(config).config)."
+                        "The router after {node} failed, and LangGraph would skip it and end "
+                        "the run. Run that super-step again: graph.invoke(None, "
+                        "graph.get_state(config).config)."
                     )
                     raise ApprovalError(message.format(node=node))
                 running = replace(questions.last_run, has_ended=False)
@@ -172,7 +173,10 @@ class Approvals:
         with self.lock(config):
             questions = self.read(config)
             if pause_id not in questions.failed:
-                message = _("An answer can be withdrawn only if the node that asked failed on it.")
+                message = _(
+                    "An answer can be withdrawn only if the node failed after it received that "
+                    "answer."
+                )
                 raise NotWaiting(message)
             withdrawn = self._withdraw(config, questions.decisions[pause_id], reviewer)
             self._settle(config, questions.state)

@@ -17,9 +17,10 @@ from helpers.graphs.thread_status import BREAKPOINT, ThreadStatus
 from helpers.language import N_, _
 
 _SECOND_QUESTION = N_(
-    "The node {node} asks again after an approval. An answer would run it from its start, and "
-    "repeat what was approved. Split it so that each node or tool call asks once, with one Send "
-    "for each item, and put any retry inside the approval. Then make the request again."
+    "The node {node} asks again after an approval. A resume would run it from its first line,"
+    " and repeat the approved action. Make each node or tool call interrupt only once: use "
+    "one Send for each item, and retry only the action, not the approval. Then make the "
+    "request again."
 )
 _SHARED_TOOL_NODE = N_(
     "The node {node} runs several tool calls in one task, so an answer could reach the wrong call "
@@ -29,7 +30,10 @@ _SHARED_SUBGRAPH = N_(
     "The parallel subgraph runs in {node} cannot be told apart, so an answer could reach the wrong "
     "one. Give each run a Send of its own, and compile the subgraph without checkpointer=True."
 )
-_BEHIND_BREAKPOINT = N_("Any answer would also pass the breakpoint that waits. Decide that first.")
+_BEHIND_BREAKPOINT = N_(
+    "The thread is also stopped at a breakpoint, and any answer would continue past it. Decide "
+    "the breakpoint first."
+)
 
 
 class QuestionId(str):
@@ -88,7 +92,10 @@ class OpenQuestions:
         if not self.state.tasks:
             raise NotWaiting(_("This thread has finished, so there is nothing to decide."))
         if key not in self._asked:
-            message = _("This question is out of date: the thread has moved on. Look at it again.")
+            message = _(
+                "This question is out of date, because the thread has already continued. Read the"
+                " thread again."
+            )
             raise NotWaiting(message)
         if why := self.ambiguity(key):
             raise AmbiguousPause(why)
@@ -96,8 +103,8 @@ class OpenQuestions:
             raise NotWaiting(_("The question has changed, so nothing was run. Look at it again."))
         if not isinstance(key, QuestionId) and (self.status.edits or key in self.last_run.changed):
             message = _(
-                "This id has stood for more than one question, so nothing was run. "
-                "Take the question and its id from waiting()."
+                "This id has been used for more than one question, so nothing was run. Get "
+                "the question and its id from waiting()."
             )
             raise NotWaiting(message)
         return next(asked for asked in self.state.interrupts if asked.id == key)

@@ -150,7 +150,9 @@ def _print_hardest(learners: list[Progress], ids: list[str]) -> None:
     solutions = Counter(id for one in learners for id in one.saw_solution)
     if stuck_now:
         id = max(ids, key=stuck_now.__getitem__)
-        message = _("Holding up the room: {id}. {count} of {total} learners are failing its check.")
+        message = _(
+            "Help is needed most with {id}. {count} of {total} learners are failing its check."
+        )
         print(message.format(id=id, count=stuck_now[id], total=len(learners)))
     else:
         print(_("Nobody is failing a check now."))

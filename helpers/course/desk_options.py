@@ -40,7 +40,7 @@ def add_desk_options(desk: ArgumentParser) -> None:
     action("escalated", "list the tickets that a person must take over")
     action("ledger", "list the refunds that were paid")
     action("audit", "show the audit trail").add_argument("ticket_id", nargs="?")
-    action("recover", "finish the runs that a crash cut short")
+    action("recover", "finish the runs that a crash left unfinished")
     desk.epilog = EXIT_CODES
     desk.set_defaults(db=None, json=False)
     for level in (desk, *actions.choices.values()):  # accepted before or after the action

@@ -76,7 +76,9 @@ def _kernel() -> str | None:
     is_ours = (
         program in ("python", "python3") or Path(program).parent == Path(sys.executable).parent
     )
-    fix = _("The python3 kernel is another Python. Run: python -m ipykernel install --sys-prefix")
+    fix = _(
+        "The python3 kernel uses a different Python. Run: python -m ipykernel install --sys-prefix"
+    )
     return None if is_ours else fix
 
 

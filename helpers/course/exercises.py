@@ -115,7 +115,8 @@ def progress(hand_in: str = "") -> Feedback:
     if name := "-".join(re.findall(r"\w+", hand_in))[:LONGEST_NAME]:
         Path(file := f"{name}.{LOG}").write_text("".join(e.line() for e in own.events), "utf-8")
         message = _(
-            "Hand in the file `{file}`, which is beside this lesson. It holds none of your code."
+            "Submit the file `{file}`, which is in this lesson's folder. It contains none of "
+            "your code."
         )
         notes.append(message.format(file=file))
     heading = _("Solved: {done} of {total}").format(done=len(own.solved), total=len(own.ids))

@@ -53,7 +53,10 @@ def export(folder: Path, live: bool = False) -> Path:
     pages = {folder / name: page for name, page in _Site(live).pages().items()}
     for path in pages:
         if path.exists() and _MARK.encode() not in path.read_bytes():
-            message = _("{path} is not from an earlier export, so it stays. Choose another folder.")
+            message = _(
+                "{path} is not from an earlier export, so it was not overwritten. Choose another "
+                "folder."
+            )
             raise FileExistsError(message.format(path=path))
     if live:
         from browser.build import add_live

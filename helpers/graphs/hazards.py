@@ -34,16 +34,16 @@ HAZARDS = {
         "Route from a following node that is not cached."
     )),
     "default-key": ("03", N_(
-        "Its default cache key covers the whole state, which the checkpointer fills with the last "
-        "answer, so a repeat misses. Give it a key_func."
+        'Its default cache key covers the whole state, and the checkpointer restores the last'
+' answer into that state. So a repeated question is a cache miss. Give it a key_func.'
     )),
     "fragile-key": ("03", N_(
         "Its key function fails on an empty dict, which get_graph() passes to it. "
         "Read the state with .get(), or with getattr() and a default."
     )),
     "partial-key": ("03", N_(
-        "It reads {keys}, which its cache key leaves out, so one input's answer is served for "
-        "another. Put all that the node reads in the key."
+        'It reads {keys}, which its cache key leaves out, so the result for one input is '
+'reused for a different input. Put every value that the node reads in the cache key.'
     )),
     "cached-messages": ("03", N_(
         "It is cached and writes {keys}, so a hit replays a message with its old id, which "

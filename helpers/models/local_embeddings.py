@@ -27,8 +27,10 @@ _CAUSES = {  # the first whose pattern is in the error
         "The disk is full or cannot be written to. Free some space, or set the environment "
         "variable HF_HOME to another folder."
     ),
-    "HF_HUB_OFFLINE": N_("The environment variable HF_HUB_OFFLINE forbids it. Unset that."),
-    "Consistency check|RemoteProtocolError": N_("The download broke off. Try again."),
+    "HF_HUB_OFFLINE": N_("The environment variable HF_HUB_OFFLINE forbids downloads. Unset it."),
+    "Consistency check|RemoteProtocolError": N_(
+        "The download stopped before it was complete. Try again."
+    ),
     "HTTPError|HTTPStatusError|ProxyError|FileMetadataError": N_(
         "A proxy, a firewall or a wifi sign-in page blocks it. Sign in, or use another network."
     ),
@@ -72,8 +74,9 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except Exception:  # the two readers' errors have no other base in common
         message = _(
-            "The embedding model's file {path} is cut short or damaged. Delete it. It is then "
-            "downloaded again; if it came from COURSE_EMBEDDINGS_DIR, copy it there again."
+            "The embedding model's file {path} is incomplete or damaged. Delete it. It is "
+            "then downloaded again; if it came from COURSE_EMBEDDINGS_DIR, copy it there "
+            "again."
         )
         raise ModelError(message.format(path=path.resolve())) from None
 

@@ -82,7 +82,11 @@ def _address() -> str:
 def _connection() -> dict[str, Any]:
     key = setting("OPENAI_API_KEY")
     if not key.isascii() or not key.isprintable():
-        raise ModelError(_("OPENAI_API_KEY holds a character that no key has. Paste it again."))
+        raise ModelError(
+            _(
+                "OPENAI_API_KEY contains a character that is not valid in a key. Paste the key again."
+            )
+        )
     return {
         "api_key": key or "none",  # a local server needs no key, but the client requires one
         "base_url": _address(),
@@ -118,8 +122,9 @@ def ping(*settings: str) -> None:
     for name in settings:
         if (wanted := setting(name)) and wanted not in known:
             message = _(
-                "{name} is {wanted}, which is not on the server's list. The nearest there: {near}. "
-                "Correct the name, or with Ollama run `ollama pull {wanted}`."
+                "{name} is {wanted}, which is not on the server's list. The most similar "
+                "names are: {near}. Correct the name, or with Ollama run `ollama pull "
+                "{wanted}`."
             )
             near = ", ".join(get_close_matches(wanted, names, cutoff=0)) or "-"
             raise ModelError(message.format(name=name, wanted=wanted, near=near))

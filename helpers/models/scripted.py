@@ -31,7 +31,7 @@ def _call(part: Any, tools: list[Schema]) -> ToolCall:
         case dict(fields) if tools:  # create_agent lists its response_format last
             return tool_call(tools[-1]["name"], fields)
     message = _(
-        "scripted_model cannot play {part}. Give a text, a call such as "
+        "scripted_model cannot use {part} as a reply. Pass a text, a call such as "
         '("tool_name", {{"argument": 1}}), a list of calls, or an exception.'
     )
     raise TypeError(message.format(part=repr(part)))
@@ -57,8 +57,8 @@ class ScriptedModel(InProcessModel):
             self.offered.append(tools)
         if turn >= len(self.replies):
             ended = _(
-                "The script has run out: this is call {call} to the model, and scripted_model "
-                "has replies for {count}. Add a reply, or find the call that you did not expect."
+                "No reply is left: this is call {call} to the model, and scripted_model has "
+                "replies for {count}. Add a reply, or find the call that you did not expect."
             )
             raise ScriptEnded(ended.format(call=turn + 1, count=len(self.replies)))
         reply = self.replies[turn]

@@ -208,7 +208,7 @@ def _grammar(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
                 word=a.words.get(stem, stem)
             )
     if any(b.owners.get(stem, owner) != owner for stem, owner in a.owners.items()):
-        return _("they differ in whose it is, or which")
+        return _("they differ in which item they mean, or whose item")
     if a.actors and b.actors and a.actors != b.actors:
         return _("they differ in who acts")
     if a.times != b.times:

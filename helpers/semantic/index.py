@@ -85,7 +85,9 @@ class SemanticIndex:
         if not -1 <= threshold <= 1 or max_entries < 1:
             raise ValueError(_("threshold must lie between -1 and 1, and max_entries above 0."))
         if not 0 <= max_error < 1:
-            raise ValueError(_("max_error is a share from 0 to below 1, such as 0.02 for 2%."))
+            raise ValueError(
+                _("max_error must be at least 0 and less than 1, such as 0.02 for 2%.")
+            )
         self.embeddings = embeddings or models.embeddings()
         self.threshold, self.guards = threshold, tuple(guards)
         self.max_entries, self.max_error = max_entries, max_error
@@ -287,7 +289,7 @@ class SemanticIndex:
                 return reason
             if not conflict(stored, parsed):
                 if history.is_check_due(risk / self.max_error):
-                    return _("a spot check of what it has learnt")
+                    return _("a deliberate miss, to test what the index has learnt")
                 history.spend(risk, self.max_error)
                 return self._join(entry, new, similarity, learnt=True)
         return None

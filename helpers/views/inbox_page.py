@@ -106,7 +106,7 @@ class InboxPage:
         self._recovered = recovered
         if recovered:
             return note(_("Runs finished: {count}").format(count=recovered), "good")
-        return note(_("No run was cut short. Any that are listed are still under way."))
+        return note(_("No run needs recovery. The listed runs are still in progress."))
 
     def _draw(self) -> dict[str, str]:
         labels = {s: _(text).format(count=self._desk.count(s)) for s, text in _QUEUES.items()}  # type: ignore[arg-type]

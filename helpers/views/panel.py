@@ -119,7 +119,7 @@ def _captioned(widget: widgets.DOMWidget) -> str:
 
 def _lab_still(widget: widgets.DOMWidget) -> dict[str, str]:
     advice = note(
-        _("This is only a picture, with no kernel behind it. Run the cell again."), "warn"
+        _("This is a saved view, and it is not connected to a kernel. Run the cell again."), "warn"
     )
     still = still_of(widget)
     template = '<div class="course-still"><style>{}</style>{}<div>{}</div></div>'

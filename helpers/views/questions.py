@@ -113,8 +113,8 @@ class InterruptView(widgets.VBox):
             return approved
         if YES.match(text) or NO.match(text):
             message = _(
-                "Nothing was sent, because code may not read this text as you mean it. "
-                'Press Approve or Reject. To send it as text, put it in "quotes".'
+                "Nothing was sent, because the graph might misread this text. Press Approve "
+                'or Reject. To send it as text, put it in "quotes".'
             )
             raise InvalidAnswer(message)
         return parsed(text, {}) if text.startswith(("{", "[", '"')) else self.form.answer(shown)
@@ -127,7 +127,8 @@ class InterruptView(widgets.VBox):
             for other in self.calls:
                 if other is not call and other.verdict and other.reviewer != name:
                     message = _(
-                        "One reviewer decides all these calls, so {name}'s verdict was cleared."
+                        "One reviewer must decide all these calls, so {name}'s decision was "
+                        "cleared."
                     )
                     self.message.value = note(message.format(name=other.reviewer), "warn")
                     other.hold(None, "")
@@ -245,7 +246,7 @@ class _ToolCallView(widgets.VBox):
 
     def hold(self, verdict: dict[str, Any] | None, reviewer: str) -> None:
         self.verdict, self.reviewer = verdict, reviewer
-        waits = note(_("Nothing is sent until each call has a verdict.")) if verdict else ""
+        waits = note(_("Nothing is sent until each call has a decision.")) if verdict else ""
         self._request.value = self.summary(verdict) + waits
         if verdict and verdict["type"] == "edit":  # later changes in the editor would not be sent
             self._show_editor(False)

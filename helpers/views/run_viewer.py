@@ -78,7 +78,9 @@ class RunViewer:
     def at(self, step: int) -> "RunViewer":
         """The same run, opened at that step. Of a long run, it shows the steps around it."""
         if not -len(self.steps) <= step < len(self.steps):
-            raise IndexError(_("This run has steps 0 to {last}.").format(last=len(self.steps) - 1))
+            raise IndexError(
+                _("This run has super-steps 0 to {last}.").format(last=len(self.steps) - 1)
+            )
         return replace(self, opens_at=step % len(self.steps))
 
     def __repr__(self) -> str:
@@ -106,7 +108,7 @@ class RunViewer:
         lights = ",".join(f".run:has(.{node}:checked) .{node} path" for node in nodes)
         gap = ""
         if len(numbers) < count:
-            message = _("{shown} of {count} steps are shown. For others, add .at(number).")
+            message = _("{shown} of {count} super-steps are shown. To see others, add .at(number).")
             gap = html("<p>{}</p>", message.format(shown=len(numbers), count=f"{count:,}"))
         # JupyterLab would take the arrow keys for its own shortcuts.
         template = (
