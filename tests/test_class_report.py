@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -86,6 +87,14 @@ def test_checks_and_solutions_are_recorded_without_code_and_can_be_handed_in(
     rows = list(csv.DictReader(io.StringIO(report("in/*", "--csv")[1].removeprefix("\ufeff"))))
     found = [(row["learner"], row["failed 0.1"], row["solution 0.1"]) for row in rows]
     assert found == [("Kim-A", "2", "1"), ("김", "2", "1")]
+
+
+def test_a_broken_env_file_is_named_and_check_still_answers(learner, monkeypatch, capsys):
+    learner("a")
+    monkeypatch.delenv("COURSE_HOME")
+    Path(".env").write_text("COURSE_MODEL: x")
+    assert check("0.1", lambda state: {"answer": state["answer"] + " (Support desk)"}).passed
+    assert "could not be saved. Line 1" in capsys.readouterr().out
 
 
 def test_names_stay_text_in_a_spreadsheet(learner, report):

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from helpers.language import _
 from helpers.settings import work_file
 
 LOG = "progress-v2.jsonl"  # a line for each event, appended, so that two kernels can share it
@@ -26,9 +27,11 @@ class Event(NamedTuple):
 
 
 def record(exercise: str, kind: Kind) -> None:
-    # In a read-only folder the learner loses the record, and can still do the lesson.
-    with suppress(OSError), work_file(LOG).open("a", encoding="utf-8") as log:
-        log.write(Event(time.time(), exercise, kind).line())
+    try:
+        with work_file(LOG).open("a", encoding="utf-8") as log:
+            log.write(Event(time.time(), exercise, kind).line())
+    except (OSError, ValueError) as error:  # a read-only folder, or a `.env` that cannot be read
+        print(_("Your progress could not be saved. {error}").format(error=error))
 
 
 def events_in(path: Path) -> list[Event]:
