@@ -93,6 +93,8 @@ def test_it_answers_streams_and_counts(model, prompt, answer):
         ("제 이름은 민지예요.", "제 이름이 뭐였죠?", "민지"),
         ("저는 민지입니다.", "제 이름 기억하세요?", "민지"),
         ("제 주문 번호는 A-77입니다.", "제 주문 번호가 뭐였죠?", "A-77"),
+        ("제 주문 번호는 A-77입니다.", "주문번호 뭐였지?", "A-77"),
+        ("저는 부산에 살아요.", "제가 어디 산다고 했죠?", "부산"),
     ],
 )
 def test_it_recalls_only_what_it_is_shown(model, fact, question, value):
@@ -122,10 +124,11 @@ def test_an_agent_asks_calls_and_answers(model):
     assert "Which order" in replies[0]
     assert "Refunded 5 on A-1." in replies[1]
     assert "did not work: There is no order A-0." in replies[2]
+    assert "Which order" in replies[3]
     assert "Which amount" in chat(agent, "Look up A-2", "Refund A-2")[1]
     messages = agent.get_state(THREAD).values["messages"]
     ids = [message.tool_call_id for message in messages if message.type == "tool"]
-    assert len(set(ids)) == len(ids) >= 4
+    assert len(set(ids)) == len(ids) == 3
 
 
 @pytest.mark.parametrize(

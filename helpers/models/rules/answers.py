@@ -1,24 +1,12 @@
 """The stand-in's replies in words. It writes nothing new: it quotes, or uses a stock phrase."""
 
-import json
 import re
 
 from langchain_core.messages import BaseMessage
 
 from helpers.language import language
 from helpers.models.faq import PAGES, PAGES_KO, is_korean
-from helpers.models.rules.words import (
-    CURRENCIES,
-    WORDS,
-    Word,
-    clean,
-    has_role,
-    is_question,
-    meanings_of,
-    read,
-    sentences,
-    topics,
-)
+from helpers.models.rules.words import CURRENCIES, WORDS, Words, clean, read, sentences
 
 _QUESTION_LABEL = re.compile(r"(?:Question|질문): ?")
 _CONTEXT_LABEL = re.compile(r"(?:Context|Documents?|Pages?|문맥|문서|자료|컨텍스트): ?")
@@ -30,9 +18,10 @@ _REWRITE = re.compile(
     r"(?i)\b(rewrite|rephrase|reword)\b|다시 (써|쓰|작성)|(바꿔|고쳐) ?[써쓰]|재작성"
 )
 _FIRST_PERSON = re.compile(r"(?i)\b(I|my|me|[제내]가?|[저나]는)\b")
-_ABOUT_USER = re.compile(
+ABOUT_USER = re.compile(
     r"(?i)\b(what|which|who)\b.{0,20}\b(my|am I)\b|(do|did) I (say|ask|tell|prefer|like|live)|"
-    r"you (remember|recall|know my)|\b([제내]가?|저는) .*(뭐|뭔|무엇|무슨|누구|어디 ?[살산])|기억[하나]"
+    r"you (remember|recall|know my)|\b([제내]가?|저는) .*(뭐|뭔|무엇|무슨|누구|어디 ?[살산])|"
+    r"about me\b|\b[저나]에 대해|기억[하나]|뭐였"
 )
 _RECALLING = re.compile(r"(?i)remember|recall|mention|again|where|first|기억|처음|말했|물어|어디")
 _INTRODUCTION = re.compile(r"(?i:\bI(?:'m| am)) [A-Z]|저는 \S+(?:입니다|예요|에요)")
@@ -40,7 +29,6 @@ _COMMAND = re.compile(
     r"(?i)^(please )?(cancel|refund|change) (me|my|it)|(취소|환불|변경)해 ?(줘|주세요)"
 )
 _SUMMARY_SENTENCES = 8  # so that a summary stops growing
-_PAGE_PAIRS = list(zip(PAGES.items(), PAGES_KO.items(), strict=True))
 
 
 def last_asked(messages: list[BaseMessage]) -> int:
@@ -68,43 +56,36 @@ def question_and_context(messages: list[BaseMessage]) -> tuple[str, list[str] | 
     question, *after = _CONTEXT_LABEL.split(question)
     system = [message.text for message in messages[:place] if message.type == "system"]
     context = after or _CONTEXT_LABEL.split("\n".join([*system, *before]))[1:]
-    given = sentences("\n".join(context))
-    if not question.strip() and given:  # the question follows the context, with no label
-        question = given.pop()
-    return clean(question), given if context else None
+    return clean(question), sentences("\n".join(context)) if context else None
 
 
-def _asked(question: str) -> list[Word]:
+def _asked(question: str) -> Words:
     """The words of the question itself, without the statements around it."""
     parts = [read(sentence) for sentence in sentences(question)]
-    return [word for part in [p for p in parts if is_question(p)] or parts for word in part]
+    return Words(word for part in [p for p in parts if p.is_question] or parts for word in part)
 
 
-def _covers(meanings: set[str], words: list[Word]) -> bool:
+def _covers(meanings: set[str], words: Words) -> bool:
     """Whether the meanings account for every word. A price stands for any other price."""
-    has_price = meanings_of(words) & CURRENCIES
-    wanted = [word for word in topics(words) if not (has_price and word.kind == "number")]
-    is_covered = bool(wanted) and all(word.meanings & meanings for word in wanted)
-    return is_covered and not has_role(words, "negation")
+    has_price = words.meanings & CURRENCIES
+    wanted = Words(word for word in words.topics if not (has_price and word.kind == "number"))
+    return 0 < len(wanted) == wanted.shared(meanings) and not words.has_role("negation")
 
 
 def page_for(question: str) -> tuple[str, str] | None:
     """The title and text of the help page that answers the question, in its language."""
-    words = _asked(question)
-    said, fitting = meanings_of(words), []
+    words, fitting = _asked(question), []
     # A page states a rule. It cannot say what happened to one customer.
-    is_past = has_role((w for w in words if not w.meanings & {"problem", "reset"}), "past")
-    if (
-        is_past
-        or _COMMAND.search(question)
-        or (has_role(words, "stating") and not is_question(words))
-    ):
+    is_past = Words(w for w in words if not w.meanings & {"problem", "reset"}).has_role("past")
+    is_statement = words.has_role("stating") and not words.is_question
+    if is_past or is_statement or _COMMAND.search(question):
         return None
-    for english, korean in _PAGE_PAIRS:
+    for english, korean in zip(PAGES.items(), PAGES_KO.items(), strict=True):
         rule = WORDS["pages"][english[0]]
-        own = meanings_of(read(" ".join(english + korean)))
+        own = read(" ".join(english + korean)).meanings
         own.update(["if", "until"], rule["covers"].split(), *map(str.split, rule["asked_by"]))
-        cues = [cue.split() for cue in rule["asked_by"] if said.issuperset(cue.split())]
+        own |= read(WORDS["goods"]).meanings if "product" in own else set()
+        cues = [cue.split() for cue in rule["asked_by"] if words.meanings.issuperset(cue.split())]
         if cues and _covers(own, words):
             fitting.append((max(map(len, cues)), korean if is_korean(question) else english))
     return max(fitting, key=lambda fit: fit[0])[1] if fitting else None
@@ -121,7 +102,7 @@ def passage_for(question: str, passages: list[str]) -> str | None:
         if has_page(passage):
             if page and page[1] in passage:
                 return page[1]
-        elif _covers(meanings_of(read(passage)), _asked(question)):
+        elif _covers(read(passage).meanings, _asked(question)):
             return passage
     return None
 
@@ -139,20 +120,15 @@ def _told(messages: list[BaseMessage]) -> list[str]:
     return told
 
 
-def is_about_user(question: str) -> bool:
-    return bool(_ABOUT_USER.search(question))
-
-
 def recalled(messages: list[BaseMessage]) -> str | None:
     """The user's sentence that answers a question such as "What is my name?"."""
     question = clean(messages[-1].text)
-    if not is_about_user(question):
+    if not ABOUT_USER.search(question):
         return None
-    wanted = [word for word in topics(_asked(question)) if not _RECALLING.match(word.text)]
+    wanted = Words(word for word in _asked(question).topics if not _RECALLING.match(word.text))
     told = _told(messages[:-1])
     for sentence in told if re.search("first|처음", question) else reversed(told):
-        words = read(sentence)
-        has = meanings_of(words) | ({"name"} if _INTRODUCTION.search(sentence) else set())
+        has = read(sentence).meanings | ({"name"} if _INTRODUCTION.search(sentence) else set())
         if not wanted or (_covers(has, wanted) and not sentence.endswith("?")):
             return sentence
     return None
@@ -165,7 +141,7 @@ def _summary(messages: list[BaseMessage]) -> str:
     told = _told([messages[-1].model_copy(update={"content": text}) for text in quoted] or messages)
     end = next((n for n, s in reversed([*enumerate(told)]) if _SUMMARISE.search(s)), None)
     kept = told[:end] or [sentence for sentence in told if not _SUMMARISE.search(sentence)]
-    facts = [s for s in dict.fromkeys(kept) if topics(read(s)) and not s.endswith("?")]
+    facts = [s for s in dict.fromkeys(kept) if read(s).topics and not s.endswith("?")]
     half = _SUMMARY_SENTENCES // 2
     return " ".join(facts[:half] + facts[half:][-half:])
 
@@ -194,13 +170,7 @@ def report(result: BaseMessage, question: str, say: Phrases) -> str:
         return say("failed", " ".join(cause.split()))
     if has_page(text) and not result.text.startswith(tuple(WORDS["phrases"]["label"])):
         return passage_for(question, sentences(text)) or say("no_answer")
-    try:
-        data = json.loads(text or "null")
-    except ValueError:
-        return text
-    if isinstance(data, dict) and data:
-        return ", ".join(f"{key}: {value}" for key, value in data.items()) + "."
-    return say("empty") if data in (None, [], {}) else text
+    return say("empty") if text in ("", "null", "[]", "{}") else text
 
 
 def answer(messages: list[BaseMessage], abilities: list[str], say: Phrases) -> str:
@@ -211,17 +181,17 @@ def answer(messages: list[BaseMessage], abilities: list[str], say: Phrases) -> s
     if context is None and (page := page_for(question)):
         return page[1]
     words = read(question)
-    if not topics(words) and re.search(r"(?i)thank|감사|고[마맙]", question):
+    if not words.topics and re.search(r"(?i)thank|감사|고[마맙]", question):
         return say("thanks")
-    if not topics(words) and re.search(r"(?i)\b(hi|hello|hey|good \w+)\b|안녕", question):
+    if not words.topics and re.search(r"(?i)\b(hi|hello|hey|good \w+)\b|안녕", question):
         return say("greeting")
     if context is not None:
         return say("no_answer")
     if abilities:
         listing = "\n".join(f"- {ability}" for ability in abilities)
         return f"{say('not_understood')} {say('can_call', listing)}"
-    if is_about_user(question):
+    if ABOUT_USER.search(question):
         return say("not_recalled")
-    if has_role(words, "stating") and not is_question(words):
+    if words.has_role("stating") and not words.is_question:
         return say("statement")
     return f"{say('not_understood')} {say('can_quote')}"

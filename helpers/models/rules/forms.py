@@ -13,16 +13,7 @@ from helpers.models.errors import MALFORMED, ModelError
 from helpers.models.in_process import Schema
 from helpers.models.rules.answers import last_asked, passage_for, question_and_context
 from helpers.models.rules.tools import Argument, alternatives, arguments_of
-from helpers.models.rules.words import (
-    Word,
-    clauses,
-    clean,
-    has_role,
-    is_question,
-    meanings_of,
-    read,
-    topics,
-)
+from helpers.models.rules.words import Words, clean, read
 
 _BLANK_FORMATS = {
     "date": "1970-01-01",
@@ -49,8 +40,8 @@ class Form:
         self.reply, self.since = reply, messages[last_asked(messages) + 1 :]
         self.guide = "\n".join(message.text for message in messages if message.type == "system")
         results = "\n".join(m.text for m in self.since if m.type == "tool").replace('"', "")
-        parts = clauses(read(clean(f"{self.question}\n{results}")))
-        self.words = [word for part in parts if not has_role(part, "negation") for word in part]
+        clauses = read(clean(f"{self.question}\n{results}")).clauses
+        self.words = Words(word for c in clauses if not c.has_role("negation") for word in c)
 
     def filled(self, schema: Schema) -> dict[str, Any]:
         """For each field, the first value that fits it: one that was said, or else a blank."""
@@ -85,10 +76,10 @@ class Form:
         """The values of the field's kind. A number or a name needs a word of the field beside it."""
         values = []
         for place, word in enumerate(self.words):
-            near = [w for w in self.words[max(place - 2, 0) : place + 2] if w is not word]
-            is_cued = bool(meanings_of(near) & field.named - {"identifier"})
+            near = Words(w for w in self.words[max(place - 2, 0) : place + 2] if w is not word)
+            is_cued = near.shared(field.named - {"identifier"})
             is_name = field.kind == "name" and word.text.istitle() and not word.is_function_word
-            value = word.text if is_name and place else field.value_of(word, False)
+            value = word.text if is_name and place else field.value_of(word)
             if value is not None and (is_cued or field.kind not in ("number", "name")):
                 values.append(value)
         return list(dict.fromkeys(values))
@@ -98,30 +89,28 @@ class Form:
         if self.context is not None:
             passages = [*self.context, " ".join(self.context)]
             return passage_for(self.question, passages) is not None
-        if "question" in field.named:
-            return is_question(read(self.question))
-        return bool(meanings_of(topics(self.words)) & field.named)
+        return bool(self.words.topics.meanings & field.named)
 
-    def _about(self, field: Argument, option: Any) -> list[Word]:
-        """The option's words, and those that describe it, as in "billing: refunds, invoices"."""
+    def _about(self, field: Argument, option: Any) -> set[str]:
+        """The option's meanings, and those that describe it, as in "billing: refunds, invoices"."""
         line = rf"(?<!\w){re.escape(str(option))}\W?(?::| -| for) ([^\n;.]*)"
         texts = re.findall(line, f"{field.description}\n{self.guide}")
         texts += [f.get("description", "") for f in field.forms if f.get("const") == option]
-        return [*field.options[option], *read(" ".join(texts))]
+        named = field.options[option].meanings
+        implied = {"status"} if "ship" in named else set()
+        return (named | implied | read(" ".join(texts)).meanings) - {"product", "identifier"}
 
     def _choices(self, field: Argument) -> list[Any]:
         """The options that share most words with the text."""
-        named = {option: meanings_of(words) for option, words in field.options.items()}
         is_answered = any(message.type == "ai" and message.text for message in self.since)
-        for meaning, applies in (("finish", is_answered), ("question", is_question(self.words))):
-            if applies and (chosen := [option for option in named if meaning in named[option]]):
+        for meaning, applies in (("finish", is_answered), ("question", self.words.is_question)):
+            chosen = [
+                option for option, words in field.options.items() if meaning in words.meanings
+            ]
+            if applies and chosen:
                 return chosen
-        shared = {}
-        for option in field.options:
-            about = meanings_of(self._about(field, option)) - {"product", "identifier"}
-            about |= {"status"} if "ship" in named[option] else set()
-            said = (word for word in self.words if not word.is_function_word)
-            shared[option] = sum(bool(word.meanings & about) for word in said)
+        said = Words(word for word in self.words if not word.is_function_word)
+        shared = {option: said.shared(self._about(field, option)) for option in field.options}
         best = [o for o in sorted(shared, key=lambda option: -shared[option]) if shared[o]]
         return best if field.is_list else [o for o in best if shared[o] == shared[best[0]]]
 
@@ -130,7 +119,7 @@ class Form:
         yield None
         forms = alternatives(schema)
         options = [o for form in forms for o in form.get("enum", [form.get("const")])]
-        yield from sorted(options, key=lambda o: "other" not in meanings_of(read(str(o))))
+        yield from sorted(options, key=lambda o: "other" not in read(str(o)).meanings)
         for form in forms:
             if form.get("type") == "object" and not fits(None, schema):
                 yield self.filled(form)

@@ -1,32 +1,20 @@
 """Which tool calls the user's last message plainly asks for."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 
-from helpers.models.rules.answers import is_about_user, last_asked, page_for
-from helpers.models.rules.arguments import calls_from, free_texts, values_in
+from helpers.models.rules.answers import ABOUT_USER, last_asked, page_for
+from helpers.models.rules.arguments import calls_from, free_texts
 from helpers.models.rules.tools import Argument, Tool
-from helpers.models.rules.words import (
-    CHANGING,
-    READING,
-    Word,
-    clauses,
-    clean,
-    has_role,
-    is_question,
-    meanings_of,
-    read,
-    topics,
-)
+from helpers.models.rules.words import CHANGING, READING, Word, Words, clean, read, unquoted
 
 _LONGEST_REQUEST = 80  # words; a longer message is no plain request
+_FOLLOW_UPS = 4  # how many of the stand-in's questions one request may be spread over
 # Clauses that have a verb and command nothing: "I remember ...", "My refund of ...".
 _REMARK = re.compile(r"thank.* for|(i|we|you) (?!want|need|would|wanna)|(my|the) \w+ (of|for|on) ")
-_FOLLOW_UPS = 4  # how many earlier messages one request may be spread over
 
 
 @dataclass
@@ -39,175 +27,134 @@ class Request:
         return [a for a in self.tool.arguments if a.is_required and a.name not in self.calls[0]]
 
 
-def _without_background(words: Sequence[Word], tool: Tool) -> list[Word]:
+def _without_background(words: Words, tool: Tool) -> Words:
     """Without a reason such as "It arrived broken". A look-up may follow any statement."""
+    kept: list[Word] = []
+    for clause in words.clauses:
+        is_statement = clause.has_role("past") or (not tool.verbs and clause.has_role("stating"))
+        is_before = not Words(kept).meanings & tool.verbs
+        is_reason = (is_statement and is_before) or "problem" in clause.meanings
+        has_verb = clause.meanings & (CHANGING | READING | tool.verbs)
+        if not is_reason or has_verb or clause.is_question or clause.is_doubtful:
+            kept += clause
+        elif "problem" in clause.meanings:  # "A-1 came damaged" says which order is meant
+            kept += [word for word in clause if word.kind == "id"]
+    return Words(kept)
 
-    def is_background(clause: list[Word]) -> bool:
-        is_before = not meanings_of(w for w in words if w.start < clause[0].start) & tool.verbs
-        is_statement = has_role(clause, "past") or (not tool.verbs and has_role(clause, "stating"))
-        return ((is_statement and is_before) or "problem" in meanings_of(clause)) and not (
-            has_role(clause, "negation", "condition")
-            or is_question(clause)
-            or meanings_of(clause) & (CHANGING | READING | tool.verbs)
+
+def _is_command(clause: Words, tool: Tool) -> bool:
+    """Whether the clause tells the tool to make its change, now."""
+    verbs = Words(word for word in clause if word.meanings & tool.verbs)
+    return (
+        any(not re.search("(?<!s)s$|...ing$", verb.text) for verb in verbs)
+        and not Words([*verbs, clause[-1]]).has_role("past")
+        and not clause.has_role("stating")
+        and not _REMARK.match(" ".join(word.text.lower() for word in clause))
+    )
+
+
+def _asks_for_change(words: Words, tool: Tool) -> bool:
+    # "Cancel it" names nothing, and "Send it to a@b.c" does not ask for reset_password.
+    has_object = tool.arguments or (words.topics.meanings - tool.verbs) & tool.known
+    has_other_verb = words.meanings & CHANGING and tool.named & CHANGING
+    if words.is_question or not has_object or (has_other_verb and not words.meanings & tool.named):
+        return False
+    past = (word for clause in words.clauses if clause.has_role("past") for word in clause)
+    has_old_number = any(word.kind == "number" for word in past)  # "It was $120"
+    return not has_old_number and any(_is_command(clause, tool) for clause in words.clauses)
+
+
+def _is_asked_for(words: Words, tool: Tool, given: dict[str, Any], text: str) -> bool:
+    if tool.verbs:
+        return _asks_for_change(words, tool)
+    subject = words.topics.meanings
+    has_key = any(a.kind in ("id", "choice") and a.name in given for a in tool.arguments)
+    is_described = subject & (tool.known | {"status"}) and not page_for(text)
+    is_named = subject & tool.named or (given and "search" in words.meanings & tool.named)
+    is_remark = words.has_role("stating", "past") or words.meanings & {*CHANGING, "ship", "prefer"}
+    is_asked = words.is_question or words.meanings & {*READING, "status", "sum"} or not is_remark
+    return bool(is_asked) and bool(has_key or is_described or is_named)
+
+
+def _readings(tool: Tool, text: str, words: Words) -> list[Request]:
+    """Each way in which the tool accounts for all the words."""
+    found = []
+    for rest, given in [(words, {}), *free_texts(words, tool, text)]:
+        arguments = [a for a in tool.arguments if a.name not in given]
+        for kept in (_without_background(rest, tool), rest):
+            calls = [call | given for call in calls_from(kept, tool, arguments, text)]
+            if calls and _is_asked_for(kept, tool, calls[0], text):
+                found.append(Request(tool, calls))
+    return found
+
+
+def _best(found: list[Request], words: Words) -> list[Request]:
+    """The first request whose tool has most of the words. Nothing if two tools are equal."""
+
+    def rank(request: Request) -> tuple[int, int, int]:
+        tool = request.tool
+        return (
+            words.topics.shared(tool.known),
+            words.topics.shared(tool.named),
+            -len(request.missing),
         )
 
-    kept = [word for clause in clauses(words) if not is_background(clause) for word in clause]
-    needs_id = "problem" in meanings_of(words) and all(word.kind != "id" for word in kept)
-    return [word for word in words if word in kept or (needs_id and word.kind == "id")]
+    highest = max(map(rank, found), default=None)
+    best = [request for request in found if rank(request) == highest]
+    return best[:1] if len({request.tool for request in best}) == 1 else []
 
 
-def _is_command(words: Sequence[Word], tool: Tool) -> bool:
-    """Whether the words tell the tool to make its change, now."""
-    verbs = [word for word in words if word.meanings & tool.verbs]
-    has_old_number = any(  # "It was $120" does not say how much to refund
-        has_role(clause, "past") and any(word.kind == "number" for word in clause)
-        for clause in clauses(words)
-    )
-    if is_question(words) or has_role(verbs, "past") or has_old_number:
-        return False
-    return any(
-        word in verbs
-        and not re.search("(?<!s)s$|...ing$", word.text)
-        and not has_role(clause, "stating")
-        and not has_role(clause[-1:], "past")
-        and not _REMARK.match(" ".join(w.text.lower() for w in clause))
-        for clause in clauses(words)
-        for word in clause
-    )
+def _plain(tools: list[Tool], text: str, words: Words) -> list[Request]:
+    found = [r for tool in tools if not tool.is_handoff for r in _readings(tool, text, words)]
+    return _best(found, words)
 
 
-def _is_enquiry(words: Sequence[Word]) -> bool:
-    """Whether the words ask to be told something. A bare "A-1002" does."""
-    said = meanings_of(words)
-    is_other = has_role(words, "stating", "past") or said & {*CHANGING, "ship", "prefer"} - {"add"}
-    return is_question(words) or bool(said & {*READING, "status"}) or not is_other
-
-
-def _is_asked_for(tool: Tool, words: Sequence[Word], given: dict[str, Any], text: str) -> bool:
-    subject = meanings_of(topics(words)) - tool.verbs
-    if tool.verbs:
-        # "Cancel it" names nothing, and "Send it to a@b.c" does not ask for reset_password.
-        said = meanings_of(words)
-        is_meant = said & tool.named or not (said & CHANGING and tool.named & CHANGING)
-        has_object = tool.arguments or subject & tool.known
-        return _is_command(words, tool) and bool(is_meant and has_object)
-    kinds = {argument.kind for argument in tool.arguments if argument.name in given}
-    is_named = subject & tool.named or (given and "search" in meanings_of(words) & tool.named)
-    is_described = subject & (tool.known | {"status"}) and not page_for(text)
-    return _is_enquiry(words) and bool(is_named or is_described or kinds & {"id", "choice"})
-
-
-def _as_request(tool: Tool, text: str, words: Sequence[Word]) -> Request | None:
-    """The reading of the words that lacks the fewest arguments, if any accounts for them all."""
-    readings: list[tuple[list[Word], dict[str, Any]]] = [(list(words), {})]
-    texts = [argument for argument in tool.arguments if argument.kind == "text"]
-    if free := sorted(texts, key=lambda argument: not argument.is_required)[:1]:
-        for stretch, value in free_texts(words, tool, text):
-            marker = words[words.index(stretch[0]) - 1]  # "saying" needs no other explanation
-            rest = [w for w in words if w not in stretch and not (w is marker and _is_marker(w))]
-            readings.append((rest, {free[0].name: [value] if free[0].is_list else value}))
-    found = []
-    for rest, given in readings:
-        # "Remember my address" gives no fact, so a fact or an optional text must be marked.
-        taken = {a.name for a in texts if "remember" in tool.verbs or not a.is_required} | {*given}
-        arguments = [argument for argument in tool.arguments if argument.name not in taken]
-        for kept in (_without_background(rest, tool), rest):
-            values = values_in(kept, tool, arguments, text)
-            calls = [] if values is None else calls_from(values, tool, text)
-            if calls and _is_asked_for(tool, kept, calls[0] | given, text):
-                found.append(Request(tool, [call | given for call in calls]))
-    return min(found, key=lambda request: len(request.missing), default=None)
-
-
-def _is_marker(word: Word) -> bool:
-    return word.text.lower() in ("saying", "says", "because", "about", "titled", "called")
-
-
-def _only_best(ranked: list[tuple[Any, Request]]) -> list[Request]:
-    """The request with the highest rank, or nothing if two share it."""
-    best = max((rank for rank, _ in ranked), default=None)
-    winners = [request for rank, request in ranked if rank == best]
-    return winners if len(winners) == 1 else []
-
-
-def _plain(tools: list[Tool], text: str, words: Sequence[Word]) -> list[Request]:
-    """If several tools account for the words, the one whose name has most of them."""
-    ranked = []
-    for tool in (tool for tool in tools if not tool.is_handoff):
-        if request := _as_request(tool, text, words):
-            shared = [
-                sum(bool(word.meanings & own) for word in topics(words))
-                for own in (tool.named, tool.known)
-            ]
-            ranked.append(((*shared, -len(request.missing)), request))
-    return _only_best(ranked)
-
-
-def _two_requests(tools: list[Tool], text: str, words: Sequence[Word]) -> list[Request]:
+def _two_requests(tools: list[Tool], text: str, words: Words) -> list[Request]:
     """As in "Look up A-1 and cancel A-2". Both halves must be plain and complete."""
     for place, word in enumerate(words[:-1], start=1):
-        if word.stop or word.ending.endswith("고") or words[place].text.lower() == "and":
-            both = _plain(tools, text, words[:place]) + _plain(tools, text, words[place:])
-            halves = (words[:place], words[place:])
-            asks = all(is_question(h) or meanings_of(h) & (READING | CHANGING) for h in halves)
-            if asks and len(both) == 2 and not any(request.missing for request in both):
+        halves = (Words(words[:place]), Words(words[place:]))
+        is_joint = word.stop or word.ending.endswith("고") or word.text == "and"
+        if is_joint and all(h.is_question or h.meanings & (READING | CHANGING) for h in halves):
+            both = [r for half in halves for r in _plain(tools, text, half) if not r.missing]
+            if len(both) == 2:
                 return both
     return []
 
 
-def _passed_on(tools: list[Tool], text: str, words: Sequence[Word]) -> list[Request]:
+def _passed_on(tools: list[Tool], text: str, words: Words) -> list[Request]:
     """A search or a handoff takes the whole message, so it needs only to share its subject."""
-    if has_role(words, "negation"):
-        return []
-    ranked = []
+    found = []
+    is_asked = words.is_question or words.meanings & READING
     for tool in tools:
         required = [argument for argument in tool.arguments if argument.is_required]
-        is_search = not tool.verbs and [argument.kind for argument in required] == ["text"]
-        is_handoff = tool.is_handoff and all(argument.kind == "text" for argument in required)
-        subject = tool.known - {"customer", "question"}
-        shared = sum(bool(word.meanings & subject) for word in topics(words))
-        is_general = not has_role(words, "past") and (
+        takes_text = all(argument.kind == "text" for argument in required)
+        is_search = is_asked and not tool.verbs and len(required) == 1
+        is_general = not words.has_role("past") and (
             ("help" in tool.known and (text.endswith("?") or page_for(text)))
-            or ("remember" in tool.known and is_about_user(text))
+            or ("remember" in tool.known and ABOUT_USER.search(text))
         )
-        is_asked = is_question(words) or meanings_of(words) & READING or len(words) == 1
-        is_wanted = is_handoff or (is_search and is_asked and _is_enquiry(words))
-        if is_wanted and (shared or (is_search and is_general)):
-            ranked.append((shared, Request(tool, [{a.name: text for a in required}])))
-    return _only_best(ranked)
+        is_shared = words.topics.shared(tool.known - {"customer", "question"})
+        if takes_text and (
+            is_search and is_general or is_shared and (is_search or tool.is_handoff)
+        ):
+            found.append(Request(tool, [{argument.name: text for argument in required}]))
+    return [] if words.has_role("negation") else _best(found, words)
 
 
-def _continued(earlier: Request, text: str, words: Sequence[Word]) -> list[Request]:
-    """The earlier request, completed by "It is A-1", or a look-up repeated by "And Rome?"."""
-    tool, missing = earlier.tool, earlier.missing
-    if has_role(words, "negation", "condition") or (
-        tool.verbs and (is_question(words) or has_role(words, "past"))
-    ):
+def _completed(earlier: Request, text: str, words: Words) -> list[dict[str, Any]]:
+    """The calls with the values of a reply to the stand-in's question, such as "It is A-1"."""
+    (known,), first = earlier.calls, earlier.missing[0]
+    if options := [o for o in first.options if str(o).lower() == text.lower().rstrip(".!")]:
+        return [known | {first.name: options[0]}]  # even a word such as "later" or "all"
+    if words.is_doubtful or words.is_question or (earlier.tool.verbs and words.has_role("past")):
         return []
-    repeats = re.search(r"(?i)^(and|what about|how about|그럼)\b|[은는]요\W*$", text)
-    if not missing and (tool.verbs or not repeats):
-        return []
-    kinds = [argument.kind for argument in missing]
+    if first.kind == "text" and words.topics and not words[0].meanings & CHANGING:
+        return [known | {first.name: unquoted(text)}]
+    kinds = {argument.kind for argument in earlier.missing}
     if "id" in kinds and "number" not in kinds:  # a bare number can only be the id
-        words = [replace(w, kind="id") if w.text.isdigit() else w for w in words]
-    is_text = topics(words) and not (is_question(words) or words[0].meanings & CHANGING)
-    if kinds[:1] == ["text"] and is_text:
-        return [Request(tool, [call | {missing[0].name: text} for call in earlier.calls])]
-    values = values_in(words, tool, missing or tool.arguments, text)
-    calls = calls_from(values, tool, text) if values else []
-    if not calls or (tool.verbs and len(calls) * len(earlier.calls) > 1):
-        return []
-    return [Request(tool, [earlier.calls[0] | call for call in calls])]
-
-
-def _add_known_id(request: Request, earlier: list[BaseMessage]) -> None:
-    """A look-up, and no change, may use the id that the user gave last."""
-    said = (read(clean(m.text)) for m in reversed(earlier) if m.type == "human")
-    ids = next(filter(None, ([w for w in words if w.kind == "id"] for words in said)), [])
-    if len(ids) == 1 and not request.tool.verbs and [a.kind for a in request.missing] == ["id"]:
-        (argument,) = request.missing
-        if not argument.is_list and re.match(r"(?i)[a-z]{0,3}-?\d", ids[0].text):
-            request.calls[0][argument.name] = argument.value_of(ids[0], True)
+        words = Words(replace(word, kind="id") if word.text.isdigit() else word for word in words)
+    calls = calls_from(words, earlier.tool, earlier.missing, text)
+    return [] if known and len(calls) > 1 else [known | call for call in calls if call]
 
 
 def requests(
@@ -220,15 +167,12 @@ def requests(
     if not 0 < len(words) <= _LONGEST_REQUEST:
         return []
     found = _plain(tools, text, words) or _two_requests(tools, text, words)
-    earlier = requests(messages[:place], tools, follow_ups - 1) if follow_ups else []
-    is_new = any(meanings_of(words) & (r.tool.verbs or READING) and not r.missing for r in found)
-    if len(earlier) == 1 and not is_new:
-        was_asked = messages[place - 1].type == "ai" and messages[place - 1].text.endswith("?")
-        if was_asked or not earlier[0].missing:
-            found = _continued(earlier[0], text, words) or found
-    if is_question(words) or meanings_of(words) & READING:
-        for request in found:
-            _add_known_id(request, messages[:place])
-    if is_question(words) and any(a.kind == "text" for r in found for a in r.missing):
+    is_new = any(words.meanings & (r.tool.verbs or READING) and not r.missing for r in found)
+    if follow_ups and place and messages[place - 1].text.endswith("?") and not is_new:
+        for earlier in requests(messages[:place], tools, follow_ups - 1):
+            is_open = earlier.missing and len(earlier.calls) == 1
+            if is_open and (calls := _completed(earlier, text, words)):
+                return [Request(earlier.tool, calls)]
+    if words.is_question and any(a.kind == "text" for r in found for a in r.missing):
         found = []  # "What do you remember?" is its own query
     return found or _passed_on(tools, text, words)

@@ -10,12 +10,10 @@ from helpers.models.rules.words import (
     READING,
     WORDS,
     Word,
-    ending_meanings,
-    meanings_of,
+    Words,
     read,
     read_name,
     stem,
-    topics,
 )
 
 HANDOFF = re.compile("(transfer|hand_?off|route|delegate)_(back_)?to_")
@@ -24,16 +22,8 @@ _ALSO_NOUNS = {"refund", "return", "book", "order", "pay", "remind"}
 _FREE_TEXT = set(map(stem, WORDS["free_text"].split()))
 _ID_NAME = re.compile(r"(?i:(^|_)(id|number|no|code|sku|order|ticket|invoice|account)s?)$|Id$")
 _EXAMPLES = re.compile(r"(such as|e\.g\.|for example|예:)[^.]*|\S+ \S+ 같은 (?!주문)")
-# The kinds of word that each kind of argument takes. A "name" is a run of unexplained words.
-_TAKES = {
-    "number": {"number"},
-    "id": {"id", "quote"},
-    "email": {"email"},
-    "date": {"date"},
-    "time": {"time"},
-    "name": {"name", "quote", "id", "email"},
-    "text": {"name", "quote"},
-}
+# An argument takes a word of its own kind, and these. A "name" is a run of unexplained words.
+_ALSO_TAKES = {"id": ["quote"], "name": ["quote", "id", "email"], "text": ["quote", "name"]}
 
 
 def alternatives(schema: Schema) -> list[Schema]:
@@ -52,21 +42,21 @@ class Argument:
         self.is_list = forms[0].get("type") == "array"
         self.forms = alternatives(forms[0].get("items", {})) if self.is_list else forms
         self.description = schema.get("description", "")
-        self.named = meanings_of(read_name(name))
+        self.named = read_name(name).meanings
         self.options = self._options()
         self.kind = self._kind()
         self.is_money = self.kind == "number" and "amount" in self.named
 
-    def _options(self) -> dict[Any, list[Word]]:
+    def _options(self) -> dict[Any, Words]:
         """Each value of a closed list, with the words that name it."""
         if self.forms[0].get("type") == "boolean":
             if "on" in self.named:
-                return {True: list(read("on")), False: list(read("off"))}
-            return {True: topics(read_name(self.name))[:1]}
+                return {True: read("on"), False: read("off")}
+            return {True: Words(read_name(self.name).topics[:1])}
         listed = [o for f in self.forms for o in f.get("enum", [f.get("const")]) if o is not None]
         if not listed and "currency" in self.name:
             listed = sorted(code.upper() for code in CURRENCIES)
-        return {option: list(read_name(str(option))) for option in listed}
+        return {option: read_name(str(option)) for option in listed}
 
     def _kind(self) -> str:
         last = stem(re.split("_|(?=[A-Z][a-z])", self.name)[-1])
@@ -79,24 +69,20 @@ class Argument:
                 return kind
         return "id" if _ID_NAME.search(self.name) else "text" if last in _FREE_TEXT else "name"
 
-    def value_of(self, word: Word, is_cued: bool) -> Any:
+    def value_of(self, word: Word, is_cued: bool = False) -> Any:
         """The word as a value of this argument, or None. A cue is the "order" of "order 12"."""
         if self.kind == "choice":
-            # "lamp" and "mug" both mean "product", so a meaning must belong to one option alone.
-            named = {option: meanings_of(words) for option, words in self.options.items()}
-            for said in ({stem(word.text)}, word.meanings - {"product", "amount", "change"}):
-                if len(fitting := [option for option in named if named[option] & said]) == 1:
+            for said in ({stem(word.text)}, word.meanings - {"amount", "change"}):
+                fitting = [option for option, words in self.options.items() if words.shared(said)]
+                if len(fitting) == 1:
                     return fitting[0]
             return None
         if self.kind == "id" and word.kind == "number" and is_cued:
             return word.text if word.text.isdigit() else None
-        if self.kind == "id" and word.kind == "name" and word.text.isupper():
-            return word.text
-        if word.kind not in _TAKES.get(self.kind, ()):
+        if word.kind not in (self.kind, *_ALSO_TAKES.get(self.kind, [])):
             return None
         if word.kind == "number":
-            is_cut = self.forms[0]["type"] == "integer" and isinstance(word.number, float)
-            return None if is_cut or (self.is_money and "-" in word.text[0]) else word.number
+            return None if self.is_money and word.number < 0 else word.number
         if word.kind == "id" and re.match(r"[a-z]-?\d", word.text):
             return word.text.upper()
         return word.text[1:-1] if word.kind == "quote" else word.text.removesuffix("'s")
@@ -114,28 +100,26 @@ class Tool:
         self.description = " ".join(schema.get("description", "").split("\n\n")[0].split())
         self.is_handoff = bool(HANDOFF.match(self.name))
         name = read_name(HANDOFF.sub("", self.name))
-        self.named = meanings_of(name)
+        self.named = name.meanings
         about = self.description.rpartition(":")[2] if self.is_handoff else self.description
         texts = [about, *(argument.description for argument in self.arguments)]
         self.known = self.named.union(
-            *(meanings_of(read(_EXAMPLES.sub("", text))) for text in texts),
+            *(read(_EXAMPLES.sub("", text)).meanings for text in texts),
             *(argument.named for argument in self.arguments),
         )
-        self.directions = {"to", "from"} & self.known.union(*map(ending_meanings, read(about)))
         self.verbs = set() if self.is_handoff else self._verbs(name)
 
-    def _verbs(self, name: tuple[Word, ...]) -> set[str]:
+    def _verbs(self, name: Words) -> set[str]:
         """The meanings that ask for its change. Empty if it plainly only reads."""
-        first, last = meanings_of(name[:1]), meanings_of(name[-1:])
+        first, last = Words(name[:1]).meanings, Words(name[-1:]).meanings
         opening = read(self.description.partition(". ")[0])
         is_verb_last = bool(opening) and opening[-1].ending.endswith("니다")  # as in Korean
         verb = [w for w in opening if w.meanings][-1:] if is_verb_last else opening[:1]
-        described = meanings_of(verb)
+        described = Words(verb).meanings
         says_it_reads = described & {*READING, "return"} or any(w.is_function_word for w in verb)
         is_sum = first & {"sum", "multiply"} and all(a.kind == "number" for a in self.arguments)
-        if first & READING or is_sum:
-            return set()
-        if not self.named & CHANGING and (says_it_reads or "status" in last):
+        is_look_up = (says_it_reads or "status" in last) and not self.named & CHANGING
+        if first & READING or is_sum or is_look_up:
             return set()
         if "off" in self.named:  # "turn" alone does not ask for turn_off_light
             return {"off"}

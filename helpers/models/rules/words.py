@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +13,7 @@ from helpers.models.faq import is_korean
 
 WORDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 READING, CHANGING = set(WORDS["reading"].split()), set(WORDS["changing"].split())
-CURRENCIES = {"usd", "eur", "krw", "jpy", "gbp"}
+CURRENCIES = {"usd", "eur", "krw", "jpy"}
 
 
 def stem(word: str) -> str:
@@ -43,9 +43,7 @@ _ENDING = rf"(?:{_any_of(WORDS['endings'].split())}){{0,4}}(?:(?![가-힣])|(?=�
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:[a-z]*(?:ary|ber)|ch|il|e|y|ust)?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DIGITS = r"\d{1,15}(?:,\d{3}(?!\d)){0,4}(?:\.\d{1,9})?"
-_TENS = _any_of(word for word in NUMBER_WORDS if word.endswith("ty"))
 _PRONOUN_ONE = "one(?! (?!to|of|in|for|from|please)[a-z])"  # "the red one", but not "one mug"
-_SPELT = rf"(?!{_PRONOUN_ONE})(?:(?:{_TENS})[ -])?(?:{_any_of(NUMBER_WORDS)})\b"
 _COUNTS = {word: n for n, word in enumerate("한 두 세 네 다섯 여섯 일곱 여덟 아홉 열".split(), 1)}
 _KINDS = {  # the first that matches wins
     "quote": r""""[^"]{1,500}"|(?<!\w)'[^']{1,500}'(?![a-z])""",
@@ -58,7 +56,8 @@ _KINDS = {  # the first that matches wins
     "id": r"(?:[a-z]{1,12}(?:-[a-z]{1,12})?[-_]?|\d{2,6}-(?=\d{3})|\d{1,6}[a-z]{1,4})\d[a-z0-9]*(?:-[a-z0-9]+)*",
     "number": rf"(?:{_DIGITS}[십백천만억]+ ?)*{_DIGITS}(?:[십백천만억]+|(?= ?원))|"
     r"(?:[일이삼사오육칠팔구]?[십백천만] ?){1,8}(?=원|달러)|"
-    rf"(?:(?<![\w)])-)?{_DIGITS}|{_SPELT}|(?:{_any_of(_COUNTS)})(?= ?[개명권잔장판])",
+    rf"(?:(?<![\w)])-)?{_DIGITS}|(?!{_PRONOUN_ONE})(?:{_any_of(NUMBER_WORDS)})\b|"
+    rf"(?:{_any_of(_COUNTS)})(?= ?[개명권잔장판])",
     "word": r"(?-i:(?<=[a-z] )[A-Z][a-z]+(?: [A-Z][a-z]+)+)|"  # "New York"
     rf"(?:{_any_of(e for e in _ENTRIES if '_' in e and e.isascii())})\b|"
     rf"(?:{_any_of(_KOREAN)})(?={_ENDING})|(?:{_NOUN}|원|달러)(?={_NOUN})|"
@@ -72,7 +71,7 @@ _TOKEN = re.compile(
 )
 _CLAUSE_END = re.compile(r"(?:는데|은데|인데|[져어아해]서|세요|니다|줘)$")
 _FUNCTION_ROLES = {"courtesy", "polite", "stating"}
-_PLAIN_QUOTES = str.maketrans("’‘“”", "''\"\"")
+_PLAIN_QUOTES = str.maketrans("’‘“”「」", "''" + '"' * 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,16 +86,64 @@ class Word:
     is_function_word: bool
 
     @property
+    def written(self) -> str:
+        return self.text + self.ending
+
+    @property
     def end(self) -> int:
-        return self.start + len(self.text + self.ending)
+        return self.start + len(self.written)
+
+    @property
+    def particle_meanings(self) -> set[str]:
+        """Such as "to" for 으로."""
+        return _MEANINGS.get(self.ending.removeprefix("님").removesuffix("요"), set())
 
     @property
     def number(self) -> float:
-        text = self.text.lower().strip()
-        if text[0].isalpha() and text.isascii():
-            return sum(NUMBER_WORDS[part] for part in re.split("[ -]", text))
-        size = _COUNTS.get(text) or korean_number(text.lstrip("-")) * (-1 if "-" in text else 1)
+        spelt = (NUMBER_WORDS | _COUNTS).get(self.text.lower())
+        size = korean_number(self.text.lstrip("-")) if spelt is None else spelt
+        size *= -1 if "-" in self.text else 1
         return int(size) if size == int(size) else float(size)
+
+
+class Words(tuple[Word, ...]):
+    @property
+    def meanings(self) -> set[str]:
+        return {meaning for word in self for meaning in word.meanings}
+
+    @property
+    def topics(self) -> "Words":
+        """The words that say what a text is about."""
+        return Words(w for w in self if not (w.is_function_word or w.meanings & {"get", "search"}))
+
+    @property
+    def clauses(self) -> list["Words"]:
+        parts: list[list[Word]] = [[]]
+        for word in self:
+            if word.text.lower() in ("and", "because", "since", "so"):
+                parts.append([])
+            parts[-1].append(word)
+            if word.stop or _CLAUSE_END.search(word.written):
+                parts.append([])
+        return [Words(part) for part in parts if part]
+
+    @property
+    def is_question(self) -> bool:
+        """Whether it asks for information. "Could you cancel it?" does not."""
+        opens_with_is = any(c[0].text.lower() in ("is", "are", "was", "were") for c in self.clauses)
+        has_mark = any("?" in word.stop for word in self) and not self.has_role("polite")
+        return self.has_role("asking") or opens_with_is or has_mark
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.has_role("negation", "condition")
+
+    def has_role(self, *roles: str) -> bool:
+        return any(word.roles.intersection(roles) for word in self)
+
+    def shared(self, meanings: set[str]) -> int:
+        """How many of the words have one of the meanings."""
+        return sum(bool(word.meanings & meanings) for word in self)
 
 
 def _word(match: re.Match[str]) -> Word:
@@ -114,9 +161,8 @@ def _word(match: re.Match[str]) -> Word:
     if not known and re.fullmatch(".[습아어]", key):  # 닫습니다 and 닫아 are one verb
         own.add(key[0])
     meanings = known | own | ({"identifier"} if kind == "id" else set())
-    start, stop = match.start(), match["stop"]
     roles |= listed
-    return Word(kind, text, ending, stop, start, meanings, roles, is_function_word)
+    return Word(kind, text, ending, match["stop"], match.start(), meanings, roles, is_function_word)
 
 
 def clean(text: str) -> str:
@@ -127,52 +173,18 @@ def clean(text: str) -> str:
     return re.sub(r"[^\S\n]+", " ", re.sub("[\u200b-\u200d\ufeff]", "", text)).strip()
 
 
+def unquoted(text: str) -> str:
+    return text[1:-1] if re.fullmatch(_KINDS["quote"], text) else text
+
+
 @lru_cache(2048)
-def read(text: str) -> tuple[Word, ...]:
-    return tuple(map(_word, _TOKEN.finditer(text)))
+def read(text: str) -> Words:
+    return Words(map(_word, _TOKEN.finditer(text)))
 
 
-def read_name(name: str) -> tuple[Word, ...]:
+def read_name(name: str) -> Words:
     """The words of a name in snake_case or CamelCase."""
     return read(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def meanings_of(words: Iterable[Word]) -> set[str]:
-    return {meaning for word in words for meaning in word.meanings}
-
-
-def ending_meanings(word: Word) -> set[str]:
-    """What a Korean particle means, such as "to" for 으로."""
-    return _MEANINGS.get(word.ending.removeprefix("님").removesuffix("요"), set())
-
-
-def topics(words: Iterable[Word]) -> list[Word]:
-    """The words that say what a text is about."""
-    return [w for w in words if not w.is_function_word and not w.meanings & {"get", "search"}]
-
-
-def has_role(words: Iterable[Word], *roles: str) -> bool:
-    return any(word.roles.intersection(roles) for word in words)
-
-
-def clauses(words: Sequence[Word]) -> list[list[Word]]:
-    parts: list[list[Word]] = [[]]
-    for word in words:
-        if word.text.lower() in ("and", "because", "since", "so"):
-            parts.append([])
-        parts[-1].append(word)
-        if word.stop or _CLAUSE_END.search(word.text + word.ending):
-            parts.append([])
-    return [part for part in parts if part]
-
-
-def is_question(words: Sequence[Word]) -> bool:
-    """Whether it asks for information. "Could you cancel it?" does not."""
-    opens_with_is = any(
-        part[0].text.lower() in ("is", "are", "was", "were") for part in clauses(words)
-    )
-    has_mark = any("?" in word.stop for word in words) and not has_role(words, "polite")
-    return has_role(words, "asking") or opens_with_is or has_mark
 
 
 def sentences(text: str) -> list[str]:
