@@ -110,6 +110,11 @@ def test_it_recalls_only_what_it_is_shown(model, fact, question, value):
         assert value in model.invoke([("system", f"Earlier summary: {again}"), question]).text
 
 
+def test_a_request_to_forget_is_not_recalled_as_the_fact(model):
+    assert "Mina" in model.invoke(["My name is Mina.", "forget my name", "whats my name"]).text
+    assert "민지" in model.invoke(["저는 민지예요.", "제 이름 잊어 주세요", "제 이름이 뭐죠?"]).text
+
+
 def test_langchains_own_summaries_keep_a_fact(model):
     shorten = SummarizationMiddleware(model, trigger=("messages", 4), keep=("messages", 2))
     agent = support(model, middleware=[shorten])

@@ -52,7 +52,7 @@ class _Turn:
             return say("recalled", fact)
         if unfinished:
             names = (argument.name.replace("_", " ") for argument in unfinished[0].missing)
-            return say("missing", ", ".join(names))
+            return say("missing", f" {say('and')} ".join(names))
         abilities = [tool.description or tool.name for tool in self.tools]
         task = None if self.tools else answers.text_task(self.asked, say)
         return task or answers.answer(self.asked, abilities, say)

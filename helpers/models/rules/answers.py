@@ -19,7 +19,7 @@ _REWRITE = re.compile(
 )
 _FIRST_PERSON = re.compile(r"(?i)\b(I|my|me|[제내]가?|[저나]는)\b")
 ABOUT_USER = re.compile(
-    r"(?i)\b(what|which|who)\b.{0,20}\b(my|am I)\b|(do|did) I (say|ask|tell|prefer|like|live)|"
+    r"(?i)\b(whats?|which|who)\b.{0,20}\b(my|am I)\b|(do|did) I (say|ask|tell|prefer|like|live)|"
     r"you (remember|recall|know my)|\b([제내]가?|저는) .*(뭐|뭔|무엇|무슨|누구|어디 ?[살산])|"
     r"about me\b|\b[저나]에 대해|기억[하나]|뭐였"
 )
@@ -129,7 +129,8 @@ def recalled(messages: list[BaseMessage]) -> str | None:
     told = _told(messages[:-1])
     for sentence in told if re.search("first|처음", question) else reversed(told):
         has = read(sentence).meanings | ({"name"} if _INTRODUCTION.search(sentence) else set())
-        if not wanted or (_covers(has, wanted) and not sentence.endswith("?")):
+        is_fact = not sentence.endswith("?") and "remove" not in has  # not "Forget my name"
+        if not wanted or (is_fact and _covers(has, wanted)):
             return sentence
     return None
 
