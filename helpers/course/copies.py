@@ -15,7 +15,6 @@ from helpers.language import _, language
 from helpers.shipped import DOCS, NOTEBOOKS
 
 RECORD = ".copied-v1.json"  # each file's Fingerprint, as it was last handed out
-_UNRECORDED = Path(__file__).with_name("unrecorded_copies.json")  # copies made before the record
 # In a copied notebook's metadata: the version that it began as. Edits and saves keep it.
 _ORIGIN = "course_origin_v1"
 
@@ -60,9 +59,9 @@ def _origin(content: bytes) -> str | None:
 
 
 def _record(folder: Path) -> dict[str, Fingerprint]:
-    record = json.loads(_UNRECORDED.read_bytes())
+    record = {}
     with suppress(FileNotFoundError, ValueError):  # with no record, a copy counts as changed
-        record |= json.loads((folder / RECORD).read_bytes())
+        record = json.loads((folder / RECORD).read_bytes())
     return {name: Fingerprint(*pair) for name, pair in record.items()}
 
 
