@@ -151,4 +151,3 @@ def test_inner_graphs_are_found_and_named():
     assert nodes["whole"].inner[""].graph is helper
     assert sorted(nodes["both"].inner) == ["helper", "other"]
     assert list(nodes["tools"].inner) == ["specialist"]
-    assert shape_of(graph).has_edge("whole", "both") and not shape_of(graph).has_edge("both", END)

@@ -111,16 +111,6 @@ class Recording:
         self._cached = set(_cached_nodes(graph, ()))
         self.steps = list(self._in_order(()))
 
-    @property
-    def nodes_by_step(self) -> list[list[str]]:
-        """The names of the nodes that ran in parallel, step by step."""
-        runs = (step.runs.values() for step in self.steps)
-        return [names for step in runs if (names := sorted(r.path[-1] for r in step if r.path))]
-
-    @property
-    def badges(self) -> set[Badge]:
-        return {badge for step in self.steps for run in step.runs.values() for badge in run.badges}
-
     def _note_earlier(self, snapshot: StateSnapshot) -> None:
         for task in snapshot.tasks:
             if task.interrupts or task.error:

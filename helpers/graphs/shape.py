@@ -36,11 +36,6 @@ class Node:
     stops_after: bool
 
     @property
-    def runnable(self) -> Any:
-        """The node by itself, which can be invoked outside any graph."""
-        return self.spec.runnable
-
-    @property
     def can_interrupt(self) -> bool:
         return Fact.CAN_INTERRUPT in self.behaviour.facts
 
@@ -52,9 +47,6 @@ class Shape:
     nodes: dict[str, Node]
     edges: list[Edge]
     reducers: dict[str, Callable[[Any, Any], Any] | None]  # for each state key
-
-    def has_edge(self, source: str, target: str) -> bool:
-        return any((edge.source, edge.target) == (source, target) for edge in self.edges)
 
 
 def shape_of(graph: Any) -> Shape:

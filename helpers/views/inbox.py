@@ -26,7 +26,6 @@ class Inbox(Panel):
     """A desk's waiting tickets with Approve and Reject, and its other tickets, orders and records."""
 
     def __init__(self, desk: Desk, reviewer: str = "") -> None:
-        self.desk = desk
         first = self._first = InboxPage(desk, reviewer)
         self._pages: dict[str, InboxPage] = defaultdict(lambda: copy(first))
         self._frame = _Frame(first_blocks=list(first.blocks.items()))

@@ -16,9 +16,9 @@ COLOURS: dict[Tone, str] = {
 }
 
 
-def html(template: str, *values: object, **named: object) -> Markup:
+def html(template: str, *values: object) -> Markup:
     """Fill in a template. Values are escaped unless they are `Markup` already."""
-    return Markup(template).format(*values, **named)
+    return Markup(template).format(*values)
 
 
 def join(parts: Iterable[str]) -> Markup:

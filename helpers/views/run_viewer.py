@@ -86,9 +86,6 @@ class RunViewer:
     def __repr__(self) -> str:
         return "<RunViewer>"
 
-    def _repr_html_(self) -> str:
-        return self.still()
-
     def still(self) -> str:
         """The viewer as HTML, which needs no kernel."""
         error = ""
@@ -96,6 +93,8 @@ class RunViewer:
             style = "white-space:pre-wrap;overflow-wrap:anywhere"
             error = note(html('<b style="{}">{}</b>', style, error_text(self.error)), "bad")
         return str(join([error, without_math(self._stepper())]))
+
+    _repr_html_ = still
 
     def _stepper(self) -> Markup:
         count, reach = len(self.steps), MOST_ROWS // 2 - EDGE_STEPS
