@@ -6,7 +6,7 @@ from .approvals import Bookkeeper as Bookkeeper
 from .approvals import Decision as Decision
 from .approvals import InvalidAnswer as InvalidAnswer
 from .approvals import NotWaiting as NotWaiting
-from .approvals.database import DatabaseError as DatabaseError
+from .approvals.storage import DatabaseError as DatabaseError
 from .course.doctor import doctor as doctor
 from .course.exercises import check as check
 from .course.exercises import hint as hint

@@ -19,7 +19,8 @@ from helpers import (
     review,
     scripted_model,
 )
-from helpers.approvals.database import DatabaseError, connect
+from helpers.approvals.database import connect
+from helpers.approvals.storage import DatabaseError
 from tests.graphs import thread
 from tests.stress import overpaid_customers
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from helpers import AlreadyDecided, Desk
-from helpers.approvals.database import Database, DatabaseError, connect, is_url
+from helpers.approvals.database import connect, is_url
+from helpers.approvals.storage import Database, DatabaseError
 from helpers.desk import tables
 from tests.stress import CONTEXT
 

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from helpers.approvals import records
 from helpers.approvals.answers import checked, invalid_answer
-from helpers.approvals.database import Database, connect, now
+from helpers.approvals.database import connect
 from helpers.approvals.default_database import database_of
 from helpers.approvals.delivery import Delivery, TasksReordered
 from helpers.approvals.errors import (
@@ -27,10 +27,11 @@ from helpers.approvals.errors import (
 )
 from helpers.approvals.open_questions import OpenQuestions, QuestionId
 from helpers.approvals.records import AlreadyDecided, Bookkeeper, Decision
+from helpers.approvals.storage import Database, now
 from helpers.graphs.event_loop import in_thread
 from helpers.graphs.internals import coerce_context
 from helpers.graphs.running import Graph, call
-from helpers.graphs.thread_status import BREAKPOINT
+from helpers.graphs.thread_status import BREAKPOINT, at_latest_checkpoint
 from helpers.language import _
 
 _OPTIONS = {*inspect.signature(Pregel.stream).parameters} - {"self", "input", "config", "kwargs"}
@@ -73,9 +74,8 @@ class Approvals:
             raise ApprovalError(
                 _("The graph has no checkpointer, so it cannot resume after an interrupt.")
             )
-        self._bookkeeper = bookkeeper or (graph.config or {}).get("configurable", {}).get(
-            "bookkeeper"
-        )
+        configured = (graph.config or {}).get("configurable", {})
+        self._bookkeeper = bookkeeper or configured.get("bookkeeper")
         if self._bookkeeper:
             db = self._bookkeeper.db
         if not isinstance(db, Database):
@@ -88,7 +88,9 @@ class Approvals:
 
     def read(self, config: RunnableConfig) -> OpenQuestions:
         """The thread's questions and decisions, as they are now."""
-        return OpenQuestions(self._graph, _latest(config), self._db.run)
+        return OpenQuestions(
+            self._graph, at_latest_checkpoint(config, _thread(config)), self._db.run
+        )
 
     def state(self, config: RunnableConfig) -> StateSnapshot:
         """The thread's latest state. Its `interrupts` include a static breakpoint."""
@@ -160,8 +162,7 @@ class Approvals:
                         "graph.get_state(config).config)."
                     )
                     raise ApprovalError(message.format(node=node))
-                running = replace(questions.last_run, has_ended=False)
-                self._save_last_run(config, running)
+                self._save_last_run(config, replace(questions.last_run, has_ended=False))
                 self._resume(config, questions, due, options)
             else:
                 self._settle(config, state)
@@ -218,7 +219,7 @@ class Approvals:
     def _resume(
         self, config: RunnableConfig, before: OpenQuestions, due: set[str], options: dict[str, Any]
     ) -> Any:
-        decisions, latest = self.decisions(config), _latest(config)
+        decisions, latest = self.decisions(config), at_latest_checkpoint(config, _thread(config))
         stops = {key for key in due if key.startswith(BREAKPOINT)}
         if not all(decisions[key].answer for key in stops):
             call(self._graph, "update_state", latest, None, as_node=END)
@@ -278,14 +279,6 @@ def _thread(config: RunnableConfig) -> str:
     if "thread_id" not in config.get("configurable", {}):
         raise NotWaiting(_('The config needs a thread: {"configurable": {"thread_id": ...}}.'))
     return str(config["configurable"]["thread_id"])
-
-
-def _latest(config: RunnableConfig) -> RunnableConfig:
-    """Without a pinned checkpoint, which would fork the thread and ask the question again."""
-    kept = {
-        k: v for k, v in config.get("configurable", {}).items() if not k.startswith("checkpoint_")
-    }
-    return {**config, "configurable": {**kept, "thread_id": _thread(config)}}
 
 
 def _name(reviewer: object) -> str:

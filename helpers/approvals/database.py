@@ -12,10 +12,9 @@ from filelock import FileLock, Timeout
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 
-from helpers.approvals.storage import Database, DatabaseError, Sql, now
+from helpers.approvals.storage import Database, DatabaseError
 from helpers.language import _
 
-__all__ = ["Database", "DatabaseError", "Sql", "connect", "is_url", "now"]
 _CONNECTION_KEY = re.compile(
     r"(^|[\s;])(host|hostaddr|port|dbname|user|password|passfile|service|sslmode)\s*=", re.I
 )

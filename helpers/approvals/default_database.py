@@ -11,7 +11,8 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
-from helpers.approvals.database import Database, DatabaseError, connect, connect_postgres
+from helpers.approvals.database import connect, connect_postgres
+from helpers.approvals.storage import Database, DatabaseError
 from helpers.graphs.event_loop import wait_for
 from helpers.graphs.internals import connection_of, lock_of
 from helpers.language import _

@@ -9,9 +9,9 @@ from langgraph.types import Interrupt
 
 from helpers.approvals import records
 from helpers.approvals.answers import may_approve
-from helpers.approvals.database import Sql
 from helpers.approvals.delivery import Delivery, fingerprint
 from helpers.approvals.errors import AmbiguousPause, NotWaiting
+from helpers.approvals.storage import Sql
 from helpers.graphs.running import Graph
 from helpers.graphs.thread_status import BREAKPOINT, ThreadStatus
 from helpers.language import N_, _

@@ -9,7 +9,7 @@ import psycopg
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.checkpoint.serde.base import SerializerProtocol
 
-from helpers.approvals.storage import Database, DatabaseError
+from helpers.approvals.storage import Database, DatabaseError, first_line
 from helpers.graphs.internals import lock_of
 from helpers.language import _
 
@@ -17,21 +17,22 @@ Connection = psycopg.Connection[Any]
 # Each end gives up on a silent peer after a minute. The server then frees that worker's locks.
 _KEEPALIVE = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 _UNANSWERED_MS = 60_000
+_CONNECT_SECONDS = 10  # without a limit, a wrong address would hang for minutes
 _KEY = "hashtextextended(concat(current_schema(), ?::text), 0)"  # each schema has its own locks
 
 
 def connect_psycopg(url: str) -> Connection:
     options: dict[str, Any] = {**_KEEPALIVE, "tcp_user_timeout": _UNANSWERED_MS}
     try:
-        connection = psycopg.connect(url, autocommit=True, connect_timeout=10, **options)
+        connection = psycopg.connect(
+            url, autocommit=True, connect_timeout=_CONNECT_SECONDS, **options
+        )
         for name, value in options.items():
             connection.execute(f"SET tcp_{name.removeprefix('tcp_')} = {value}")
         return connection
     except psycopg.OperationalError as error:
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise DatabaseError(
-            _("Cannot connect to PostgreSQL: {error}.").format(error=cause)
-        ) from None
+        message = _("Cannot connect to PostgreSQL: {error}.")
+        raise DatabaseError(message.format(error=first_line(error))) from None
     except psycopg.Error:  # its text quotes the URL, password and all
         raise DatabaseError(_("The URL must look like postgresql://user@host/database.")) from None
 

@@ -7,8 +7,8 @@ from typing import Any, Protocol
 from langgraph.types import Interrupt, StateSnapshot
 
 from helpers.approvals.answers import tool_calls_in, verdict_of, verdicts_in
-from helpers.approvals.database import Database, Sql
 from helpers.approvals.errors import ApprovalError
+from helpers.approvals.storage import Database, Sql
 from helpers.language import N_, _
 
 _COLUMNS = "interrupt_id, answer, reviewer, at"

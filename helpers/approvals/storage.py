@@ -32,6 +32,11 @@ class DatabaseError(RuntimeError):
     """The database cannot be used. The message never holds a password."""
 
 
+def first_line(error: Exception) -> str:
+    """A driver's later lines only give hints and quote the statement."""
+    return str(error).strip().partition("\n")[0].rstrip(".")
+
+
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
@@ -72,8 +77,8 @@ class Database:
         try:
             yield
         except self.errors as error:
-            cause = str(error).strip().partition("\n")[0].rstrip(".")
-            raise DatabaseError(_("The database failed: {cause}.").format(cause=cause)) from None
+            message = _("The database failed: {cause}.")
+            raise DatabaseError(message.format(cause=first_line(error))) from None
 
     def run(self, statement: str, *values: Any) -> list[tuple[Any, ...]]:
         with self.failures(), lock_of(self.checkpointer):

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from helpers.approvals import AlreadyDecided, NotWaiting
-from helpers.approvals.database import DatabaseError, is_url
+from helpers.approvals.database import is_url
+from helpers.approvals.storage import DatabaseError
 from helpers.desk import Desk, Order, Ticket, TicketError
 from helpers.desk.inputs import LONGEST_TEXT
 from helpers.desk.queries import UnknownOrder

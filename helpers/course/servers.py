@@ -4,7 +4,7 @@ import uuid
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from helpers.approvals.database import DatabaseError
+from helpers.approvals.storage import DatabaseError
 from helpers.language import _
 from helpers.settings import setting
 

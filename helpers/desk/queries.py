@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from helpers.approvals import NotWaiting
-from helpers.approvals.database import Database, Sql
+from helpers.approvals.storage import Database, Sql
 from helpers.desk.inputs import TicketError, checked_id, checked_status
 from helpers.desk.order_ids import mention_of, mentions_in, orders_named
 from helpers.desk.reasons import Unclear, Why, translated

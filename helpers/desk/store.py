@@ -9,8 +9,8 @@ from typing import Any
 from langgraph.types import Interrupt, StateSnapshot
 
 from helpers.approvals import InvalidAnswer
-from helpers.approvals.database import Database, DatabaseError, Sql, now
 from helpers.approvals.records import Decision
+from helpers.approvals.storage import Database, DatabaseError, Sql, now
 from helpers.desk.order_ids import key_of, number_of
 from helpers.desk.queries import balance_of, find_order, has_orders
 from helpers.desk.records import Balance, Money, Order, Ticket

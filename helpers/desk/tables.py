@@ -1,6 +1,6 @@
 """The desk's stored formats. A new desk takes the same steps as an old one that is upgraded."""
 
-from helpers.approvals.database import Database
+from helpers.approvals.storage import Database
 
 
 def upgrades(db: Database) -> list[list[str]]:

@@ -18,7 +18,7 @@ from langgraph.types import StateSnapshot
 
 from helpers.graphs.internals import listening, merge_configs
 from helpers.graphs.running import Graph, call, invoke_stoppably
-from helpers.graphs.thread_status import BREAKPOINT
+from helpers.graphs.thread_status import BREAKPOINT, at_latest_checkpoint
 from helpers.language import N_, _
 
 PROGRESS_LINES = 5  # the newest custom events that are kept
@@ -38,7 +38,7 @@ class Conversation:
     def __init__(
         self,
         graph: Graph,
-        config: RunnableConfig | None,
+        config: RunnableConfig,
         opening: Mapping[str, Any],
         options: dict[str, Any],
     ) -> None:
@@ -46,10 +46,8 @@ class Conversation:
             raise TypeError(_("This is the builder. Call .compile() on it to get the graph."))
         if "messages" not in graph.channels:
             raise TypeError(_("A chat needs a graph whose state has the key `messages`."))
-        # A pinned checkpoint would fork the thread anew at every turn.
-        given = (config or {}).get("configurable", {})
-        kept = {key: value for key, value in given.items() if not key.startswith("checkpoint_")}
-        self.config: Any = {**(config or {}), "configurable": {"thread_id": str(uuid4()), **kept}}
+        thread_id = config.get("configurable", {}).get("thread_id", str(uuid4()))
+        self.config = at_latest_checkpoint(config, thread_id)
         self.graph, self.options, self._opening = graph, options, opening
         self._appends = not isinstance(graph.channels["messages"], LastValue | EphemeralValue)
         self.values: dict[str, Any] = {}
@@ -116,9 +114,8 @@ class Conversation:
     def _missing_results(self, rejected: Collection[str]) -> Iterator[ToolMessage]:
         """Providers refuse a history in which a tool call has no result."""
         answered = set()
-        for (last,) in (
-            convert_to_messages([m]) for m in reversed(self.values.get("messages", []))
-        ):
+        for stored in reversed(self.values.get("messages", [])):
+            (last,) = convert_to_messages([stored])
             if isinstance(last, ToolMessage):
                 answered.add(last.tool_call_id)
                 continue

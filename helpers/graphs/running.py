@@ -4,7 +4,6 @@ import asyncio
 import copy
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import suppress
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -15,6 +14,7 @@ from langgraph.store.base.batch import AsyncBatchedBaseStore
 
 from helpers.graphs.event_loop import new_thread_pool, wait_for
 from helpers.graphs.internals import with_new_lock
+from helpers.graphs.source import closure_of
 from helpers.graphs.stopping import is_users, run_stoppably, stoppable
 
 Graph = Pregel[Any, Any, Any, Any]
@@ -106,9 +106,8 @@ def _middleware_in(values: list[Any], seen: set[int]) -> Iterator[Any]:
             yield value.__self__
         elif isinstance(value, FunctionType) and id(value) not in seen:
             seen.add(id(value))
-            for cell in () if is_users(value.__code__.co_filename) else value.__closure__ or ():
-                with suppress(ValueError):  # a variable not yet assigned
-                    yield from _middleware_in([cell.cell_contents], seen)
+            if not is_users(value.__code__.co_filename):
+                yield from _middleware_in([*closure_of(value).values()], seen)
 
 
 def _overrides(middleware: Any, hook: str) -> bool:

@@ -226,6 +226,13 @@ def namespace_of(config: RunnableConfig) -> str:
     return str(config["configurable"].get("checkpoint_ns", ""))
 
 
+def at_latest_checkpoint(config: RunnableConfig, thread_id: str) -> RunnableConfig:
+    """Without a pinned checkpoint, from which every run would fork the thread again."""
+    given = config.get("configurable", {})
+    kept = {key: value for key, value in given.items() if not key.startswith("checkpoint_")}
+    return {**config, "configurable": {**kept, "thread_id": thread_id}}
+
+
 def _caller(namespace: str) -> str:
     """Without the number that LangGraph adds for a task's second and later subgraph runs."""
     return re.sub(r"\|\d+$", "", namespace)

@@ -152,16 +152,18 @@ def _swapped(a: ParsedQuestion, b: ParsedQuestion, x: str, y: str) -> bool:
     return bool((between_a & between_b) - {"and", "or", "the", "a", "my", ",", ".", "i"})
 
 
+def _role_differs(a: ParsedQuestion, stem: str) -> str:
+    return _("the direction or role of '{word}' differs").format(word=a.words.get(stem, stem))
+
+
 def _direction(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     for stem in a.roles:
         if {a.roles[stem], b.roles.get(stem)} in _OPPOSITES:
-            return _("the direction or role of '{word}' differs").format(
-                word=a.words.get(stem, stem)
-            )
+            return _role_differs(a, stem)
     for role in ("to", "than") if a.korean else ():
         x, y = ([s for s in r.words if r.roles[s] == role] for r in (a, b))
         if len(x) == len(y) == 1 and x != y and x[0] in b.words and y[0] in a.words:
-            return _("the direction or role of '{word}' differs").format(word=a.words[x[0]])
+            return _role_differs(a, x[0])
     shared = [
         s for s in dict.fromkeys(a.order) if s in b.order and (s in a.words or s in ("i", "you"))
     ]
@@ -204,9 +206,7 @@ def _grammar(a: ParsedQuestion, b: ParsedQuestion) -> str | None:
     for stem in () if a.korean else filter(b.roles.__contains__, a.roles):
         roles = {a.roles[stem], b.roles[stem]}
         if len(roles) > 1 and not ("" in roles and roles & _OPTIONAL_ROLES and is_free(stem)):
-            return _("the direction or role of '{word}' differs").format(
-                word=a.words.get(stem, stem)
-            )
+            return _role_differs(a, stem)
     if any(b.owners.get(stem, owner) != owner for stem, owner in a.owners.items()):
         return _("they differ in which item they mean, or whose item")
     if a.actors and b.actors and a.actors != b.actors:

@@ -14,7 +14,7 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from helpers import models
-from helpers.language import _
+from helpers.language import N_, _
 from helpers.semantic import storage
 from helpers.semantic.guards import conflict, difference, read, reversal
 from helpers.semantic.learning import GuessHistory, guess
@@ -26,6 +26,11 @@ MOST_VARIANTS = 32  # other wordings of one entry that are remembered, and so no
 KOREAN_CANDIDATES = 8
 SYLLABLE_DIMENSIONS = 384  # as many as the local embedder has
 FEWEST_RETIRED_KEYS = 1000  # kept even by a tiny index
+_NOTHING_STORED = N_("nothing to compare it with yet")
+_FORGOTTEN = N_("its earlier answer was forgotten, or is due for a check")
+_EXACT_ONLY = N_(
+    "only an exact match counts: the guards judge short questions in English and Korean"
+)
 
 Guard = Callable[[str, str], str | None]
 
@@ -121,7 +126,7 @@ class SemanticIndex:
             entry = Entry(digest(scope, text), scope, question)
             if not parsed or vector is None:
                 self._add(entry)
-                return Match(entry.key, False, nan, _exact_only(), question)
+                return Match(entry.key, False, nan, _(_EXACT_ONLY), question)
             entry.korean, entry.tags = parsed.korean, _tags(parsed)
             near = self._tables[scope, entry.korean].nearest(vector, entry.tags)
             if isinstance(found := self._search(entry, parsed, near), Match):
@@ -163,7 +168,7 @@ class SemanticIndex:
         """What `second` would get if `first` were the only question stored. Stores nothing."""
         trial = SemanticIndex(self.embeddings, threshold=self.threshold, guards=self.guards)
         stored, match = trial.resolve(first), trial.resolve(second)
-        if match.reason != _nothing_stored():
+        if match.reason != _(_NOTHING_STORED):
             return match
         is_judged = stored.reason == match.reason
         return replace(match, reason=_("the languages differ") if is_judged else stored.reason)
@@ -235,9 +240,9 @@ class SemanticIndex:
     def _search(self, new: Entry, parsed: ParsedQuestion, near: Neighbours) -> Match | str:
         """A hit, or else the reason for a miss."""
         if new.key in self._retired:
-            return _("its earlier answer was forgotten, or is due for a check")
+            return _(_FORGOTTEN)
         if not near.entries:
-            return _nothing_stored()
+            return _(_NOTHING_STORED)
         pairs = list(zip(near.entries, near.similarities, strict=True))
         same_words = [pair for pair in pairs if pair[0].tags == new.tags]
         # Spacing can change a Korean question's tags, so its nearest few are judged too.
@@ -253,13 +258,13 @@ class SemanticIndex:
         self, entry: Entry, new: Entry, parsed: ParsedQuestion, similarity: float
     ) -> str | None:
         if not (stored := read(plain(entry.question))):
-            return _exact_only()
+            return _(_EXACT_ONLY)
         if reason := difference(stored, parsed):
             return reason
         if similarity < self.threshold:
             return _("not similar enough")
         if entry.doubts:
-            return _("its earlier answer was forgotten, or is due for a check")
+            return _(_FORGOTTEN)
         return self._objection(entry, new.question)
 
     def _objection(self, entry: Entry, question: str) -> str | None:
@@ -278,13 +283,12 @@ class SemanticIndex:
             return None
         if not history.affords(risk := history.risk(made), self.max_error):
             return None
-        for entry, similarity in [
-            t for t in same_words if t[0].answer == made.answer
-        ] + made.voters:
+        agreeing = [pair for pair in same_words if pair[0].answer == made.answer]
+        for entry, similarity in agreeing + made.voters:
             has_other_facts = entry.tags[1:] != new.tags[1:]  # known without reading it
             if has_other_facts or entry.doubts or not (stored := read(plain(entry.question))):
                 continue
-            # A vaguer neighbour must not slip past what a closer one was refused for.
+            # A vaguer neighbour must not be served when a closer one was refused.
             if reason := reversal(stored, parsed) or self._objection(entry, new.question):
                 return reason
             if not conflict(stored, parsed):
@@ -335,11 +339,3 @@ class SemanticIndex:
         self._retired[key] = None
         if len(self._retired) > max(self.max_entries, FEWEST_RETIRED_KEYS):
             self._retired.popitem(last=False)
-
-
-def _nothing_stored() -> str:
-    return _("nothing to compare it with yet")
-
-
-def _exact_only() -> str:
-    return _("only an exact match counts: the guards judge short questions in English and Korean")

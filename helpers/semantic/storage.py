@@ -34,7 +34,7 @@ class Contents:
 
 
 def write(path: Path, embedder: str, contents: Contents) -> None:
-    """Written beside the target and renamed, so a crash leaves the old file whole."""
+    """Written next to the target and renamed, so a crash leaves the old file whole."""
     header = {
         "version": FORMAT_VERSION,
         "embedder": embedder,
