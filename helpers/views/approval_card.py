@@ -18,7 +18,7 @@ from helpers.graphs.running import Graph
 from helpers.language import _
 from helpers.views.fields import Field, Shown, SubmitButton
 from helpers.views.markup import code, html, join, note
-from helpers.views.panel import Panel, button, error_note
+from helpers.views.panel import Panel, error_note
 from helpers.views.questions import FOLD_AT, InterruptView, show, value_table
 
 
@@ -46,7 +46,7 @@ class ApprovalCard(Panel):
         self.questions: dict[str, InterruptView] = {}
         self.status, self._list = widgets.HTML(), widgets.VBox()
         self.name = Field(_("Your name"), reviewer or getpass.getuser())
-        self.finish_button = button(_("Finish the run"), self._finish, "warning")
+        self.finish_button = SubmitButton(_("Finish the run"), self._finish, style="warning")
         self.withdraw_button = SubmitButton(_("Withdraw the answer"), self._withdraw, [self.name])
         row = widgets.HBox([self.finish_button, self.withdraw_button])
         super().__init__([self.name, self._list, self.status, row])
@@ -141,7 +141,7 @@ class ApprovalCard(Panel):
         view.message.value = refusal
         self.save_still()
 
-    def _finish(self) -> None:
+    def _finish(self, _shown: Shown) -> None:
         self._attempt(lambda: self._approvals.finish(self._config, **self._options))
 
     def _withdraw(self, shown: Shown) -> None:

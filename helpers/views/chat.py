@@ -28,8 +28,9 @@ from helpers.graphs.stopping import Stopped, clean_up, raise_if_stopped, stoppab
 from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import _
 from helpers.views.approval_card import ApprovalCard
+from helpers.views.fields import Shown, SubmitButton
 from helpers.views.markup import code, control, html, join, note, without_math
-from helpers.views.panel import Panel, button, error_note
+from helpers.views.panel import Panel, error_note
 from helpers.views.transcript import message_html
 
 PAGE = 40  # messages drawn, so that a turn costs the same in a long thread
@@ -75,7 +76,7 @@ class Chat(Panel):
         self._most_shown, self._is_busy, self._drawing = PAGE, False, threading.Lock()
         self._timer: threading.Timer | None = None
         self._log, self._draft, self._status = widgets.HTML(), widgets.HTML(), widgets.HTML()
-        self._earlier = button(_("Show earlier messages"), self._show_earlier)
+        self._earlier = SubmitButton(_("Show earlier messages"), self._show_earlier)
         self._cards, self._composer = widgets.VBox(), _Composer(self._turn, suggestions)
         # The outer box is laid out in reverse, which keeps it scrolled to the newest message.
         log = widgets.VBox([widgets.VBox([self._earlier, self._log, self._draft])])
@@ -155,10 +156,9 @@ class Chat(Panel):
     @cached_property
     def _approvals(self) -> Approvals | None:
         """None if decisions have no place. The card then says so, when one is needed."""
+        graph = self._thread.graph
         try:
-            return (
-                Approvals(self._thread.graph, self._db) if self._thread.graph.checkpointer else None
-            )
+            return Approvals(graph, self._db) if graph.checkpointer else None
         except UnknownSaver:
             return None
 
@@ -226,7 +226,7 @@ class Chat(Panel):
     def _drop_card(self) -> None:
         self.card, self._cards.children = None, ()
 
-    def _show_earlier(self) -> None:
+    def _show_earlier(self, _shown: Shown) -> None:
         self._most_shown *= 2
         self._draw()
 

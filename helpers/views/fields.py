@@ -140,7 +140,7 @@ class SubmitButton(widgets.Button):
         self,
         label: str,
         action: Callable[[Shown], object],
-        fields: Iterable[Field],
+        fields: Iterable[Field] = (),
         style: str = "",
     ) -> None:
         layout = {"width": "auto", "min_width": "90px", "flex": "none"}

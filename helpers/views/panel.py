@@ -1,7 +1,6 @@
 """The base of every widget in the course, and the still that each leaves in a saved notebook."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +15,6 @@ from helpers.language import _
 from helpers.views.markup import control, html, join, note
 
 _LAB_STYLE = Markup(Path(__file__).with_name("panel.css").read_text("utf-8"))
-
-
-def button(label: str, action: Callable[[], object], style: str = "") -> widgets.Button:
-    made = widgets.Button(
-        description=label,
-        button_style=style,
-        layout={"width": "auto", "min_width": "90px", "flex": "none"},
-    )
-    made.on_click(lambda _button: action())
-    return made
 
 
 def error_note(error: BaseException) -> Markup:

@@ -6,8 +6,9 @@ import ipywidgets as widgets
 
 from helpers.language import _
 from helpers.semantic import Match, SemanticIndex
+from helpers.views.fields import SubmitButton
 from helpers.views.markup import html, note
-from helpers.views.panel import Panel, button, error_note
+from helpers.views.panel import Panel, error_note
 from helpers.views.threshold_explorer import HOW_IT_IS_SCORED, cosine_as_typed
 
 
@@ -23,12 +24,12 @@ class QuestionPair(Panel):
         )
         self.verdict = widgets.HTML()
         for box in (self.first, self.second):
-            box.observe(lambda _change: self._compare(), "value")
-        controls = widgets.HBox([button(_("Compare"), self._compare), self.verdict])
+            box.observe(self._compare, "value")
+        controls = widgets.HBox([SubmitButton(_("Compare"), self._compare), self.verdict])
         super().__init__([self.first, self.second, controls])
         self._compare()
 
-    def _compare(self) -> None:
+    def _compare(self, _event: object = None) -> None:
         try:
             match = self._index.compare(self.first.value, self.second.value)
             verdict = _("Hit") if match.hit else _("Miss")

@@ -202,7 +202,7 @@ class _ToolCallView(widgets.VBox):
         def button(kind: str, style: str) -> SubmitButton:
             return SubmitButton(_(VERDICT_LABELS[kind]), partial(choose, self, kind), fields, style)
 
-        self._edit = SubmitButton(_("Edit"), lambda _shown: self._set_editing(True), [])
+        self._edit = SubmitButton(_("Edit"), lambda _shown: self._set_editing(True))
         every = {
             "approve": button("approve", "success"),
             "edit": self._edit,
@@ -210,8 +210,8 @@ class _ToolCallView(widgets.VBox):
             "respond": button("respond", ""),
         }
         self._verdicts = [made for kind, made in every.items() if kind in self._allowed]
-        # A row of its own: Approve beside edited fields would run what they do not show.
-        cancel = SubmitButton(_("Cancel"), lambda _shown: self._set_editing(False), [])
+        # A row of its own: Approve next to edited fields would run what they do not show.
+        cancel = SubmitButton(_("Cancel"), lambda _shown: self._set_editing(False))
         self._editing = [button("edit", "success"), cancel]
         self._row.children = [*self._verdicts, *self._editing]
         self._show_editor(False)
