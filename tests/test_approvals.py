@@ -5,6 +5,7 @@ from typing import Literal
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.func import entrypoint
 from langgraph.graph import START
 from langgraph.types import interrupt
 from pydantic import BaseModel, Field, field_validator
@@ -211,3 +212,16 @@ def test_verdicts_on_tool_calls_read_as_the_buttons_that_gave_them():
         "id", {"decisions": [edit, {"type": "reject"}]}, "day", "2027-01-01T09:00:00"
     )
     assert "day answered Run as edited: refund(amount=5); Reject at" in str(decision)
+
+
+def test_a_card_that_cannot_open_its_database_keeps_the_reason_and_tries_again(tmp_path):
+    graph = entrypoint(InMemorySaver())(lambda amount: interrupt("Pay?"))
+    config, path = {"configurable": {"thread_id": "T-1"}}, tmp_path / "decisions"
+    graph.invoke(120, config)
+    path.mkdir()
+    card = ApprovalCard(graph, config, db=path)
+    card.refresh()
+    assert "Cannot open" in card.status.value
+    path.rmdir()
+    card.refresh()
+    assert "Approval needed" in card.still()

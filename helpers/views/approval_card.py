@@ -4,6 +4,7 @@ import getpass
 import io
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,7 @@ class ApprovalCard(Panel):
         on_change: Callable[[], object] | None = None,
         **options: Any,
     ) -> None:
+        self._graph, self._db = graph, db
         self._config, self._options, self._on_change = config, options, on_change
         self._reviewer, self._failed, self.printed = reviewer, set[str](), ""
         self.error: BaseException | None = None
@@ -52,12 +54,12 @@ class ApprovalCard(Panel):
         super().__init__([self.name, self._list, self.status, row])
         for control in (self.name, *row.children):
             show(control, False)
-        try:
-            self._approvals = Approvals(graph, db)
-        except Exception as error:
-            self.status.value = error_note(error)
-        else:
-            self.refresh()
+        self.refresh()
+
+    @cached_property
+    def _approvals(self) -> Approvals:
+        """Opened on first use, so that `refresh` shows a failure to open it, and tries again."""
+        return Approvals(self._graph, self._db)
 
     def refresh(self) -> None:
         """Read the thread again."""
