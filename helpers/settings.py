@@ -74,7 +74,7 @@ def setting(name: str) -> str:
 
 
 def work_file(name: str) -> Path:
-    """A path for a file that outlives the kernel, in `.course/` beside the lessons."""
+    """A path for a file that outlives the kernel, in `.course/` next to the lessons."""
     folder = Path(setting("COURSE_HOME") or lessons_folder() / ".course").expanduser()
     folder.mkdir(parents=True, exist_ok=True)
     return folder / name

@@ -1,4 +1,4 @@
-"""Where the course's content is: inside the package when installed, beside it in a checkout."""
+"""Where the course's content is: inside the package when installed, next to it in a checkout."""
 
 from pathlib import Path
 

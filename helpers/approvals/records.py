@@ -8,7 +8,7 @@ from langgraph.types import Interrupt, StateSnapshot
 
 from helpers.approvals.answers import tool_calls_in, verdict_of, verdicts_in
 from helpers.approvals.errors import ApprovalError
-from helpers.approvals.storage import Database, Sql
+from helpers.approvals.storage import Database, Sql, to_the_second
 from helpers.language import N_, _
 
 _COLUMNS = "interrupt_id, answer, reviewer, at"
@@ -41,11 +41,11 @@ class Decision:
         else:
             message = _("{reviewer} answered {answer} at {at}.")
         answer = "; ".join(map(_in_words, verdicts_in(self.answer))) or repr(self.answer)
-        text = message.format(reviewer=self.reviewer, answer=answer, at=clock(self.at))
+        text = message.format(reviewer=self.reviewer, answer=answer, at=utc_time(self.at))
         if self.withdrawn_at:
             message = _("{decision} {reviewer} withdrew that at {at}.")
             return message.format(
-                decision=text, reviewer=self.withdrawn_by, at=clock(self.withdrawn_at)
+                decision=text, reviewer=self.withdrawn_by, at=utc_time(self.withdrawn_at)
             )
         return text
 
@@ -54,7 +54,7 @@ class Decision:
         calls = zip(tool_calls_in(asked), verdicts_in(self.answer), strict=False)
         if listed := "; ".join(f"{_as_call(c.action)}: {_in_words(v)}" for c, v in calls):
             message = _("{reviewer} decided at {at}: {verdicts}")
-            return message.format(reviewer=self.reviewer, at=clock(self.at), verdicts=listed)
+            return message.format(reviewer=self.reviewer, at=utc_time(self.at), verdicts=listed)
         return str(self)
 
 
@@ -79,9 +79,8 @@ class LastRun:
     task_calls: dict[str, str] = field(default_factory=dict)  # see Delivery
 
 
-def clock(at: str) -> str:
-    """A stored time, to the second."""
-    return at[:19].replace("T", " ") + " UTC"
+def utc_time(at: str) -> str:
+    return f"{to_the_second(at)} UTC"
 
 
 def _in_words(verdict: dict[str, Any]) -> str:

@@ -17,7 +17,7 @@ from helpers.graphs.internals import connection_of, lock_of
 from helpers.language import _
 
 Sql = Callable[..., list[tuple[Any, ...]]]
-POLL_SECONDS = 0.004  # between tries for a lock: about the time that one decision takes
+LOCK_RETRY_SECONDS = 0.004  # about the time that one decision takes
 
 
 @dataclass(eq=False)
@@ -39,6 +39,11 @@ def first_line(error: Exception) -> str:
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def to_the_second(at: str) -> str:
+    """A time that `now` gave, as it is shown."""
+    return f"{datetime.fromisoformat(at):%Y-%m-%d %H:%M:%S}"
 
 
 class Database:
@@ -153,6 +158,6 @@ def _sleep() -> None:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        time.sleep(POLL_SECONDS)
+        time.sleep(LOCK_RETRY_SECONDS)
     else:
-        wait_for(asyncio.sleep(POLL_SECONDS))
+        wait_for(asyncio.sleep(LOCK_RETRY_SECONDS))

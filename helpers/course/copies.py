@@ -14,23 +14,23 @@ from helpers.course.lessons import notebooks, subfolder
 from helpers.language import _, language
 from helpers.shipped import DOCS, NOTEBOOKS
 
-RECORD = ".copied-v1.json"  # each file's Fingerprint, as it was last handed out
+RECORD = ".copied-v1.json"  # each file's Checksums, as it was last handed out
 # In a copied notebook's metadata: the version that it began as. Edits and saves keep it.
 _ORIGIN = "course_origin_v1"
 
 
-class Fingerprint(NamedTuple):
+class Checksums(NamedTuple):
     whole: str
     sources: str  # running a lesson leaves this as it is
 
 
-def fingerprint(content: bytes) -> Fingerprint:
+def checksums(content: bytes) -> Checksums:
     whole = sources = hashlib.sha256(content).hexdigest()
     with suppress(ValueError, LookupError, TypeError):  # a picture has no cells
         cells = [(c["cell_type"], "".join(c["source"])) for c in json.loads(content)["cells"]]
         written = [cell for cell in cells if cell[1]]  # Shift+Enter adds an empty last cell
         sources = hashlib.sha256(json.dumps(written).encode()).hexdigest()
-    return Fingerprint(whole, sources)
+    return Checksums(whole, sources)
 
 
 def shipped_files(code: str) -> dict[str, bytes]:
@@ -48,7 +48,7 @@ def shipped_files(code: str) -> dict[str, bytes]:
 def _for_a_copy(lesson: Path) -> bytes:
     content = re.sub(rb"\]\(\.\./((\.\./)?docs/)", rb"](\1", lesson.read_bytes())
     notebook = json.loads(content)
-    notebook["metadata"][_ORIGIN] = fingerprint(content).sources
+    notebook["metadata"][_ORIGIN] = checksums(content).sources
     return (json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n").encode()
 
 
@@ -58,18 +58,18 @@ def _origin(content: bytes) -> str | None:
     return None
 
 
-def _record(folder: Path) -> dict[str, Fingerprint]:
+def _record(folder: Path) -> dict[str, Checksums]:
     record = {}
     with suppress(FileNotFoundError, ValueError):  # with no record, a copy counts as changed
         record = json.loads((folder / RECORD).read_bytes())
-    return {name: Fingerprint(*pair) for name, pair in record.items()}
+    return {name: Checksums(*pair) for name, pair in record.items()}
 
 
 def saved_by_the_learner(folder: Path) -> list[Path]:
     """The lessons of this edition that were run or edited, with the last one saved at the end."""
     untouched = {handed_out.whole for handed_out in _record(folder).values()}
     found = (folder / subfolder(language())).glob("[0-9][0-9]_*.ipynb")
-    saved = [path for path in found if fingerprint(path.read_bytes()).whole not in untouched]
+    saved = [path for path in found if checksums(path.read_bytes()).whole not in untouched]
     return sorted(saved, key=lambda path: path.stat().st_mtime)
 
 
@@ -83,7 +83,7 @@ def copy(folder: Path) -> list[Path]:
         if path := _place_for(folder / name, content, handed_out):
             _write_whole(path, content)
             written.append(path)
-            record[path.relative_to(folder).as_posix()] = fingerprint(content)
+            record[path.relative_to(folder).as_posix()] = checksums(content)
     if record != before:
         _write_whole(folder / RECORD, json.dumps(record, indent=1).encode())
     copied = sum(path.suffix == ".ipynb" for path in written)
@@ -93,16 +93,16 @@ def copy(folder: Path) -> list[Path]:
     return written
 
 
-def _place_for(copy: Path, content: bytes, handed_out: dict[Path, Fingerprint]) -> Path | None:
+def _place_for(copy: Path, content: bytes, handed_out: dict[Path, Checksums]) -> Path | None:
     """Where the new version should go, or None if the learner has it or has deleted it."""
-    new = fingerprint(content)
+    new = checksums(content)
     for path in _names(copy, "new"):
         if not path.exists():
             if path != copy and handed_out.get(path, ("", ""))[1] == new.sources:
                 return None
             break
         theirs = path.read_bytes()
-        mine, origin = fingerprint(theirs), _origin(theirs)
+        mine, origin = checksums(theirs), _origin(theirs)
         if mine.whole == new.whole:
             return None
         is_untouched = any(mine.whole == old.whole for old in handed_out.values())

@@ -20,9 +20,9 @@ class _Printed(io.StringIO):
     """Keeps the start of what is printed."""
 
     def write(self, text: str) -> int:
-        room = MOST_PRINTED - self.tell()
-        if room >= 0:
-            super().write(text if len(text) <= room else f"{text[:room]} …\n")
+        remaining = MOST_PRINTED - self.tell()
+        if remaining >= 0:
+            super().write(text if len(text) <= remaining else f"{text[:remaining]} …\n")
         return len(text)
 
 

@@ -15,7 +15,7 @@ Rows = Sequence[tuple[str, str]]
 class Exercise:
     id: str
     # Takes the answer, and whether the learner has edited the starter. Returns the rows to show
-    # beside "solved", or raises `NotStarted` or `Wrong`.
+    # next to "solved", or raises `NotStarted` or `Wrong`.
     judge: Callable[[Any, bool], Rows]
     hints: tuple[str, ...]
     why: str

@@ -9,6 +9,7 @@ from helpers.desk.records import Money
 from helpers.language.numbers import NUMBER_WORDS, korean_number
 from helpers.language.spelling import normalise
 
+_TYPO_SIMILARITY = 0.8  # difflib's score for one wrong letter in five
 ORDER_LABEL = re.compile(
     r"(?:\border|주문 ?(?:번호)?)(?: ?(?:number|no|id|is)\b|[은는이 .:#-])*+|# ?"
 )
@@ -87,14 +88,16 @@ def tidied(ticket: str) -> str:
 
 def _respelt(word: re.Match[str]) -> str:
     """Corrects a typo such as `refnud`."""
-    close = get_close_matches(word[0], ["refund", "reimburse", "money"], n=1, cutoff=0.8)
+    close = get_close_matches(
+        word[0], ["refund", "reimburse", "money"], n=1, cutoff=_TYPO_SIMILARITY
+    )
     return close[0] if close and not word[0].startswith(close[0]) else word[0]
 
 
 def read_amount(ticket: str, currency: str | None = None) -> Money | None:
     """The amount that the ticket asks for, or None if it asks for the whole order.
 
-    An amount is plain in two cases. It is the ticket's last amount, and stands beside the word for
+    An amount is plain in two cases. It is the ticket's last amount, and is next to the word for
     a refund in a clause with no other number. Or it has a unit, and is the only number of all.
     Anything else raises `Unclear`. A number without a unit is in `currency`.
     """

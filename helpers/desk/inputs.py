@@ -10,6 +10,8 @@ from helpers.language.spelling import normalise
 
 LONGEST_TEXT = 5_000
 LONGEST_NAME = 200
+_MOST_DIGITS = 20  # so that Decimal("1E+999999") is never written out
+_LONGEST_QUOTED = 40  # characters of a wrong amount that its error repeats
 Amount = Decimal | int | float | str
 _IDS = {
     "ticket": N_("The ticket's id"),
@@ -62,7 +64,7 @@ def checked_amount(amount: Amount, currency: str) -> Decimal:
     if currency not in _SPELLINGS:
         raise TicketError(_("The currency must be USD or KRW."))
     text = str(round(amount, 9) if isinstance(amount, float) else amount)  # 0.1 + 0.2 is 0.3
-    is_exact = isinstance(amount, Decimal) and abs(amount.adjusted()) < 20
+    is_exact = isinstance(amount, Decimal) and abs(amount.adjusted()) < _MOST_DIGITS
     text = normalise(f"{amount:f}" if is_exact else text)  # Decimal("1E+2") is 100
     if re.fullmatch(r"\D*[1-9]\d{0,2}(,\d{3})+(\.\d+)?\D*", text):
         text = text.replace(",", "")
@@ -74,5 +76,7 @@ def checked_amount(amount: Amount, currency: str) -> Decimal:
             "{amount!r} is not an amount in {currency}: write one above zero, like {example}."
         )
         example = "14.50" if currency == "USD" else "12000"
-        raise TicketError(message.format(amount=text[:40], currency=currency, example=example))
+        raise TicketError(
+            message.format(amount=text[:_LONGEST_QUOTED], currency=currency, example=example)
+        )
     return round(Decimal(found[1]), 2 if currency == "USD" else 0)

@@ -60,7 +60,7 @@ class Behaviour:
             self.facts |= fact
 
 
-class Reader:
+class BehaviourReader:
     """Reads each function once."""
 
     def __init__(self) -> None:

@@ -14,7 +14,7 @@ from langchain_core.messages import HumanMessage
 from langgraph.graph import END, START, add_messages
 from langgraph.types import CachePolicy
 
-from helpers.graphs.behaviour import Fact, Reader
+from helpers.graphs.behaviour import BehaviourReader, Fact
 from helpers.graphs.expressions import ANYWHERE
 from helpers.graphs.shape import Node, Shape, shape_of
 from helpers.language import N_, _
@@ -34,16 +34,16 @@ HAZARDS = {
         "Route from a following node that is not cached."
     )),
     "default-key": ("03", N_(
-        'Its default cache key covers the whole state, and the checkpointer restores the last'
-' answer into that state. So a repeated question is a cache miss. Give it a key_func.'
+        "Its default cache key covers the whole state, and the checkpointer restores the last "
+        "answer into that state. So a repeated question is a cache miss. Give it a key_func."
     )),
     "fragile-key": ("03", N_(
         "Its key function fails on an empty dict, which get_graph() passes to it. "
         "Read the state with .get(), or with getattr() and a default."
     )),
     "partial-key": ("03", N_(
-        'It reads {keys}, which its cache key leaves out, so the result for one input is '
-'reused for a different input. Put every value that the node reads in the cache key.'
+        "It reads {keys}, which its cache key leaves out, so the result for one input is "
+        "reused for a different input. Put every value that the node reads in the cache key."
     )),
     "cached-messages": ("03", N_(
         "It is cached and writes {keys}, so a hit replays a message with its old id, which "
@@ -202,7 +202,7 @@ def _left_out(name: str, shape: Shape) -> set[str]:
     before = _reached(name, ((edge.target, edge.source) for edge in shape.edges)) - {name}
     earlier = [other for key, other in shape.nodes.items() if key in before]
     written = _written(earlier)
-    covered = Reader().behaviour_of(node.spec.cache_policy.key_func).reads
+    covered = BehaviourReader().behaviour_of(node.spec.cache_policy.key_func).reads
     if covered & written:
         covered = covered.union(*(other.behaviour.reads for other in earlier))
     members = inspect.getmembers_static(node.spec.input_schema)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from langgraph.graph import END, StateGraph
 
-from helpers.graphs.behaviour import Behaviour, Fact, Reader
+from helpers.graphs.behaviour import Behaviour, BehaviourReader, Fact
 from helpers.graphs.expressions import ANYWHERE
 from helpers.language import _
 
@@ -54,10 +54,10 @@ def shape_of(graph: Any) -> Shape:
     if not isinstance(getattr(graph, "builder", graph), StateGraph):
         message = _("Expected a graph built with StateGraph, but got {kind}.")
         raise TypeError(message.format(kind=type(graph).__name__))
-    return _shape(graph, Reader(), {})
+    return _shape(graph, BehaviourReader(), {})
 
 
-def _shape(graph: Any, reader: Reader, known: dict[Any, Shape | None]) -> Shape:
+def _shape(graph: Any, reader: BehaviourReader, known: dict[Any, Shape | None]) -> Shape:
     builder = getattr(graph, "builder", graph)
     known[graph] = None  # so that a graph which calls itself is read once
     nodes = {}
@@ -82,7 +82,9 @@ def _shape(graph: Any, reader: Reader, known: dict[Any, Shape | None]) -> Shape:
     return shape
 
 
-def _edges(builder: StateGraph[Any], nodes: dict[str, Node], reader: Reader) -> Iterator[Edge]:
+def _edges(
+    builder: StateGraph[Any], nodes: dict[str, Node], reader: BehaviourReader
+) -> Iterator[Edge]:
     for source, target in builder.edges:
         yield Edge(source, target, "static")
     for sources, target in builder.waiting_edges:

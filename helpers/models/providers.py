@@ -4,6 +4,7 @@ import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from http import HTTPStatus
 from math import inf
 from typing import Any, cast
 
@@ -41,7 +42,7 @@ class CheckedModel(CountingModel):
             try:
                 yield
             except Exception as error:
-                is_refused = getattr(error, "status_code", None) == 400
+                is_refused = getattr(error, "status_code", None) == HTTPStatus.BAD_REQUEST
                 if not (is_refused and number < _FORMS_OF_REQUEST and self._adapt_to(str(error))):
                     raise
 

@@ -18,12 +18,15 @@ _NEVER_AFTER_ARTICLE = {*".,?;:", "and", "or", "is", "are", *words.ARTICLES, *wo
 
 
 def _stem(word: str, before: str) -> str:
-    """Drop -s and -ing, except in "my cards" or "a booking". The ending -ed carries the tense."""
+    """Drop -s and -ing, except in "my cards" or "a booking". The ending -ed carries the tense.
+
+    In a short word, such as "gas" or "string", those letters are not an ending.
+    """
     if before in words.ARTICLES:
         return word
-    if len(word) > 3 and not word.endswith(("ss", "us", "news")):
+    if len(word) > len("gas") and not word.endswith(("ss", "us", "news")):
         word = word.removesuffix("s")
-    return word.removesuffix("ing") if len(word) > 6 else word
+    return word.removesuffix("ing") if len(word) > len("string") else word
 
 
 def _is_part_of_a_name(before: str, token: str, after: str) -> bool:

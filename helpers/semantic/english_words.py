@@ -33,7 +33,7 @@ LIGHT = set("a an the it its there is are am be do does please hi hello thanks".
 FOCUS = set(
     "only just alone even also too still always all both almost first again already".split()
 )
-# A word beside one of these may be a code or a name, in which every letter counts.
+# A word next to one of these may be a code or a name, in which every letter counts.
 NAMING = set("code coupon voucher promo password name username user tag called named".split())
 NEGATIONS = {"not", "no", "never", "without", "none", "nothing", "neither", "nor", "except"}
 ROLES = synonyms("from; to into onto towards; than; for; with; in; on; at; by; of; about")

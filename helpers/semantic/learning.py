@@ -14,6 +14,7 @@ from helpers.semantic.neighbours import Entry, Neighbours
 
 # These values come from trials with benchmarks/semantic_quality.py.
 VOTERS = 32
+DOUBTS_TO_IGNORE = 2  # one surprise may be chance, so that entry still votes
 SHARPNESS = 2  # how fast a vote weakens as similarity falls
 VOTER_NOISE = 0.1  # no single voter is trusted fully
 FEWEST_TRIALS, MOST_TRIALS, REFIT_EVERY = 48, 2000, 16
@@ -44,8 +45,8 @@ class Guess:
 
 def guess(near: Neighbours) -> Guess | None:
     """Let the neighbours vote. Kernel regression makes ten copies of a wording count as one."""
-    taught = [n for n, e in enumerate(near.entries) if e.answer and e.doubts < 2][:VOTERS]
-    if not taught:
+    taught = [n for n, e in enumerate(near.entries) if e.answer and e.doubts < DOUBTS_TO_IGNORE]
+    if not (taught := taught[:VOTERS]):
         return None
     pairs = [(near.entries[n], near.similarities[n]) for n in taught]
     vectors = near.vectors[taught]
@@ -74,9 +75,7 @@ class GuessHistory:
     trials: list[Trial] = field(default_factory=list)
     told: int = 0
     served: FiniteFloat = 0.0  # hits since the last spot check, a risky one counting for several
-    credit: FiniteFloat = (
-        0.0  # errors that the hits so far were allowed, and are not expected to make
-    )
+    credit: FiniteFloat = 0.0  # errors that the hits so far may make, and are not expected to
     excess_surprises: Annotated[FiniteFloat, Field(alias="unease")] = 0.0  # the name in saved files
 
     def risk(self, guess: Guess) -> float:
@@ -120,12 +119,9 @@ class GuessHistory:
         self.trials = [*self.trials[1 - MOST_TRIALS :], [*made.evidence, float(is_wrong)]]
         self.told += 1
         if is_surprise:
-            self.excess_surprises = max(
-                0.0, self.excess_surprises + is_wrong - risk - SURPRISE_DECAY
-            )
-        if (
-            self.excess_surprises > ALARM
-        ):  # many answers have changed, so each must be confirmed anew
+            excess = self.excess_surprises + is_wrong - risk - SURPRISE_DECAY
+            self.excess_surprises = max(0.0, excess)
+        if self.excess_surprises > ALARM:  # many answers have changed, so confirm each again
             self.excess_surprises = 0.0
             del self.trials[-REFIT_EVERY:]
             for entry in everyone:

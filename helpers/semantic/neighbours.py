@@ -18,9 +18,7 @@ class Entry:
     scope: str
     question: str  # as first asked
     korean: bool = False
-    tags: tuple[
-        int, ...
-    ] = ()  # checksums of its facts and words, to find it among many similar ones
+    tags: tuple[int, ...] = ()  # checksums of its facts and words, to find it among similar ones
     answer: str = ""  # a digest of what `learn` was told
     doubts: int = 0  # how often that answer has surprised us since it was last confirmed
     vector: bytes = b""  # float16; empty for a question that only matches exactly

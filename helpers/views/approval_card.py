@@ -14,13 +14,13 @@ from langgraph.types import Interrupt
 
 from helpers.approvals import AlreadyDecided, ApprovalError, Approvals, Decision
 from helpers.approvals.open_questions import OpenQuestions
-from helpers.approvals.records import clock
+from helpers.approvals.records import utc_time
 from helpers.graphs.running import Graph
 from helpers.language import _
 from helpers.views.fields import Field, Shown, SubmitButton
-from helpers.views.markup import code, html, join, note
+from helpers.views.markup import REVIEWED_FOLD_AT, code, html, join, note
 from helpers.views.panel import Panel, error_note
-from helpers.views.questions import FOLD_AT, InterruptView, show, value_table
+from helpers.views.questions import InterruptView, show, value_table
 
 
 class ApprovalCard(Panel):
@@ -112,7 +112,9 @@ class ApprovalCard(Panel):
         last = [d for key, d in list(thread.decisions.items())[-1:] if key not in self.questions]
         notes = [note(decision) for decision in last if not thread.waiting]
         if self.printed:
-            notes.append(note(html("<b>{}</b><br>{}", _("Printed"), code(self.printed, FOLD_AT))))
+            notes.append(
+                note(html("<b>{}</b><br>{}", _("Printed"), code(self.printed, REVIEWED_FOLD_AT)))
+            )
         if self.error:
             notes.append(error_note(self.error))
         elif is_unfinished:
@@ -175,5 +177,5 @@ def _close(view: InterruptView, decision: Decision) -> None:
     heading = str(decision)
     if view.calls or (isinstance(decision.answer, dict) and repr(decision.answer) in heading):
         heading = _("{reviewer} answered at {at}.")  # the answer itself is shown below
-        heading = heading.format(reviewer=decision.reviewer, at=clock(decision.at))
+        heading = heading.format(reviewer=decision.reviewer, at=utc_time(decision.at))
     view.set_open(False, heading, "quiet", decision.answer)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
+from helpers.approvals.storage import to_the_second
 from helpers.desk import Desk
 from helpers.desk.records import AuditEntry, Money, Order, Refund, Ticket
 from helpers.language import N_, _
-from helpers.views.markup import Tone, code, html, join, note, table
+from helpers.views.markup import REVIEWED_FOLD_AT, Tone, code, html, join, note, table
 
-LONGEST_UNFOLDED_TEXT = 600
-ORDERS_OFFERED = 5  # the customer's newest, beside a ticket that names none
+ORDERS_OFFERED = 5  # the customer's newest, for a ticket that names none
 _VERDICTS = {"approved": N_("Approved by {name}."), "rejected": N_("Rejected by {name}.")}
 _OUTCOMES = {
     "refunded": N_("Refunded {money}."),
@@ -48,7 +48,7 @@ def decided_ticket(desk: Desk, ticket: Ticket, was_first: bool | None) -> Markup
 def _ticket(ticket: Ticket, state: str, lines: list[str], tone: Tone) -> Markup:
     template = '<div style="overflow-wrap:anywhere"><b>{} · {}</b> · {}{}{}</div>'
     details = join(html("<div>{}</div>", line) for line in lines)
-    text = code(ticket.text, LONGEST_UNFOLDED_TEXT)
+    text = code(ticket.text, REVIEWED_FOLD_AT)
     body = html(template, ticket.ticket_id, ticket.money, state, details, text)
     return html('<div style="margin-top:12px">{}</div>', note(body, tone))
 
@@ -91,7 +91,7 @@ def _cells(row: Order | Refund | AuditEntry) -> dict[str, object]:
     if isinstance(row, Order):
         names = {_("Order"): _name(row.order_id), _("Customer"): _name(row.customer)}
         return {**names, _("Refunds"): _wrapped(row.history)}
-    start = {_("Time (UTC)"): row.at[:19].replace("T", " "), _("Ticket"): _name(row.ticket_id)}
+    start = {_("Time (UTC)"): to_the_second(row.at), _("Ticket"): _name(row.ticket_id)}
     if isinstance(row, Refund):
         return {**start, _("Order"): _name(row.order or ""), _("Refund"): row.money}
     return {

@@ -9,6 +9,8 @@ from IPython.display import display
 
 from helpers.views.markup import Tone, code, html, join, note, prose, table
 
+_VALUE_FOLD_AT = 300  # characters: most states in an exercise are shown whole
+
 
 @dataclass
 class Feedback:
@@ -35,7 +37,7 @@ class Feedback:
             "<b>{}</b>{}{}{}",
             prose(self.heading),
             join(html("<div>{}</div>", prose(text)) for text in self.paragraphs),
-            table([], ((label, code(value, 300)) for label, value in self.rows))
+            table([], ((label, code(value, _VALUE_FOLD_AT)) for label, value in self.rows))
             if self.rows
             else "",
             html('<pre style="margin:8px 0">{}</pre>', self.source) if self.source else "",

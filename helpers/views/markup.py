@@ -7,6 +7,7 @@ from typing import Literal
 from markupsafe import Markup
 
 FOLD_AT = 160  # characters: about two lines
+REVIEWED_FOLD_AT = 600  # a reviewer should see a whole email or ticket without a click
 Tone = Literal["good", "bad", "warn", "quiet"]
 COLOURS: dict[Tone, str] = {
     "good": "var(--jp-success-color1, #2e7d32)",

@@ -116,7 +116,7 @@ def _lab_still(widget: widgets.DOMWidget) -> dict[str, str]:
 
 
 def _show_in_lab(widget: widgets.DOMWidget) -> None:
-    """JupyterLab prefers a dead widget to the HTML beside it, so the still is a second output."""
+    """JupyterLab prefers a dead widget to the HTML next to it, so the still is a second output."""
     live = widgets.VBox([widget, _ClickNotice()])
     view = {"version_major": 2, "version_minor": 0, "model_id": live.model_id}
     display({"application/vnd.jupyter.widget-view+json": view}, raw=True)

@@ -26,11 +26,20 @@ from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import _
 from helpers.views.answer_form import TEXT_OR_JSON, AnswerForm, parsed
 from helpers.views.fields import Field, Shown, SubmitButton
-from helpers.views.markup import Tone, badge, code, html, join, note, table, without_math
+from helpers.views.markup import (
+    REVIEWED_FOLD_AT,
+    Tone,
+    badge,
+    code,
+    html,
+    join,
+    note,
+    table,
+    without_math,
+)
 from helpers.views.panel import error_note
 from helpers.views.transcript import message_html
 
-FOLD_AT = 600  # characters: a reviewer should see a whole email without a click
 _TYPES = {str: "string", bool: "boolean", int: "number", float: "number", type(None): TEXT_OR_JSON}
 _TONES: dict[str, Tone] = {"approve": "good", "reject": "bad"}
 
@@ -41,7 +50,7 @@ def value_table(value: Any, whole: bool = True) -> Markup:
     def cell(item: Any) -> str:
         if not whole and isinstance(item, list) and item and isinstance(item[-1], BaseMessage):
             return message_html(item[-1])
-        return code(item if isinstance(item, str) else repr(item), FOLD_AT)
+        return code(item if isinstance(item, str) else repr(item), REVIEWED_FOLD_AT)
 
     items = value.items() if isinstance(value, dict) else [("", value)]
     return table([], ((key, cell(item)) for key, item in items))
@@ -270,7 +279,7 @@ class _ToolCallView(widgets.VBox):
             text = str(self.result.text)
             if kind == "edit":  # the middleware starts with a notice that is meant for the model
                 text = text.split("Tool response:\n", 1)[-1]
-            result = html("<b>{}</b> {}", _("Result"), code(text, FOLD_AT))
+            result = html("<b>{}</b> {}", _("Result"), code(text, REVIEWED_FOLD_AT))
             rows += note(result, "bad" if self.result.status == "error" else "quiet")
         template = "<div><b>{}</b>{} {}</div>{}"
         return without_math(html(template, code(action["name"]), mark, about, rows))
