@@ -19,7 +19,8 @@ from markupsafe import Markup
 from helpers.approvals import AmbiguousPause, Approvals, Decision, NotWaiting
 from helpers.approvals.answers import verdict_of
 from helpers.approvals.default_database import UnknownSaver
-from helpers.graphs.conversation import Conversation, Drafts, identity
+from helpers.graphs.conversation import Conversation, identity
+from helpers.graphs.drafts import Drafts
 from helpers.graphs.event_loop import in_thread
 from helpers.graphs.internals import merge_configs
 from helpers.graphs.running import Graph, call

@@ -6,6 +6,7 @@ them. It is also mirrored into every tab. What is typed in a `Field` stays in it
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -15,53 +16,6 @@ import traitlets
 
 from helpers.views.markup import control, html
 
-_SCRIPT = """
-const outermost = (el) => {
-  const parent = el.parentElement?.closest(".jupyter-widgets");
-  return parent ? outermost(parent) : el;
-};
-export default () => {
-  let draft;  // this tab's own, and kept when the field is drawn again
-  return {render({model, el}) {
-    const choices = model.get("labels");
-    const tag = choices.length ? "select" : model.get("lines") > 1 ? "textarea" : "input";
-    const [label, title, input] = ["label", "span", tag].map((t) => document.createElement(t));
-    if (choices.length && !model.get("text")) input.add(new Option("", ""));
-    choices.forEach((text, index) => input.add(new Option(text, index)));
-    title.textContent = input.ariaLabel = model.get("label");
-    Object.assign(input, {placeholder: model.get("placeholder"), rows: model.get("lines")});
-    Object.assign(input.dataset, {field: model.get("key"), lmSuppressShortcuts: "true"});
-    input.value = draft ?? model.get("text");
-    input.disabled = model.get("disabled");
-    input.oninput = () => { draft = input.value; };
-    model.on("change:text", () => { input.value = draft = model.get("text"); });
-    model.on("change:disabled", () => { input.disabled = model.get("disabled"); });
-    model.on("msg:custom", (message) => { if (message.do === "focus") input.focus(); });
-    label.className = "course-field";
-    label.append(title, input);
-    el.append(label);
-    const send = (event) => {
-      const button = event.target.closest?.("button[class*=course-submit-]");
-      if (!button || !outermost(button).contains(el)) return;
-      event.stopImmediatePropagation();  // this message stands for the button's own
-      const fields = [...outermost(button).querySelectorAll("[data-field]")];
-      const texts = Object.fromEntries(fields.map((f) => [f.dataset.field, f.value]));
-      model.send({button: button.className.match(/course-submit-(\\w+)/)[1], texts});
-    };
-    document.addEventListener("click", send, true);
-    return () => document.removeEventListener("click", send, true);
-  }};
-};
-"""
-_STYLE = """
-.course-field {display: flex; gap: 8px; margin: 2px; align-items: baseline;
-  color: var(--jp-ui-font-color1); font-size: var(--jp-widgets-font-size)}
-.course-field span {flex: 0 0 8em; overflow-wrap: anywhere}
-.course-field [data-field] {flex: 0 1 24em; min-width: 0; box-sizing: border-box; font: inherit;
-  padding: 4px 8px; color: inherit; background: var(--jp-layout-color1);
-  border: 1px solid var(--jp-border-color1)}
-.course-field :disabled {opacity: 0.6}
-"""
 _BUTTONS: WeakValueDictionary[str, "SubmitButton"] = WeakValueDictionary()
 
 
@@ -72,7 +26,7 @@ class Field(anywidget.AnyWidget):
     never changes it: only a `SubmitButton` learns what was typed.
     """
 
-    _esm, _css = _SCRIPT, _STYLE
+    _esm, _css = (Path(__file__).with_suffix(kind).read_text("utf-8") for kind in (".js", ".css"))
     key, label, placeholder, text = (traitlets.Unicode().tag(sync=True) for _trait in range(4))
     labels = traitlets.List(traitlets.Unicode()).tag(sync=True)
     lines = traitlets.Int(1).tag(sync=True)
