@@ -391,7 +391,7 @@ def test_a_breakpoint_is_a_question(stop, is_nested, approved):
     assert [decision.answer for decision in approvals.history(T)] == [approved]
 
 
-def test_an_answer_does_not_pass_a_breakpoint_beside_it():
+def test_an_answer_does_not_pass_a_parallel_breakpoint():
     builder = chain(ask).add_node("inner", chain(pay).compile(interrupt_before=["pay"]))
     approvals = Approvals(started(builder.add_edge(START, "inner").compile(InMemorySaver())))
     stop, pause = approvals.waiting(T)

@@ -27,7 +27,7 @@ from langgraph.types import Command, interrupt
 from pydantic import BaseModel
 
 from helpers import AmbiguousPause, Chat, NotWaiting, scripted_model
-from helpers.graphs.conversation import Drafts
+from helpers.graphs.drafts import Drafts
 from helpers.views.chat import PAGE
 from helpers.views.transcript import markdown
 

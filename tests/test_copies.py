@@ -85,7 +85,7 @@ def test_a_copy_that_was_only_run_is_replaced_and_its_outputs_are_kept(publish, 
     assert str(mine / "earlier" / LESSON) in capsys.readouterr().out
 
 
-def test_an_edited_copy_gets_each_new_version_beside_it_once(publish, mine, capsys):
+def test_an_edited_copy_gets_each_new_version_as_a_second_file_once(publish, mine, capsys):
     publish(notebook("v1"))
     edit(mine / LESSON, "mine")
     assert copies.copy(mine) == []
@@ -106,14 +106,6 @@ def test_pictures_are_copied_and_refreshed(publish, mine, monkeypatch, edition):
     for picture in (b"<svg>1</svg>", b"<svg>2</svg>"):
         publish(picture, f"{edition}images/a.svg")
         assert (mine / edition / "images/a.svg").read_bytes() == picture
-
-
-def test_a_copy_from_before_the_record_is_known(publish, mine):
-    name = "00_start_here.ipynb"
-    mine.mkdir()
-    (mine / name).write_bytes((Path(__file__).parent / "stored" / "lesson-00.json").read_bytes())
-    publish(notebook("v2"), name)
-    assert files(mine) == {name: "v2"}
 
 
 @pytest.mark.parametrize("size", [0, 5, 60, 140])

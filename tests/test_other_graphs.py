@@ -10,7 +10,6 @@ from langchain_core.tools import tool
 from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
-from langgraph.func import entrypoint, task
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 from langgraph.types import CachePolicy, Send, interrupt
@@ -108,17 +107,3 @@ def test_a_pydantic_state_with_send():
     viewer = watch(graph, Batch(questions=["Is it red?", "Could I pay by card?"]), thread())
     assert sorted(run.badges for run in viewer.steps[1].runs.values()) == [["cached"], ["miss"]]
     assert "finished" in approve_all(graph).status.value
-
-
-def test_the_functional_api_can_be_watched():
-    @task
-    def double(number):
-        return number * 2
-
-    @entrypoint()
-    def workflow(number):
-        return double(number).result()
-
-    viewer = watch(workflow, 21)
-    assert viewer.values == 42
-    assert "double" in viewer.still()

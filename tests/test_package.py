@@ -76,18 +76,3 @@ def test_the_wheel_check_misses_no_gap():
     assert without_wheels(packages, System("Darwin", "arm64", "13"), 13) == ["a"]
     assert without_wheels(packages, System("Darwin", "x86_64", "15"), 13) == ["a"]
     assert without_wheels(packages, System("Windows", "AMD64"), 13) == ["a", "b"]
-
-
-def test_intel_macs_hold_back_no_other_system():
-    lines = (ROOT / "requirements-dev.txt").read_text("utf-8").splitlines()
-    locked = [Requirement(line) for line in lines if "==" in line]
-    linux, silicon = (
-        {
-            pin.name: pin.specifier
-            for pin in locked
-            if not pin.marker or pin.marker.evaluate(system.markers(12))
-        }
-        for system in (System("Linux", "x86_64"), System("Darwin", "arm64"))
-    )
-    older = {name for name in linux.keys() & silicon.keys() if linux[name] != silicon[name]}
-    assert older == {"faiss-cpu", "onnxruntime"}

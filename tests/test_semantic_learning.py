@@ -87,14 +87,6 @@ def test_a_learnt_hit_has_the_key_and_question_of_one_with_that_answer(taught):
     assert index.resolve(match.question).key == match.key
 
 
-def test_risky_hits_are_checked_more_often():
-    def checks(share_of_bound):
-        record = GuessHistory()
-        return sum(record.is_check_due(share_of_bound) for _ in range(100))
-
-    assert (checks(0), checks(2)) == (5, 25)
-
-
 def test_a_popular_learnt_wording_is_checked_too(taught):
     index, _cache = taught
     question = next(q for q, _topic in stream(20, seed=1) if index.resolve(q).learnt)

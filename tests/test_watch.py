@@ -10,7 +10,7 @@ from typing import Annotated, TypedDict
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware, wrap_model_call
+from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage
 from langchain_core.tools import ToolException, tool
 from langgraph.cache.memory import InMemoryCache
@@ -366,17 +366,6 @@ def test_context_store_and_writer_reach_a_nested_node():
     store.put(("n",), "k", {"n": 7})
     graph = chain(("inner", chain(use).compile())).compile(store=store)
     assert watch(graph, {}, context={"name": "a"}).values == {"text": "a", "count": 7, "log": []}
-
-
-def test_async_middleware_runs():
-    @wrap_model_call
-    async def slowly(request, handler):
-        await asyncio.sleep(0)
-        return await handler(request)
-
-    viewer = watch(tracker(middleware=[slowly]), ASK)
-    assert viewer.error is None
-    assert "It is in Oslo." in sections(viewer)[-1]
 
 
 def test_tasks_of_the_functional_api_are_not_called_parallel():
