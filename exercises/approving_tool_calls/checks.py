@@ -275,6 +275,12 @@ def move(order_id: str) -> Any:
     return "change_address", {"order_id": order_id, "address": "Quito"}
 
 
+REFUSAL_ENDED_RUN = N_(
+    "A call that had to be refused ended the run. Raise `ToolException`, and add the "
+    "middleware that turns it into an error result."
+)
+
+
 @exercise(
     "12.5",
     N_("Define both tools inside the function, so that they can change `orders`."),
@@ -283,12 +289,7 @@ def move(order_id: str) -> Any:
         "follow `build_agent`, with rules that list both tools."
     ),
     why=N_("The reviewer decides whether a call runs. The tool checks the order when it runs."),
-    errors={
-        "^ToolException|KeyError: 'B-99'": N_(
-            "A call that had to be refused ended the run. Raise `ToolException`, and add the "
-            "middleware that turns it into an error result."
-        )
-    },
+    errors={"^ToolException|KeyError: 'B-99'": REFUSAL_ENDED_RUN},
 )
 def build_clerk(answer: Any) -> None:
     orders, replies = deepcopy(ORDERS), list[Any]()
@@ -344,7 +345,8 @@ def build_clerk(answer: Any) -> None:
     to_foreign_order = kit.edit("change_address", order_id="B-51", address="Lima")
     refused = [call(id) for id in ("B-51", "B-99", "B-41") for call in (cancel, move)]
     calls = [move("B-42"), move("B-43"), *refused]
-    got = turn("customer-4", calls, [to_foreign_order, *[yes] * 7], ships="B-41")
+    with kit.fail_on((ValueError, PermissionError), _(REFUSAL_ENDED_RUN)):
+        got = turn("customer-4", calls, [to_foreign_order, *[yes] * 7], ships="B-41")
     if differs(changed(), {"B-41": ORDERS["B-41"] | {"status": "shipped"}}):
         if changed().keys() - {"B-41", "B-43"}:
             fail(_("Another customer's order was changed. The tool must check the owner."))
