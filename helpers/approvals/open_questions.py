@@ -78,7 +78,7 @@ class OpenQuestions:
     @property
     def undelivered(self) -> set[str]:
         """The ids that are decided and still asked. None may go while a breakpoint waits."""
-        return set() if self._is_held_up() else self._asked.keys() & self.decisions.keys()
+        return set() if self._waits_at_breakpoint() else self._asked.keys() & self.decisions.keys()
 
     def require_thread(self) -> None:
         if self.state.created_at is None:
@@ -120,7 +120,7 @@ class OpenQuestions:
             _SHARED_TOOL_NODE: self.status.shares_a_tool_node(key),
             _SHARED_SUBGRAPH: self.status.shares_a_subgraph(key),
             _SECOND_QUESTION: any(may_approve(value) for values in earlier for value in values),
-            _BEHIND_BREAKPOINT: self._is_held_up(),
+            _BEHIND_BREAKPOINT: self._waits_at_breakpoint(),
         }
         found = (_(why).format(node=self.status.node_of(key)) for why in reasons if reasons[why])
         return next(found, None)
@@ -176,5 +176,5 @@ class OpenQuestions:
             return [replace(self.status.stop, id=self.last_run.stop)]
         return [self.status.stop] if self.status.is_at_breakpoint() else []
 
-    def _is_held_up(self) -> bool:
+    def _waits_at_breakpoint(self) -> bool:
         return any(asked.id.startswith(BREAKPOINT) for asked in self.waiting)

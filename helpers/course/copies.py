@@ -101,24 +101,27 @@ def _place_for(copy: Path, content: bytes, handed_out: dict[Path, Checksums]) ->
             if path != copy and handed_out.get(path, ("", ""))[1] == new.sources:
                 return None
             break
-        theirs = path.read_bytes()
-        mine, origin = checksums(theirs), _origin(theirs)
-        if mine.whole == new.whole:
+        existing_content = path.read_bytes()
+        existing, origin = checksums(existing_content), _origin(existing_content)
+        if existing.whole == new.whole:
             return None
-        is_untouched = any(mine.whole == old.whole for old in handed_out.values())
-        if is_untouched or content.startswith(theirs):  # or cut short while it was copied
+        is_untouched = any(existing.whole == old.whole for old in handed_out.values())
+        if is_untouched or content.startswith(existing_content):  # or cut short while it was copied
             break
-        if new.sources in (mine.sources, origin):
+        if new.sources in (existing.sources, origin):
             return None
-        is_cut_short = theirs.startswith(b'{\n "cells"') and mine.sources == mine.whole
-        if is_cut_short or mine.sources in (origin, *(old.sources for old in handed_out.values())):
+        is_cut_short = (
+            existing_content.startswith(b'{\n "cells"') and existing.sources == existing.whole
+        )
+        earlier_sources = (origin, *(old.sources for old in handed_out.values()))
+        if is_cut_short or existing.sources in earlier_sources:
             # Its outputs may have cost money, and half a file may hold half an answer.
             earlier = _names(copy.parent / "earlier" / copy.name, "old")
             kept = next(name for name in earlier if not name.exists())
-            _write_whole(kept, theirs)
+            _write_whole(kept, existing_content)
             print(_("Your copy of {name} is kept as {kept}.").format(name=path.name, kept=kept))
             break
-        if mine.sources == mine.whole and handed_out.get(path) == new:
+        if existing.sources == existing.whole and handed_out.get(path) == new:
             return None  # an edited file with no cells, of which there is no newer version
     if path != copy:
         message = _("You changed {name}, so its new version is beside it: {new}")

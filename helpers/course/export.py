@@ -90,12 +90,13 @@ class _Site:
             "mark": Markup(_MARK),
             "live": live,
             "editions": self._editions,
-            "teaches": lambda lesson, code: _say(lesson.teaches, code, lesson.path.stem),
+            "teaches": lambda lesson, code: _translated(lesson.teaches, code, lesson.path.stem),
             "notebook_name": lambda lesson: lesson.path.relative_to(NOTEBOOKS).as_posix(),
             "reference_pages": self._reference_pages,
             "languages": {code: _LANGUAGE_NAMES[code] for code in LANGUAGES},
             "words": {
-                code: {key: _say(text, code) for key, text in _WORDS.items()} for code in LANGUAGES
+                code: {key: _translated(text, code) for key, text in _WORDS.items()}
+                for code in LANGUAGES
             },
             "light": HtmlFormatter(style="default").get_token_style_defs(".highlight"),
             "dark": HtmlFormatter(style="github-dark").get_token_style_defs(".highlight"),
@@ -107,7 +108,7 @@ class _Site:
         for code, edition in self._editions.items():
             for lesson in edition:
                 cells = json.loads(lesson.path.read_bytes())["cells"]
-                helps = [_helps(lesson, cell, code) for cell in cells]
+                helps = [_hints_and_solutions(lesson, cell, code) for cell in cells]
                 details = {"lesson": lesson, "cells": zip(cells, helps, strict=True)}
                 source = lesson.path.resolve()
                 pages[self._names[source]] = self._page("lesson.html", code, source, **details)
@@ -169,14 +170,14 @@ class _Site:
         return self._top + self._names[target] if target in self._names else None
 
 
-def _helps(lesson: Lesson, cell: dict[str, Any], code: str) -> list[dict[str, Any]]:
+def _hints_and_solutions(lesson: Lesson, cell: dict[str, Any], code: str) -> list[dict[str, Any]]:
     """The hints and solution of each exercise in a cell."""
     ids = [id for id, starter in lesson.starters.items() if starter == "".join(cell["source"])]
     return [
         {
             "id": exercise.id,
-            "hints": [_say(hint, code, lesson.path.stem) for hint in exercise.hints],
-            "why": _say(exercise.why, code, lesson.path.stem),
+            "hints": [_translated(hint, code, lesson.path.stem) for hint in exercise.hints],
+            "why": _translated(exercise.why, code, lesson.path.stem),
             "code": solution_code(lesson, exercise.id, code),
         }
         for exercise in (exercises_in(lesson.folder)[id] for id in ids)
@@ -192,7 +193,7 @@ def _python(source: str) -> Markup:
     return Markup(highlight(source, PythonLexer(), HtmlFormatter()))
 
 
-def _say(text: str, code: str, catalogue: str = "helpers") -> str:
+def _translated(text: str, code: str, catalogue: str = "helpers") -> str:
     return translations(code, catalogue).get(text) or translations(code, "helpers").get(text, text)
 
 

@@ -105,7 +105,7 @@ class GuessHistory:
             self.served = 0.0
         return is_due
 
-    def note(self, made: Guess, answer: str, everyone: list[Entry]) -> None:
+    def note(self, made: Guess, answer: str, all_entries: list[Entry]) -> None:
         """Take in the true answer. An entry with one doubt is not served; with two it has no vote."""
         is_wrong, risk = made.answer != answer, self.risk(made)
         is_surprise = risk < (SURPRISE_IF_DOUBTED if made.is_doubted else SURPRISE)
@@ -124,7 +124,7 @@ class GuessHistory:
         if self.excess_surprises > ALARM:  # many answers have changed, so confirm each again
             self.excess_surprises = 0.0
             del self.trials[-REFIT_EVERY:]
-            for entry in everyone:
+            for entry in all_entries:
                 entry.doubts = entry.doubts or int(bool(entry.answer))
         if self.told % REFIT_EVERY == 0:
             vars(self).pop("_fit", None)

@@ -50,7 +50,7 @@ class InboxPage:
             elif action == "recover":
                 message = self._recover()
             elif action != "redraw":
-                self._turn(action, target)
+                self._change_page(action, target)
         except Exception as error:
             message = error_note(error)
         try:
@@ -64,7 +64,7 @@ class InboxPage:
         """The page as static HTML, for readers with no kernel."""
         return join(html("<div>{}</div>", _as_picture(b)) for b in self.blocks.values() if b)
 
-    def _turn(self, action: str, target: str) -> None:
+    def _change_page(self, action: str, target: str) -> None:
         section = target if action == "show" else self._section
         starts = {
             "show": [""],
@@ -102,7 +102,7 @@ class InboxPage:
 
     def _recover(self) -> Markup:
         recovered = self._recovered + len(self._desk.recover())  # a double click adds none
-        self._turn("refresh", "")
+        self._change_page("refresh", "")
         self._recovered = recovered
         if recovered:
             return note(_("Runs finished: {count}").format(count=recovered), "good")

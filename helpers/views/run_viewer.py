@@ -62,7 +62,7 @@ def watch(
     # A functional-API entrypoint has no edges to draw.
     drawing = draw(graph) if hasattr(graph, "builder") else Drawing("", "", {})
     run = Recording(graph, input, config, **options)
-    return RunViewer(run.steps, run.values, run.error, run.is_resumed, drawing, _opening(run))
+    return RunViewer(run.steps, run.values, run.error, run.is_resumed, drawing, _step_to_open(run))
 
 
 @dataclass(repr=False)
@@ -103,7 +103,7 @@ class RunViewer:
         edges = *range(EDGE_STEPS), *range(count - EDGE_STEPS, count)
         shown = {*edges, *range(first, first + 2 * reach)}
         numbers = sorted(shown.intersection(range(count)))
-        lit = {number: self._lit(self.steps[number]) for number in numbers}
+        lit = {number: self._highlighted(self.steps[number]) for number in numbers}
         nodes = sorted(set().union(*lit.values()))
         lights = ",".join(f".run:has(.{node}:checked) .{node} path" for node in nodes)
         gap = ""
@@ -121,7 +121,7 @@ class RunViewer:
         pieces = Markup(_STYLE), lights or ".run .lit", steps, gap, Markup(self.drawing.svg)
         return html(template, _("Back"), _("Next"), *pieces) if numbers else Markup()
 
-    def _lit(self, step: Step) -> set[str]:
+    def _highlighted(self, step: Step) -> set[str]:
         """The classes of the step's nodes in the drawing, or else of the nodes around them."""
         classes, lit = self.drawing.classes, set[str]()
         start = [] if self.is_resumed else [(START,)]
@@ -150,7 +150,7 @@ class RunViewer:
         )
 
 
-def _opening(recording: Recording) -> int:
+def _step_to_open(recording: Recording) -> int:
     """Where the run failed, or else its first notable step, which is usually the point of it."""
     failure = recording.error and shortened(error_text(recording.error))
     for number, step in enumerate(recording.steps):
