@@ -15,7 +15,6 @@ from langgraph.types import Durability, Interrupt, StateSnapshot, StreamMode
 from pydantic import ValidationError
 
 from helpers.approvals import records
-from helpers.approvals.answers import checked, invalid_answer
 from helpers.approvals.database import connect
 from helpers.approvals.default_database import database_of
 from helpers.approvals.delivery import Delivery, TasksReordered
@@ -28,6 +27,7 @@ from helpers.approvals.errors import (
 from helpers.approvals.open_questions import OpenQuestions, QuestionId
 from helpers.approvals.records import AlreadyDecided, Bookkeeper, Decision
 from helpers.approvals.storage import Database, now
+from helpers.approvals.validation import checked, invalid_answer
 from helpers.graphs.event_loop import in_thread
 from helpers.graphs.internals import coerce_context
 from helpers.graphs.running import Graph, call

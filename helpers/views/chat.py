@@ -8,9 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-import anywidget
 import ipywidgets as widgets
-import traitlets
 from langchain_core.messages import BaseMessage, convert_to_messages
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Interrupt
@@ -29,8 +27,9 @@ from helpers.graphs.stopping import Stopped, clean_up, raise_if_stopped, stoppab
 from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import _
 from helpers.views.approval_card import ApprovalCard
+from helpers.views.composer import Composer
 from helpers.views.fields import Shown, SubmitButton
-from helpers.views.markup import code, control, html, join, note, without_math
+from helpers.views.markup import code, html, join, note, without_math
 from helpers.views.panel import Panel, error_note
 from helpers.views.transcript import message_html
 
@@ -78,7 +77,7 @@ class Chat(Panel):
         self._timer: threading.Timer | None = None
         self._log, self._draft, self._status = widgets.HTML(), widgets.HTML(), widgets.HTML()
         self._earlier = SubmitButton(_("Show earlier messages"), self._show_earlier)
-        self._cards, self._composer = widgets.VBox(), _Composer(self._turn, suggestions)
+        self._cards, self._composer = widgets.VBox(), Composer(self._turn, suggestions)
         # The outer box is laid out in reverse, which keeps it scrolled to the newest message.
         log = widgets.VBox([widgets.VBox([self._earlier, self._log, self._draft])])
         log.add_class("course-log")
@@ -293,30 +292,3 @@ def _row(message: BaseMessage) -> Markup:
     tint = ";background-color:rgba(128,128,128,0.12)" if message.type == "human" else ""
     style = f"padding:1px 10px;border-radius:6px{tint}"
     return html('<div style="{}">{}</div>', style, message_html(message, as_markdown=True))
-
-
-class _Composer(anywidget.AnyWidget):
-    _esm = Path(__file__).with_name("composer.js").read_text("utf-8")
-    _css = Path(__file__).with_name("chat.css").read_text("utf-8")
-    label = traitlets.Unicode().tag(sync=True)
-    action = traitlets.Unicode().tag(sync=True)
-    suggestions = traitlets.List(traitlets.Unicode()).tag(sync=True)
-    stops = traitlets.Int().tag(sync=True)  # a message typed before the latest Stop is not sent
-
-    def __init__(
-        self, turn: Callable[[str, Callable[[], None]], None], suggestions: Iterable[str]
-    ) -> None:
-        texts = [suggestions] if isinstance(suggestions, str) else list(suggestions)
-        super().__init__(label=_("Type a message"), action=_("Send"), suggestions=texts)
-        self._turn = turn
-        self.on_msg(self._on_typed)
-
-    def _on_typed(self, _widget: object, typed: dict[str, Any], _buffers: object) -> None:
-        if typed["stops"] == self.stops:
-            self._turn(typed["text"], lambda: self.send({"id": typed["id"], "accepted": True}))
-        self.send({"id": typed["id"], "accepted": False})  # ignored if it was accepted above
-
-    def still(self) -> Markup:
-        offers = Markup(" ").join(control(text, is_button=True) for text in self.suggestions)
-        box = html("{} {}", control(self.label), control(self.action, is_button=True))
-        return html("<div>{}</div>{}", offers, box) if offers else box

@@ -16,12 +16,12 @@ from helpers.approvals.answers import (
     YES,
     ToolRequest,
     answer_from,
-    is_signed,
     schema_of,
     tool_calls_in,
     verdicts_in,
 )
 from helpers.approvals.records import VERDICT_LABELS
+from helpers.approvals.validation import is_signed
 from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import _
 from helpers.views.answer_form import TEXT_OR_JSON, AnswerForm, parsed
