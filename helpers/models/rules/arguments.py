@@ -38,7 +38,7 @@ def _is_name(run: Words, before: Word | None, after: Word | None, tool: Tool) ->
     if run[0].text[0].isupper():
         return run[-1].text[0].isupper()
     is_object = before.kind == "number" or before.meanings & (tool.verbs | {"search"})
-    return bool(is_object or before.text.lower() in _BEFORE_NAME)
+    return bool(is_object or before.text.lower().split()[-1] in _BEFORE_NAME)
 
 
 def _with_names(words: Words, tool: Tool, text: str) -> Iterator[Word]:
@@ -88,8 +88,9 @@ def _takers(words: Words, place: int, arguments: list[Argument], tool: Tool) -> 
     """The arguments that could take a word, narrowed to those that its neighbours name."""
     word, cues = words[place], _cues(words, place)
     has_hash = words[place - 1].text == "#"
-    takers = [
-        a for a in arguments if a.value_of(word, has_hash or bool(a.named & cues)) is not None
+    labels = cues if is_korean(words[-1].text) else _cues(Words(words[: place + 1]), place)
+    takers = [  # "ticket 3" gives an id, and "3 tickets" does not
+        a for a in arguments if a.value_of(word, has_hash or bool(a.named & labels)) is not None
     ]
     if word.kind == "number" and tool.verbs:
         takers = _number_takers(words, place, takers)
@@ -111,6 +112,15 @@ def _is_series(words: list[Word], text: str) -> bool:
     return all(map(_AND.fullmatch, gaps)) and not (words[0].kind == "name" and gaps == [", "])
 
 
+def _groups(taken: list[list[Word]]) -> list[tuple[Word, ...]]:
+    """The values of each call in "$5 on A-1 and $7 on A-2". Empty for any other pattern."""
+    if len(taken) < 2 or len({len(found) for found in taken}) > 1 or len(taken[0]) < 2:
+        return []
+    groups = list(zip(*taken, strict=True))
+    starts = [[word.start for word in group] for group in groups]
+    return groups if all(max(one) < min(later) for one, later in pairwise(starts)) else []
+
+
 def calls_from(
     words: Words, tool: Tool, arguments: list[Argument], text: str
 ) -> list[dict[str, Any]]:
@@ -127,6 +137,10 @@ def calls_from(
             taken.setdefault(free[0], []).append(word)
         elif not tool.explains(word):
             return []
+    if groups := _groups(list(taken.values())):
+        return [
+            {a.name: a.value_of(w, True) for a, w in zip(taken, g, strict=True)} for g in groups
+        ]
     calls: list[dict[str, Any]] = [{}]
     for argument, found in taken.items():
         values = [argument.value_of(word, True) for word in found]

@@ -144,5 +144,7 @@ class Tool:
             return bool(word.meanings & self.named)
         takes_id = any(argument.kind == "id" for argument in self.arguments)
         implied = {"get", "search", *(("status", "identifier", "ship") if takes_id else ())}
-        asks_how_much = "asking" in word.roles and word.meanings & {"amount", "duration"}
+        has_amount = takes_id or any(argument.kind == "number" for argument in self.arguments)
+        measures = {"duration", *["amount"] * has_amount}
+        asks_how_much = "asking" in word.roles and word.meanings & measures
         return bool(asks_how_much or word.meanings & (self.known | implied))
