@@ -108,6 +108,14 @@ def test_pictures_are_copied_and_refreshed(publish, mine, monkeypatch, edition):
         assert (mine / edition / "images/a.svg").read_bytes() == picture
 
 
+def test_a_copy_from_before_the_record_is_known(publish, mine):
+    name = "00_start_here.ipynb"
+    mine.mkdir()
+    (mine / name).write_bytes((Path(__file__).parent / "stored" / "lesson-00.json").read_bytes())
+    publish(notebook("v2"), name)
+    assert files(mine) == {name: "v2"}
+
+
 @pytest.mark.parametrize("size", [0, 5, 60, 140])
 def test_a_copy_that_was_cut_short_is_made_whole(publish, mine, size):
     mine.mkdir()

@@ -15,6 +15,7 @@ from helpers.language import _, language
 from helpers.shipped import DOCS, NOTEBOOKS
 
 RECORD = ".copied-v1.json"  # each file's Checksums, as it was last handed out
+_UNRECORDED = Path(__file__).with_name("unrecorded_copies.json")  # copies made before the record
 # In a copied notebook's metadata: the version that it began as. Edits and saves keep it.
 _ORIGIN = "course_origin_v1"
 
@@ -59,9 +60,9 @@ def _origin(content: bytes) -> str | None:
 
 
 def _record(folder: Path) -> dict[str, Checksums]:
-    record = {}
+    record = json.loads(_UNRECORDED.read_bytes())
     with suppress(FileNotFoundError, ValueError):  # with no record, a copy counts as changed
-        record = json.loads((folder / RECORD).read_bytes())
+        record |= json.loads((folder / RECORD).read_bytes())
     return {name: Checksums(*pair) for name, pair in record.items()}
 
 
