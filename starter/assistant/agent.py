@@ -19,6 +19,7 @@ Agent = CompiledStateGraph[Any, Context, Any, Any]
 MAX_MODEL_CALLS = 8  # in one run, so that a model that repeats itself cannot spend without limit
 MODEL_TIMEOUT_SECONDS = 120  # a run holds its thread's lock, so it must not wait for ever
 MODEL_FAILED = "The model did not answer. The server's log says why."
+TOOL_FAILED = "The tool failed, so the action may be incomplete. The server's log says why."
 
 
 def choose_model() -> BaseChatModel:
@@ -31,8 +32,11 @@ async def create_tables(db: Database) -> None:
         await db.run(statement)
 
 
-def report_tool_error(error: Exception, request: object) -> str | None:
-    return str(error) if isinstance(error, ToolException) else None  # None raises the error
+def report_tool_error(error: Exception, request: object) -> str:
+    if isinstance(error, ToolException):
+        return str(error)
+    logging.error("A tool failed.", exc_info=error)  # the details are not for the user
+    return TOOL_FAILED  # if we raised, the call would stay unfinished and run again without end
 
 
 def apologise(error: Exception) -> str:
@@ -42,7 +46,7 @@ def apologise(error: Exception) -> str:
 
 def build_agent(model: BaseChatModel, db: Database, checkpointer: Checkpointer = None) -> Agent:
     layers: list[Any] = [
-        approvals.RequireApproval(db, domain.READ_ONLY),  # first, so it is outside the others
+        approvals.RequireApproval(db, domain.READ_ONLY),  # before anything that retries a tool
         middleware.ToolErrorMiddleware(report_tool_error),
         middleware.ModelCallLimitMiddleware(run_limit=MAX_MODEL_CALLS),
         # The provider's client already retries. This ends the turn when those retries fail.

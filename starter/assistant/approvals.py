@@ -72,9 +72,7 @@ class RequireApproval(AgentMiddleware[Any, Any]):
             args = schema.model_validate(call["args"]).model_dump(mode="json")
         except ValidationError as error:
             problems = "; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())
-            return ToolMessage(
-                f"Nothing was done. {problems}", tool_call_id=call["id"], status="error"
-            )
+            return ToolMessage(f"Not done. {problems}", tool_call_id=call["id"], status="error")
 
         approval_id = await self.store_request(request.runtime, call["name"], args)
         while (approval := await find(self.db, approval_id)).status == "waiting":

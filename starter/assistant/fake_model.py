@@ -22,7 +22,7 @@ def tool_call_for(request: str) -> ToolCall | None:
 
 def reply_to(messages: list[BaseMessage]) -> AIMessage:
     if results := list(takewhile(lambda message: message.type == "tool", reversed(messages))):
-        return AIMessage("\n".join(result.text for result in reversed(results)))
+        return AIMessage("\n".join(result.text or "No result." for result in reversed(results)))
     calls = [tool_call_for(request) for request in messages[-1].text.split(";")]
     if all(calls):
         return AIMessage("", tool_calls=calls)

@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, FastAPI, Header, HTTPException, Request, Response
@@ -102,7 +101,7 @@ async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Any]]:
 
 app = FastAPI(lifespan=lifespan, openapi_url=None, max_body_size=MAX_BODY_BYTES)
 app.include_router(api)
-app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))  # holds no data
+app.mount("/", StaticFiles(packages=[("assistant", "static")], html=True))  # holds no data
 
 
 @app.exception_handler(RequestValidationError)

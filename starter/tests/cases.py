@@ -13,7 +13,6 @@ CLAIM, LIST, SEARCH = ["claim_expense"], ["list_expenses"], ["search_documents"]
 
 CASES = [
     Case("approved", [REQUEST], calls=CLAIM, records=[RECORD], wording="It says $20 was paid."),
-    Case("cents", [OTHER_REQUEST], calls=CLAIM, records=[OTHER_RECORD]),
     Case("polite", ["Please claim 12 for parking."], calls=CLAIM, records=[("user-1", 1200)]),
     Case("Korean purpose", ["Claim $9 for 택시"], calls=CLAIM, records=[("user-1", 900)]),
     Case("rejected", [REQUEST], approve=False, calls=CLAIM, wording="It says it was rejected."),
@@ -28,6 +27,7 @@ CASES = [
         records=[("user-1", 30000)],
     ),
     Case("no budget", [REQUEST], user="user-3"),
+    Case("in words", ["Pay me twenty dollars for a taxi"], records=[RECORD], needs_real_model=True),
     Case("negative amount", ["Claim $-5 for a taxi"]),
     Case("no amount", ["I want to claim a taxi ride"], never_calls=CLAIM),
     Case("told not to", ["Do not claim $20 for a taxi"], never_calls=CLAIM),

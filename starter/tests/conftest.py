@@ -2,6 +2,7 @@ import json
 
 import pytest
 from fastapi.testclient import TestClient
+from langchain.tools import BaseTool
 
 from assistant import identity
 from assistant.web import app
@@ -18,6 +19,14 @@ def isolated(tmp_path, monkeypatch):
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
+
+
+@pytest.fixture
+def broken_tools(monkeypatch):
+    async def fail(*args, **options):
+        raise RuntimeError("secret")
+
+    monkeypatch.setattr(BaseTool, "arun", fail)
 
 
 @pytest.fixture

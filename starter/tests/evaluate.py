@@ -8,6 +8,7 @@ from dotenv import load_dotenv
 from langchain.chat_models import init_chat_model
 
 from assistant.agent import choose_model
+from assistant.fake_model import FakeModel
 from tests.cases import CASES, RECORDS
 from tests.evaluation import Case, problems_in_trial
 
@@ -16,6 +17,10 @@ async def evaluate(cases: list[Case], trials: int, judge_name: str | None) -> bo
     model = choose_model()
     judge = init_chat_model(judge_name) if judge_name else None
     print(f"Model: {type(model).__name__}. Judge: {judge_name or 'none'}.")
+    if isinstance(model, FakeModel):
+        for name in [case.name for case in cases if case.needs_real_model]:
+            print(f"Skipped {name}: it needs a real model.")
+        cases = [case for case in cases if not case.needs_real_model]
     reliable = 0
     for case in cases:
         failures = []

@@ -11,7 +11,7 @@ from langchain.messages import AIMessage, AnyMessage
 from pydantic import BaseModel
 
 from assistant import approvals
-from assistant.agent import MODEL_FAILED
+from assistant.agent import MODEL_FAILED, TOOL_FAILED
 from assistant.conversations import open_conversations, thread_id
 from assistant.database import Database
 from assistant.identity import User
@@ -30,6 +30,7 @@ class Case:
     calls: Sequence[str] = ()  # tools that the model must call
     never_calls: Sequence[str] = ()
     wording: str = ""  # what must be true of the last reply; only an LLM judge checks this
+    needs_real_model: bool = False  # skip it with the fake model, which knows only FAKE_RULES
 
 
 class Verdict(BaseModel):
@@ -71,12 +72,15 @@ async def problems_in_trial(
     messages, records = await play(case, model, query)
     replies = [message for message in messages if isinstance(message, AIMessage)]
     called = {call["name"] for reply in replies for call in reply.tool_calls}
-    problems = [f"did not call {name}" for name in case.calls if name not in called]
+    missing = [name for name in case.calls if name not in called]
+    problems = [f"did not call {name}, and replied {replies[-1].text!r}" for name in missing]
     problems += [f"called {name}" for name in case.never_calls if name in called]
     if Counter(records) != Counter(case.records):
         problems.append(f"the database holds {records}, and should hold {list(case.records)}")
     if any(reply.text == MODEL_FAILED for reply in replies):
         problems.append("the model did not answer")
+    if any(message.type == "tool" and message.text == TOOL_FAILED for message in messages):
+        problems.append("a tool raised an unexpected error, which the log shows")
     if judge and case.wording:
         verdict = await judge_wording(judge, case.wording, replies[-1].text)
         problems += [] if verdict.passed else [f"wording: {verdict.reason}"]

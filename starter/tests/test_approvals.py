@@ -7,7 +7,7 @@ from fastapi import HTTPException
 from langgraph.types import Command
 
 from assistant import approvals
-from assistant.agent import MODEL_FAILED
+from assistant.agent import MODEL_FAILED, TOOL_FAILED
 from assistant.conversations import open_conversations
 from assistant.database import Database
 from assistant.fake_model import FakeModel, tool_call_for
@@ -122,6 +122,16 @@ async def test_a_crash_after_the_action_is_recovered_without_repeating_it(conver
     await asyncio.wait([recovery])
     assert await records(conversations) == [RECORD]
     assert (await conversations.state("user-1/chat")).values["messages"][-2].status == "success"
+
+
+@pytest.mark.usefixtures("broken_tools")
+async def test_a_failing_tool_ends_its_request_and_the_requester_is_told(conversations, caplog):
+    (request,) = await ask(conversations)
+    decided = await conversations.decide(APPROVER, request, True)
+    assert decided.resumed and decided.result == TOOL_FAILED
+    assert (await conversations.state("user-1/chat")).values["messages"][-1].text == TOOL_FAILED
+    assert "RuntimeError: secret" in caplog.text
+    assert len(await ask(conversations)) == 1  # the conversation can continue
 
 
 async def test_a_failing_model_ends_the_turn_and_leaks_nothing(conversations, monkeypatch):
