@@ -64,8 +64,8 @@ def check_forgetting(answer: Any, count: int, *below: str) -> int:
     for lost in sorted(others - contents(store).keys()):
         fail(_("You also deleted `{item}`, which is not this customer's memory."), item=lost)
     if left := len(contents(store)) - len(others):
-        not_started_if(True)
         if left == count and below:
+            not_started_if(True)
             fail(_("Items in a deeper namespace are left. Delete with `item.namespace`."))
         if store.was_offset:
             fail(_("`offset` skipped some items, because deleting changes their positions."))

@@ -54,7 +54,7 @@ def judge_turn(talk: Any, customer: str, rounds: list[list[int]]) -> None:
         asked.append(action["args"]["amount"])
         return action["args"]["amount"] < limit
 
-    given(rounds)
+    given(refunds_in_each_interrupt=rounds)
     calls = [[("refund_order", {"order_id": "B-7", "amount": n}) for n in ns] for ns in rounds]
     text, reply = f"question-{len(rounds)}", f"reply-{len(rounds)}"
     model = scripted_model([*calls, reply])

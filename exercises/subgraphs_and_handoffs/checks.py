@@ -98,7 +98,7 @@ def check_quotes(answer: Any, prices: dict[str, Any], best: str | None) -> None:
             raise prices[courier]
         return prices[courier]
 
-    given(prices)
+    given(prices=prices)
     graph = built(answer, ask)
     try:
         state = kit.Run(graph, {"couriers": list(prices), "weight": parcel_weight}).state
