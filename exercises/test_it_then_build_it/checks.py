@@ -164,7 +164,7 @@ def test_of_the_ledger(answer: Any) -> None:
         "inside `try` and `except Exception`, so that the loops continue."
     ),
     why=N_(
-        "`rate` is how often one trial passes. `always` is the share of cases that never failed. "
+        "`rate` is how often one trial passes. `always` is the fraction of cases that never failed. "
         "With the seeds, you can reproduce each failure."
     ),
     errors={
@@ -203,13 +203,13 @@ def judge_summary(answer: Any, times: int, failing: dict[str, Any], error: Any =
         fail_if(error and not got["failed"], _("A run that raises an error counts as a failure."))
         fail(_("`failed` should hold a pair `(name, seed)` for each run that failed."))
     if differs(got["rate"], 1 - len(failed) / len(every)):
-        fail(_("`rate` is not the share of all runs that passed."))
+        fail(_("`rate` is not the fraction of all runs that passed."))
     if differs(got["always"], sum(not seeds for seeds in failing.values()) / len(failing)):
         if got["always"] == 1 - len(failed) / len(failing):
             fail(
                 _("`always` counts functions: one that fails with several seeds counts only once.")
             )
-        fail(_("`always` is not the share of functions that never failed."))
+        fail(_("`always` is not the fraction of functions that never failed."))
 
 
 @exercise(
