@@ -149,7 +149,8 @@ def calls_from(
         elif argument.kind == "id":  # a complaint and its request may both name the order
             values = list(dict.fromkeys(values))
         # "A-1 and A-2" is two calls, but "$5 on A-1 and A-2" does not say how much on each.
-        if len(values) > 1 and (len(taken) > 1 or not _is_series(found, text)):
+        is_one_value = len(taken) > 1 or argument.kind == "text"  # a title may have an "and"
+        if len(values) > 1 and (is_one_value or not _is_series(found, text)):
             return []
         calls = [call | {argument.name: value} for call in calls for value in values]
     return calls

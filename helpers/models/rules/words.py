@@ -71,6 +71,9 @@ _TOKEN = re.compile(
 )
 _CLAUSE_END = re.compile(r"(?:는데|은데|인데|[져어아해]서|세요|니다|줘)$")
 _FUNCTION_ROLES = {"courtesy", "polite", "stating"}
+_DECORATION = re.compile(
+    r"[\u200b-\u200d\ufeff\u1100-\u11ff]|\^\^|~+(?! ?\d)"
+)  # also ㅠㅠ and ㅎㅎ
 _PLAIN_QUOTES = str.maketrans("’‘“”「」", "''" + '"' * 4)
 
 
@@ -170,7 +173,7 @@ def clean(text: str) -> str:
     for label in WORDS["phrases"]["label"]:
         text = text.replace(label, "")
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN_QUOTES)
-    return re.sub(r"[^\S\n]+", " ", re.sub("[\u200b-\u200d\ufeff]", "", text)).strip()
+    return re.sub(r"[^\S\n]+", " ", _DECORATION.sub("", text)).strip()
 
 
 def unquoted(text: str) -> str:
