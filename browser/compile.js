@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 const folder = Deno.args[0];
 const { loadPyodide } = await import(pathToFileURL(`${folder}/pyodide.mjs`));
 const pyodide = await loadPyodide({ indexURL: folder });
-pyodide.mountNodeFS("/work", Deno.cwd());
+pyodide.mountNodeFS("/build", Deno.cwd());
 pyodide.mountNodeFS(pyodide.runPython("import site; site.getsitepackages()[0]"), "site-packages");
 pyodide.FS.mkdirTree("/home/pyodide/.course");
 pyodide.registerJsModule("javascript", { packed_modules: [] });

@@ -56,9 +56,9 @@ for path in list(PACKAGES.rglob("*.pyc")):
 
 # Stored uncompressed: the pack is compressed as a whole, and each import is then quicker.
 imported = {getattr(module, "__file__", None) for module in list(sys.modules.values())}
-with zipfile.ZipFile("/work/python_stdlib.zip") as archive:
+with zipfile.ZipFile("/build/python_stdlib.zip") as archive:
     sources = {name: archive.read(name) for name in archive.namelist()}
-with zipfile.ZipFile("/work/python_stdlib.zip", "w") as archive:
+with zipfile.ZipFile("/build/python_stdlib.zip", "w") as archive:
     for name, content in sources.items():
         if (file := f"/lib/python314.zip/{name}") in imported:
             code = compile(content, file, "exec", dont_inherit=True)
