@@ -76,7 +76,8 @@ def profile(tmp_path):
 
 def solved_in(work):
     """The exercises that a downloaded folder records as solved."""
-    return {event.exercise for event in events_in(work / ".course") if event.kind == "solved"}
+    events = (event for folder in work.glob(".course") for event in events_in(folder))
+    return {event.exercise for event in events if event.kind == "solved"}
 
 
 def download(tab, folder, code="en"):
