@@ -118,20 +118,20 @@ class Answer(BaseModel):
 
 
 def test_complaints_about_an_answer(monkeypatch):
-    from helpers.approvals import InvalidAnswer, answers
+    from helpers.approvals import InvalidAnswer, validation
 
     edits = [{"amount": 0}, {"amount": 501}, {"amount": "5"}, {}, {"amount": 5, "reason": "a"}]
     given = [{"approved": True, "edit": {"type": "edit", **edit}} for edit in edits]
     asked = Interrupt("Refund?", id="1", response_schema=Answer.model_json_schema())
     results = []
     for module in both("jsonschema_rs"):
-        monkeypatch.setattr(answers, "jsonschema_rs", module)
+        monkeypatch.setattr(validation, "jsonschema_rs", module)
         results.append([])
         for answer in [*given, {}, {"approved": 1}, "yes"]:
             with pytest.raises(InvalidAnswer) as refusal:
-                answers.checked(answer, asked, "Kim")
+                validation.checked(answer, asked, "Kim")
             results[-1].append(str(refusal.value))
-        assert answers.checked({"approved": True}, asked, "Kim")
+        assert validation.checked({"approved": True}, asked, "Kim")
     assert results[0] == results[1]
 
 
