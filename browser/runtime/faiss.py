@@ -16,6 +16,8 @@ class IndexFlatL2:
         return len(self._vectors)
 
     def add(self, x: np.ndarray) -> None:
+        _count, d = x.shape
+        assert d == self.d
         self._vectors = np.concatenate([self._vectors, x], dtype=np.float32)
 
     def search(self, x: np.ndarray, k: int) -> Found:
