@@ -31,6 +31,10 @@ MIDDLEWARE_ERRORS = {
         "A middleware returned `None`. Write `return handler(request)`."
     ),
 }
+SYSTEM_PROMPT_ERRORS = {
+    **MIDDLEWARE_ERRORS,
+    r"^TypeError: .*NoneType": N_("This agent has no system prompt, so it is `None`."),
+}
 
 
 @dataclass
@@ -77,10 +81,7 @@ def only_result(run: kit.Run) -> Any:
     N_("Return one string, made from `request.system_prompt` and `request.runtime.context`."),
     N_('`request.system_prompt or ""` is an empty string when there is no system prompt.'),
     why=N_("The result replaces the system prompt, so it must include the agent's own prompt."),
-    errors={
-        **MIDDLEWARE_ERRORS,
-        r"^TypeError: .*NoneType": N_("This agent has no system prompt, so it is `None`."),
-    },
+    errors=SYSTEM_PROMPT_ERRORS,
 )
 def add_customer(answer: Any) -> None:
     for own_prompt in (_("You sell train tickets."), None):
@@ -207,10 +208,7 @@ def model_request(customer: str, prompt: str | None, tools: list[str], texts: li
     N_("Make a list of the tools' `.name`, and a list of the messages' `.text`."),
     N_("Put the four parts in a tuple, and return its `repr`, as in lesson 03."),
     why=N_("The key has the user and all that the model reads. `repr` keeps the parts separate."),
-    errors={
-        **MIDDLEWARE_ERRORS,
-        r"^TypeError: .*NoneType": N_("This agent has no system prompt, so it is `None`."),
-    },
+    errors=SYSTEM_PROMPT_ERRORS,
 )
 def safe_key(answer: Any) -> None:
     usual = {"customer": "customer-7", "prompt": "P", "tools": ["track"], "texts": ["a", "b", "c"]}
