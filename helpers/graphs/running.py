@@ -4,7 +4,6 @@ import asyncio
 import copy
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
-from types import FunctionType, MethodType
 from typing import Any
 
 from langchain_core.runnables import Runnable
@@ -14,12 +13,11 @@ from langgraph.store.base.batch import AsyncBatchedBaseStore
 
 from helpers.graphs.event_loop import new_thread_pool, wait_for
 from helpers.graphs.internals import with_new_lock
-from helpers.graphs.source import closure_of
+from helpers.graphs.source import is_missing_hook, middleware_of
 from helpers.graphs.stopping import is_users, run_stoppably, stoppable
 
 Graph = Pregel[Any, Any, Any, Any]
 _SAVER_METHODS = ("get_tuple", "put", "put_writes", "get_delta_channel_history", "get_transcript")
-_WRAP_HOOKS = ("wrap_model_call", "wrap_tool_call")
 
 
 def call(owner: Any, method: str, *args: Any, **kwargs: Any) -> Any:
@@ -80,38 +78,19 @@ def _parts(value: Any, seen: set[int]) -> Iterator[Runnable[Any, Any]]:
 def _forms(part: Any) -> Iterator[str]:
     """How a runnable, and the middleware around it, can be called. Plain functions yield nothing."""
     fields = vars(part)
+    hooks = [hook for chain in middleware_of(part) for hook in chain]
     twins = [getattr(part, name, None) for name in ("afunc", "_arun", "_agenerate", "ainvoke")]
     if fields.get("func") is None and (fields.get("afunc") or fields.get("coroutine")):
         yield "async only"
-    elif fields.get("coroutine") or any(map(_is_users_coroutine, twins)):
+    elif fields.get("coroutine") or any(map(_is_users_coroutine, [*twins, *hooks])):
         yield "both"  # such as a tool that calls a subagent, whose own tools may be async
-    for middleware in _middleware_in([*fields.values()], set()):
-        for hook in _WRAP_HOOKS:
-            has_sync, has_async = (_overrides(middleware, name) for name in (hook, f"a{hook}"))
-            if has_sync != has_async:
-                yield "sync only" if has_sync else "async only"
-            elif _is_users_coroutine(getattr(middleware, f"a{hook}")):
-                yield "both"
+    for hook in filter(is_missing_hook, hooks):
+        yield "sync only" if inspect.iscoroutinefunction(hook) else "async only"
 
 
 def _is_users_coroutine(function: Any) -> bool:
     code = getattr(function, "__code__", None)
     return bool(code and code.co_flags & inspect.CO_COROUTINE and is_users(code.co_filename))
-
-
-def _middleware_in(values: list[Any], seen: set[int]) -> Iterator[Any]:
-    """`create_agent` keeps its middleware nowhere but in the closures of its own functions."""
-    for value in values:
-        if isinstance(value, MethodType) and hasattr(value.__self__, _WRAP_HOOKS[0]):
-            yield value.__self__
-        elif isinstance(value, FunctionType) and id(value) not in seen:
-            seen.add(id(value))
-            if not is_users(value.__code__.co_filename):
-                yield from _middleware_in([*closure_of(value).values()], seen)
-
-
-def _overrides(middleware: Any, hook: str) -> bool:
-    return sum(hook in vars(kind) for kind in type(middleware).__mro__) > 1
 
 
 def _is_async_saver(saver: Any) -> bool:

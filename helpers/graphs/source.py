@@ -63,10 +63,15 @@ def middleware_of(runnable: Any) -> list[list[Any]]:
     return [_hooks_in(function) for function in held if is_tool_node or _is_langchains(function)]
 
 
+def is_missing_hook(hook: Any) -> bool:
+    """Middleware with only one form of a hook inherits the other form, which raises when called."""
+    return hook.__qualname__.startswith("AgentMiddleware.")
+
+
 def _hooks_in(function: Any) -> list[Any]:
     function = unwrapped(function)
     asks_for_approval = hasattr(getattr(function, "__self__", None), "interrupt_mode")
-    if asks_for_approval or not _is_langchains(function):
+    if asks_for_approval or is_missing_hook(function) or not _is_langchains(function):
         return [function]
     held = filter(callable, map(closure_of(function).get, _HOOK_VARIABLES))
     return [hook for value in held for hook in _hooks_in(value)]
