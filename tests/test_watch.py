@@ -22,8 +22,8 @@ from langgraph.types import CachePolicy, Command, RetryPolicy, Send, interrupt
 from pydantic import BaseModel
 
 from helpers import scripted_model, watch
-from helpers.graphs.snapshots import as_text
 from helpers.graphs.state_changes import StateReader
+from helpers.graphs.value_text import as_text
 from tests.graphs import State, chain, thread
 
 ASK = {"messages": [("user", "Where is A1?")]}

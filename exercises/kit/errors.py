@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 
 from helpers.course.verdicts import Rows, Wrong, learners_line
-from helpers.graphs.snapshots import as_text, message_of, shortened
+from helpers.graphs.value_text import as_text, message_of, shortened
 from helpers.language import N_, _
 
 LONGEST_TEXT = 2_000  # characters: enough to read an error, and too few to flood the page

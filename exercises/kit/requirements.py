@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from helpers.course.verdicts import NotStarted, Rows, Wrong
-from helpers.graphs.snapshots import as_text
+from helpers.graphs.value_text import as_text
 from helpers.language import _
 
 from .attempt import ATTEMPT

@@ -9,7 +9,7 @@ from langchain_core.callbacks import BaseCallbackHandler
 from langgraph.graph import END
 from langgraph.types import Command
 
-from helpers.graphs.snapshots import message_of
+from helpers.graphs.value_text import message_of
 from helpers.language import N_, _
 
 from .attempt import ATTEMPT

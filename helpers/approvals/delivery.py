@@ -113,8 +113,8 @@ class Delivery:
 
     def _choose(self, task: StoredTask, ids: list[str], question: Any) -> Any:
         *before, key = ids
-        decision, is_asked_now = self._decisions.get(key), task.lists(key)
-        is_new = any(map(task.lists, before))
+        decision, is_asked_now = self._decisions.get(key), task.has_interrupt(key)
+        is_new = any(map(task.has_interrupt, before))
         if is_new or self._reordered or (is_asked_now and key not in self._due):
             return None
         # An earlier question that has no decision was answered by a plain Command(resume=...).

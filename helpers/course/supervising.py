@@ -8,8 +8,8 @@ from typing import Any
 from IPython.utils.capture import capture_output
 
 from helpers.course.verdicts import Exercise, NotStarted, Rows, Wrong, learners_line
-from helpers.graphs.snapshots import as_text, shortened
 from helpers.graphs.stopping import LimitReached, OutOfTime, run_stoppably
+from helpers.graphs.value_text import as_text, shortened
 from helpers.language import _
 
 MOST_PRINTED = 2_000  # characters, of what the answer prints

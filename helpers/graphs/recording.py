@@ -22,8 +22,8 @@ from langgraph.types import Command, Send, StateSnapshot
 
 from helpers.graphs.internals import listening, merge_configs
 from helpers.graphs.running import call, invoke_stoppably
-from helpers.graphs.snapshots import as_text, message_of, shortened
 from helpers.graphs.state_changes import MessageRows, StateReader
+from helpers.graphs.value_text import as_text, message_of, shortened
 
 Badge = Literal["cached", "miss", "paused", "again", "kept", "handoff", "task", "handler", "error"]
 Namespace = tuple[str, ...]

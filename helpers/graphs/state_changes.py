@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from langchain_core.messages import BaseMessage
 
-from helpers.graphs.snapshots import as_text
+from helpers.graphs.value_text import as_text
 
 EARLIER_MESSAGES = 6  # unchanged ones, shown as context
 Mark = Literal["", "new", "edited", "removed"]

@@ -30,7 +30,7 @@ class StoredTask(NamedTuple):
     status: TaskStatus
     resume_values: list[Any]
 
-    def lists(self, key: str) -> bool:
+    def has_interrupt(self, key: str) -> bool:
         """Whether it was interrupted with this id, by itself or by a task inside it."""
         return any(asked.id == key for asked in self.status.interrupts)
 
@@ -63,8 +63,8 @@ class ThreadStatus:
 
     def tasks_waiting_for(self, key: str) -> list[StoredTask]:
         """The task that raised this interrupt and the tasks around it. None if it has finished."""
-        tasks = [task for task in self._current_tasks if task.lists(key)]
-        has_moved_on = any(task.lists(key) for task in self._past_tasks)
+        tasks = [task for task in self._current_tasks if task.has_interrupt(key)]
+        has_moved_on = any(task.has_interrupt(key) for task in self._past_tasks)
         return [] if has_moved_on or any(task.status.finished for task in tasks) else tasks
 
     def askers(self, key: str) -> list[StoredTask]:

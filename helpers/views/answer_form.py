@@ -10,7 +10,7 @@ import ipywidgets as widgets
 from helpers.approvals import InvalidAnswer
 from helpers.approvals.answers import Schema, properties, resolved
 from helpers.language import _
-from helpers.views.fields import Field, Shown
+from helpers.views.fields import Field, FieldValues
 
 _VERDICT = re.compile("approve|approved|accept|accepted|agreed|confirm|confirmed|ok")
 TEXT_OR_JSON = "text or JSON"  # the type of an argument that is None and has no schema
@@ -38,7 +38,7 @@ class AnswerForm(widgets.VBox):
         self.fields = {n: _field(n, spec) for n, spec in self._specs.items() if n != self.verdict}
         super().__init__(list(self.fields.values()))
 
-    def answer(self, shown: Shown, approved: bool | None = None) -> Any:
+    def answer(self, shown: FieldValues, approved: bool | None = None) -> Any:
         """What was filled in. A field that was cleared never falls back on an unseen default."""
         values: dict[str, Any] = {} if self.verdict is None else {self.verdict: approved}
         blank = []

@@ -17,10 +17,10 @@ from helpers.approvals.open_questions import OpenQuestions
 from helpers.approvals.records import utc_time
 from helpers.graphs.running import Graph
 from helpers.language import _
-from helpers.views.fields import Field, Shown, SubmitButton
+from helpers.views.fields import Field, FieldValues, SubmitButton
+from helpers.views.interrupt_view import InterruptView, show, value_table
 from helpers.views.markup import REVIEWED_FOLD_AT, code, html, join, note
 from helpers.views.panel import Panel, error_note
-from helpers.views.questions import InterruptView, show, value_table
 
 
 class ApprovalCard(Panel):
@@ -145,10 +145,10 @@ class ApprovalCard(Panel):
         view.message.value = refusal
         self.save_still()
 
-    def _finish(self, _shown: Shown) -> None:
+    def _finish(self, _shown: FieldValues) -> None:
         self._attempt(lambda: self._approvals.finish(self._config, **self._options))
 
-    def _withdraw(self, shown: Shown) -> None:
+    def _withdraw(self, shown: FieldValues) -> None:
         def withdraw() -> None:
             for key in self._failed:
                 self._approvals.withdraw(self._config, key, reviewer=shown[self.name])

@@ -22,13 +22,13 @@ from helpers.graphs.drafts import Drafts
 from helpers.graphs.event_loop import in_thread
 from helpers.graphs.internals import merge_configs
 from helpers.graphs.running import Graph, call
-from helpers.graphs.snapshots import as_text, shortened
 from helpers.graphs.stopping import Stopped, clean_up, raise_if_stopped, stoppable
 from helpers.graphs.thread_status import BREAKPOINT
+from helpers.graphs.value_text import as_text, shortened
 from helpers.language import _
 from helpers.views.approval_card import ApprovalCard
 from helpers.views.composer import Composer
-from helpers.views.fields import Shown, SubmitButton
+from helpers.views.fields import FieldValues, SubmitButton
 from helpers.views.markup import code, html, join, note, without_math
 from helpers.views.panel import Panel, error_note
 from helpers.views.transcript import message_html
@@ -226,7 +226,7 @@ class Chat(Panel):
     def _drop_card(self) -> None:
         self.card, self._cards.children = None, ()
 
-    def _show_earlier(self, _shown: Shown) -> None:
+    def _show_earlier(self, _shown: FieldValues) -> None:
         self._most_shown *= 2
         self._draw()
 

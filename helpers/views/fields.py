@@ -77,7 +77,7 @@ class Field(anywidget.AnyWidget):
         return str(self._values.index(value)) if value in self._values else ""
 
 
-Shown = dict[Field, Any]
+FieldValues = dict[Field, Any]
 
 
 class SubmitButton(widgets.Button):
@@ -93,7 +93,7 @@ class SubmitButton(widgets.Button):
     def __init__(
         self,
         label: str,
-        action: Callable[[Shown], object],
+        action: Callable[[FieldValues], object],
         fields: Iterable[Field] = (),
         style: str = "",
     ) -> None:

@@ -17,8 +17,8 @@ from langgraph.pregel import Pregel
 from markupsafe import Markup
 
 from helpers.graphs.recording import Badge, NodeRun, Recording, Step, error_text
-from helpers.graphs.snapshots import shortened
 from helpers.graphs.state_changes import MessageRows
+from helpers.graphs.value_text import shortened
 from helpers.language import N_, _
 from helpers.views.drawing import Drawing, draw
 from helpers.views.markup import FOLD_AT, Tone, badge, html, join, note, without_math

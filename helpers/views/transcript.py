@@ -6,7 +6,7 @@ import mistune
 from langchain_core.messages import BaseMessage, ToolMessage
 from markupsafe import Markup
 
-from helpers.graphs.snapshots import as_text, shortened
+from helpers.graphs.value_text import as_text, shortened
 from helpers.language import N_, _
 from helpers.views.markup import FOLD_AT, badge, html, join
 

@@ -25,7 +25,7 @@ from helpers.approvals.validation import is_signed
 from helpers.graphs.thread_status import BREAKPOINT
 from helpers.language import _
 from helpers.views.answer_form import TEXT_OR_JSON, AnswerForm, parsed
-from helpers.views.fields import Field, Shown, SubmitButton
+from helpers.views.fields import Field, FieldValues, SubmitButton
 from helpers.views.markup import (
     REVIEWED_FOLD_AT,
     Tone,
@@ -103,8 +103,8 @@ class InterruptView(widgets.VBox):
             [self.request, self.controls, self.message], layout={"margin": "0 0 8px 0"}
         )
 
-    def _add_button(self, label: str, answer: Callable[[Shown], Any], style: str) -> None:
-        def send(shown: Shown) -> None:
+    def _add_button(self, label: str, answer: Callable[[FieldValues], Any], style: str) -> None:
+        def send(shown: FieldValues) -> None:
             try:
                 self._decide(self, answer(shown), shown[self.name])
             except InvalidAnswer as error:
@@ -112,7 +112,7 @@ class InterruptView(widgets.VBox):
 
         self.buttons.append(SubmitButton(label, send, self._fields, style))
 
-    def _typed(self, shown: Shown, approved: bool | None = None) -> Any:
+    def _typed(self, shown: FieldValues, approved: bool | None = None) -> Any:
         """With no schema: True, False, the typed text, or JSON that starts with a bracket or quote."""
         text = shown[self.form.fields[""]].strip()
         meant = True if YES.fullmatch(text) else False if NO.fullmatch(text) else None
@@ -128,7 +128,7 @@ class InterruptView(widgets.VBox):
             raise InvalidAnswer(message)
         return parsed(text, {}) if text.startswith(("{", "[", '"')) else self.form.answer(shown)
 
-    def _choose(self, call: "_ToolCallView", kind: str, shown: Shown) -> None:
+    def _choose(self, call: "_ToolCallView", kind: str, shown: FieldValues) -> None:
         """Hold each call's verdict until all have one, from one reviewer: they are one answer."""
         name, self.message.value = shown[self.name].strip(), ""
         try:
@@ -237,7 +237,7 @@ class _ToolCallView(widgets.VBox):
         for widget in (*self._verdicts, *self._editing, self.form):
             show(widget, is_shown != (widget in self._verdicts))
 
-    def verdict_for(self, kind: str, shown: Shown) -> dict[str, Any]:
+    def verdict_for(self, kind: str, shown: FieldValues) -> dict[str, Any]:
         verdict: dict[str, Any] = {"type": kind}
         if kind == "edit":
             asked_for = self._action["args"]
@@ -247,7 +247,7 @@ class _ToolCallView(widgets.VBox):
             verdict["edited_action"] = {"name": self._action["name"], "args": args}
         return self.with_reason(verdict, shown)
 
-    def with_reason(self, verdict: dict[str, Any], shown: Shown) -> dict[str, Any]:
+    def with_reason(self, verdict: dict[str, Any], shown: FieldValues) -> dict[str, Any]:
         if not (text := shown[self.reason].strip()) and verdict["type"] == "respond":
             raise InvalidAnswer(_("Fill in: {fields}").format(fields=self.reason.label))
         kept = {key: value for key, value in verdict.items() if key != "message"}
