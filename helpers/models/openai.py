@@ -11,7 +11,7 @@ from langchain_openai import ChatOpenAI, OpenAIEmbeddings
 
 from helpers.language import _
 from helpers.models.errors import ModelError
-from helpers.models.failures import REFUSED, PermanentModelError, explained
+from helpers.models.failures import PermanentModelError, explained, raise_advice
 from helpers.models.providers import RETRIES, CheckedModel, max_tokens, timeout
 from helpers.settings import env_file_values, setting
 
@@ -28,12 +28,6 @@ class OpenAIChat(CheckedModel, ChatOpenAI):
     # Otherwise the token limit is sent as `max_tokens`, the only name that Ollama reads.
     sends_max_completion_tokens: bool = False
 
-    def _adapt_to(self, refusal: str) -> bool:
-        if "max_completion_tokens" in refusal:
-            self.sends_max_completion_tokens = True
-            return True
-        return super()._adapt_to(refusal)
-
     def _get_request_payload(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         try:
             payload = super()._get_request_payload(*args, **kwargs)
@@ -47,7 +41,7 @@ class OpenAIChat(CheckedModel, ChatOpenAI):
         # Ollama repeats the role in each piece, and the client joins them: "assistantassistant".
         completion.choices[0].message.role = "assistant"
         if completion.choices[0].message.refusal:  # the parser would meet it before the last check
-            raise REFUSED.error()
+            raise_advice("<refusal>")
         return super()._get_generation_chunk_from_completion(completion)
 
 

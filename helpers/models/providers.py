@@ -21,44 +21,43 @@ from helpers.settings import env_file_values, setting
 DEFAULT_TIMEOUT = 60  # seconds
 DEFAULT_MAX_TOKENS = 2000  # so that a very long answer has a bounded price
 RETRIES = 1
-_FORMS_OF_REQUEST = 3  # the first, and one after each change that `_adapt_to` can make
+# Words of a server's refusal, and the field that gives it the form of request that it asks for.
+# Newer OpenAI models accept tools only through the Responses API. A refused request is free.
+_FORMS = {
+    "max_completion_tokens": "sends_max_completion_tokens",
+    "/v1/responses": "use_responses_api",
+}
 
 
 class CheckedModel(CountingModel):
     """Goes before a provider's class, and checks each of its four ways to get a reply."""
 
-    def _adapt_to(self, refusal: str) -> bool:
-        """If the server's refusal names another form of request, use that from now on."""
-        # Newer OpenAI models accept tools only through the Responses API.
-        if "/v1/responses" in refusal and hasattr(self, "use_responses_api"):
-            cast(Any, self).use_responses_api = True
-            return True
-        return False
-
     @contextmanager
-    def _attempt(self, number: int, chunks: list[ChatGenerationChunk]) -> Iterator[None]:
-        """Ends without an error if the request is to be sent again. A refused request is free."""
-        with explained(chunks):
+    def _attempt(self, number: int) -> Iterator[None]:
+        """Ends with no error if the server asks for another form of request, which is then set."""
+        with explained():
             try:
                 yield
             except Exception as error:
                 is_refused = getattr(error, "status_code", None) == HTTPStatus.BAD_REQUEST
-                if not (is_refused and number < _FORMS_OF_REQUEST and self._adapt_to(str(error))):
+                field = next((f for words, f in _FORMS.items() if words in str(error)), "")
+                if not (is_refused and hasattr(self, field) and number <= len(_FORMS)):
                     raise
+                setattr(self, field, True)
 
     def _generate(self, *args: Any, attempt: int = 1, **kwargs: Any) -> ChatResult:
-        with self._attempt(attempt, []):
+        with self._attempt(attempt):
             return _checked(super()._generate(*args, **kwargs), kwargs)  # type: ignore[safe-super]
         return self._generate(*args, attempt=attempt + 1, **kwargs)
 
     async def _agenerate(self, *args: Any, attempt: int = 1, **kwargs: Any) -> ChatResult:
-        with self._attempt(attempt, []):
+        with self._attempt(attempt):
             return _checked(await super()._agenerate(*args, **kwargs), kwargs)
         return await self._agenerate(*args, attempt=attempt + 1, **kwargs)
 
     def _stream(self, *args: Any, attempt: int = 1, **kwargs: Any) -> Iterator[ChatGenerationChunk]:
         chunks: list[ChatGenerationChunk] = []
-        with self._attempt(attempt, chunks):
+        with self._attempt(attempt):
             for chunk in super()._stream(*args, **kwargs):
                 chunks.append(chunk)
                 yield chunk
@@ -70,7 +69,7 @@ class CheckedModel(CountingModel):
         self, *args: Any, attempt: int = 1, **kwargs: Any
     ) -> AsyncIterator[ChatGenerationChunk]:
         chunks: list[ChatGenerationChunk] = []
-        with self._attempt(attempt, chunks):
+        with self._attempt(attempt):
             async for chunk in super()._astream(*args, **kwargs):
                 chunks.append(chunk)
                 yield chunk
