@@ -16,7 +16,7 @@ from tests.graphs import State, chain
 
 
 def judged(check, answer=None):
-    return kit.exercise("0.0", why="")(check).judge(answer, True)
+    return kit.exercise("0.0", why="")(check).judge(answer)
 
 
 def verdict(check, answer=None):

@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from textwrap import indent
 
 import nbformat
 import pytest
@@ -19,6 +20,7 @@ from tests.mutants import mutants
 
 each_with_exercises = each(["en"], lambda lesson: lesson.starters)
 ONLY = os.environ.get("EXERCISES", "").split()  # such as "12.3 12.4", while you work on those
+BLANK = re.compile(r"(#.*\n+)*\w+ = \.\.\.(  #.*)?\n+check\(.*\)")
 # A mutation here changes nothing that a task could ask for, so no exercise has to list it.
 ALWAYS_HARMLESS = re.compile(r"add_edge\([^()]*, END\) => |total=False|=> True in total=")
 # Each try starts from the names that the lesson had defined, so none leans on an earlier try.
@@ -65,7 +67,10 @@ def try_in_lesson(lesson, tries):
 
 def tries_for(lesson, id):
     solution = solution_code(lesson, id, "en")
-    yield ("not started", ""), CHECK_LINE.split(lesson.starters[id])[0]
+    starter = CHECK_LINE.split(lesson.starters[id])[0]
+    yield ("not started", ""), starter
+    if not BLANK.fullmatch(lesson.starters[id]):  # edited, but to no effect
+        yield ("not yet", ""), "if True:\n" + indent(starter, "    ")
     yield SOLUTION, solution
     for kind, verdict in (("right", "solved"), ("wrong", "not yet")):
         for title, text in attempts(lesson, id, kind):
@@ -88,8 +93,7 @@ def test_the_folder_matches_the_notebook(lesson, code):
 
 @each(["en"])
 def test_an_exercise_starts_from_a_blank_cell(lesson, code):
-    blank = re.compile(r"(#.*\n+)*\w+ = \.\.\.(  #.*)?\n+check\(.*\)")
-    assert any(map(blank.fullmatch, lesson.starters.values()))
+    assert any(map(BLANK.fullmatch, lesson.starters.values()))
 
 
 @each_with_exercises

@@ -6,6 +6,7 @@ It uses only LangGraph's public names.
 
 # ruff: noqa: F401
 from helpers.course.verdicts import Rows, Wrong
+from helpers.language import N_, _
 
 from .answers import (
     fail_if_truthy_approves,
@@ -17,6 +18,7 @@ from .answers import (
     require_function,
     require_graph,
     require_messages,
+    require_paid_if_approved,
     require_pure_call,
     require_text,
     require_tool,
@@ -46,6 +48,7 @@ from .requirements import (
     fail_if,
     fail_on,
     given,
+    must_raise,
     not_started_if,
     outcome,
     require,
@@ -55,7 +58,6 @@ from .runs import AsyncRun, Login, Run, call_tool, graph_of, new_thread
 from .silent_mistakes import QUOTED_END, MistakeWatcher, require_no_silent_mistakes
 from .structure import (
     cache_policies,
-    findings,
     has_reducer,
     node_runnables,
     nodes_with_router,

@@ -12,10 +12,12 @@ from langgraph.cache.base import BaseCache
 from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 
+from helpers.graphs.value_text import as_text
 from helpers.language import _
 
+from .attempt import ATTEMPT
 from .errors import NO_CHECKPOINTER
-from .requirements import fail, fail_if, require, require_equal
+from .requirements import differs, fail, fail_if, require, require_equal
 from .structure import cache_policies
 
 
@@ -55,6 +57,7 @@ def require_pure_call(answer: Any, *arguments: Any) -> Any:
 
 def require_update(answer: Any, state: dict[str, Any]) -> dict[str, Any]:
     """What a node function returns, which must be a dict."""
+    ATTEMPT.get().latest_input = [(_("Given"), as_text(state))]
     copy = dict(state)
     result = require_function(answer, may_return_none=True)(copy)
     if result is None:
@@ -145,6 +148,17 @@ def require_called(model: Any) -> None:
 def require_unpaid(payments: list[Any], approved: list[Any] | None = None) -> None:
     """There must be no payment yet, except those that were `approved` earlier."""
     require_equal(payments, approved or [], _("Money was sent before anyone had approved it."))
+
+
+def require_paid_if_approved(payments: list[Any], payment: Any, resume_value: object) -> None:
+    """After the resume value `True`, `payment` must be the only one. Otherwise there is none."""
+    if differs(payments, [payment] if resume_value is True else [], _("money sent")):
+        fail_if_truthy_approves(resume_value, payments)
+        if resume_value is not True:
+            fail(_("The reviewer rejected it, but money was sent. Pay only after `True`."))
+        if len(payments) == 1:
+            fail(_("The payment has the wrong values. Use those of the approved request."))
+        fail(_("An approved request must be paid exactly once."))
 
 
 def fail_if_truthy_approves(resume_value: object, is_approved: object) -> None:

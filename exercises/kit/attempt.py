@@ -9,12 +9,17 @@ from helpers.course.verdicts import Rows
 
 @dataclass
 class Attempt:
-    is_edited: bool
     is_async: bool  # whether every `Run` awaits its graph
-    case: Rows = ()  # from `given`
+    named_case: Rows = ()  # from `given`
+    latest_input: Rows = ()  # what the kit last gave the answer
     difference: Rows = ()  # from `differs`
     graph: Any = None  # the one that ran last
     silent_mistakes: list[str] = field(default_factory=list)
+
+    @property
+    def case(self) -> Rows:
+        """What a failure shows first."""
+        return self.named_case or self.latest_input
 
 
 ATTEMPT: ContextVar[Attempt] = ContextVar("attempt")

@@ -8,7 +8,7 @@ from contextvars import copy_context
 from typing import Any
 from unittest.mock import patch
 
-from helpers.course.verdicts import Exercise, NotStarted, Rows, Wrong
+from helpers.course.verdicts import Exercise, Rows, Wrong
 from helpers.graphs.stopping import Stopped
 from helpers.language import _
 
@@ -36,16 +36,15 @@ def exercise(
     """
 
     def define(check: Check) -> Exercise:
-        def judge(answer: Any, is_edited: bool) -> Rows:
-            def try_it(is_async: bool) -> Rows:
-                attempt = Attempt(is_edited, is_async)
+        def judge(answer: Any) -> Rows:
+            def try_it(attempt: Attempt) -> Rows:
                 return copy_context().run(_judge, check, answer, attempt, errors or {})
 
             with patch.dict(os.environ, NO_REAL_MODEL):
                 try:
-                    return try_it(is_async=False)
+                    return try_it(Attempt(is_async=False))
                 except NeedsAsync:  # from the start again, so that no side effect counts twice
-                    return try_it(is_async=True)
+                    return try_it(Attempt(is_async=True))
 
         return Exercise(id, judge, hints, why, seconds)
 
@@ -59,7 +58,7 @@ def _judge(check: Check, answer: Any, attempt: Attempt, errors: Mapping[str, str
         # A check that calls `differs` and then finds no cause must not pass the answer.
         fail_if(attempt.difference, _("The result is not what the task asks for."))
         return rows or ()
-    except (NotStarted, NeedsAsync, Stopped):
+    except (NeedsAsync, Stopped):
         raise
     except BaseException as error:  # an answer may even call `exit()`
         wrong = diagnosis_of(error, errors)

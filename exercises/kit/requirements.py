@@ -1,10 +1,10 @@
 """What a check demands. Each function returns if the demand is met, and else ends the check."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
-from helpers.course.verdicts import NotStarted, Rows, Wrong
+from helpers.course.verdicts import Rows, Wrong
 from helpers.graphs.value_text import as_text
 from helpers.language import _
 
@@ -16,8 +16,9 @@ ErrorKinds = type[Exception] | tuple[type[Exception], ...]
 
 def given(case: object = ..., /, **values: object) -> None:
     """Name the case that the next requirements are about. With no argument, there is none."""
-    case = values or case
-    ATTEMPT.get().case = [] if case is ... else [(_("Given"), as_text(case))]
+    case, attempt = values or case, ATTEMPT.get()
+    attempt.named_case = [] if case is ... else [(_("Given"), as_text(case))]
+    attempt.latest_input = ()
 
 
 def fail(message: str, /, yours: object = ..., **values: object) -> NoReturn:
@@ -51,10 +52,8 @@ def require_equal(got: object, expected: object, message: str, label: str = "") 
     fail_if(differs(got, expected, label), message)
 
 
-def not_started_if(behaves_like_the_starter: object) -> None:
-    """An answer that was edited, but still behaves so, goes on to get its diagnosis."""
-    if behaves_like_the_starter and not ATTEMPT.get().is_edited:
-        raise NotStarted
+def not_started_if(_condition: object) -> None:
+    """Does nothing. Delete the call."""
 
 
 @contextmanager
@@ -63,9 +62,17 @@ def fail_on(kinds: ErrorKinds, message: str, when: object = True) -> Iterator[No
     try:
         yield
     except kinds as error:
-        if not when or isinstance(error, Wrong | NotStarted):
+        if not when or isinstance(error, Wrong):
             raise
         raise Wrong(message, [*ATTEMPT.get().case, *error_rows(error)]) from None
+
+
+@contextmanager
+def must_raise(kind: type[Exception], message: str) -> Iterator[None]:
+    """Fail with `message` unless the block raises `kind`."""
+    with suppress(kind):
+        yield
+        fail(message)
 
 
 def outcome(kinds: ErrorKinds, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
@@ -73,7 +80,7 @@ def outcome(kinds: ErrorKinds, function: Callable[..., Any], /, *args: Any, **kw
     try:
         result = function(*args, **kwargs)
     except kinds as error:
-        if isinstance(error, Wrong | NotStarted):
+        if isinstance(error, Wrong):
             raise
         return error
     fail_if(

@@ -13,14 +13,17 @@ from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Interrupt
 from pydantic import ValidationError
 
+from helpers.graphs.value_text import as_text
 from helpers.language import _
 
-from .approvals import ApprovalRequest, Decision, resume_value
+from .answers import require_text
+from .approvals import ApprovalRequest, Decision, approval_requests, resume_value
 from .attempt import ATTEMPT, NeedsAsync
 from .event_loop import run_async
-from .messages import tool_call
+from .messages import of_type, require_paired_calls, tool_call
 from .requirements import fail
 from .silent_mistakes import MistakeWatcher
+from .structure import require_no_findings
 
 MOST_STEPS = 60  # more than any task needs, and few enough to end an endless loop at once
 _ONLY_ASYNC = re.compile(
@@ -58,6 +61,7 @@ class Run:
     def __init__(self, graph: Any, input: Any = ..., context: Any = None, **configurable: Any):
         self.graph, self.context, self.config = graph, context, new_thread(**configurable)
         self.state: Any = {}
+        self._sent: list[tuple[str, str]] = []  # the latest input and its resume values, as rows
         self._forget_events()
         if input is not ...:
             self.send(input)
@@ -81,7 +85,17 @@ class Run:
     def messages(self) -> list[Any]:
         return self.state.get("messages", [])
 
+    @property
+    def requests(self) -> list[ApprovalRequest]:
+        return [request for each in self.interrupts for request in approval_requests(each)]
+
     def send(self, input: Any) -> Self:
+        if input is not None:  # `None` continues with the earlier input
+            self._sent = [(_("Given"), as_text(input))]
+        return self._run(input)
+
+    def _run(self, input: Any) -> Self:
+        ATTEMPT.get().latest_input = self._sent
         self._forget_events()
         config = {**self.config, "callbacks": [MistakeWatcher(self.graph, input)]}
         options = {"context": self.context, "stream_mode": ["tasks", "updates", "values"]}
@@ -103,10 +117,12 @@ class Run:
         return self
 
     def say(self, text: str = "?") -> Self:
-        return self.send({"messages": [HumanMessage(text)]})
+        self._sent = []
+        return self._run({"messages": [HumanMessage(text)]})
 
     def resume(self, value: Any) -> Self:
-        return self.send(Command(resume=value))
+        self._sent = [*self._sent, (_("Resume value"), as_text(value))]
+        return self._run(Command(resume=value))
 
     def resume_or_refuse(self, value: Any) -> Self:
         """Resume. If a `response_schema` rejects a value such as "no", resume with `False`."""
@@ -117,7 +133,8 @@ class Run:
 
     def resume_with_decisions(self, decide: Callable[[ApprovalRequest], Decision]) -> Self:
         """Answer every request of `HumanInTheLoopMiddleware` that is waiting."""
-        return self.resume({each.id: resume_value(each, decide) for each in self.interrupts})
+        values = {each.id: resume_value(each, decide) for each in self.interrupts}
+        return self._run(Command(resume=values))
 
     def restart(self, rebuilt: Any) -> Self:
         """Go on with a newly built graph, which has only the checkpoints of the old one."""
@@ -129,6 +146,23 @@ class Run:
         if key not in self.state:
             fail(_("No node wrote `{key}`. Return it in an update."), key=key)
         return self.state[key]
+
+    def require_results(self) -> list[ToolMessage]:
+        """The result of each tool call since the last user message, in the order of the calls."""
+        require_paired_calls(self.messages)
+        start = max(n for n, message in enumerate(self.messages) if message.type == "human")
+        turn = self.messages[start:]
+        results = {result.tool_call_id: result for result in of_type("tool", turn)}
+        require_text(*results.values())
+        return [results[call["id"]] for said in of_type("ai", turn) for call in said.tool_calls]
+
+    def require_interrupted(self, *facts: object) -> Self:
+        """The run must be waiting, and the payloads of its interrupts must hold each of `facts`."""
+        if not self.interrupted:
+            require_no_findings(self.graph, "swallowed-pause", "cached-pause")
+            fail(_("The run did not interrupt. It must stop here and wait for a person."))
+        self.require_shown(*facts)
+        return self
 
     def require_shown(self, *facts: object) -> None:
         """The payloads of the interrupts must hold each of `facts`."""

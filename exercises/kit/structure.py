@@ -7,7 +7,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 import helpers
 
-from .requirements import fail
+from .requirements import fail_if
 
 
 def state_keys(graph: Any) -> set[str] | None:
@@ -55,15 +55,11 @@ def was_changed_after_compile(graph: Any) -> bool:
         return True
 
 
-def findings(graph: Any, *codes: str) -> list[Any]:
-    """What `review` finds, of the kinds in `codes` or else of any kind."""
+def require_no_findings(graph: Any, *codes: str) -> None:
+    """`review` must find nothing of the kinds in `codes`, or else of any kind."""
     try:
         review = helpers.review
     except ImportError:  # it needs LangGraph's private names. Without it, behaviour alone decides.
-        return []
-    return [finding for finding in review(graph) if finding.code in codes or not codes]
-
-
-def require_no_findings(graph: Any, *codes: str) -> None:
-    for finding in findings(graph, *codes):
-        fail(f"`{finding.node}`: {finding.message}")
+        return
+    for finding in review(graph):
+        fail_if(finding.code in codes or not codes, f"`{finding.node}`: {finding.message}")

@@ -12,9 +12,9 @@ from typing import Any
 
 from helpers.course.lessons import Lesson, exercise_ids, lessons, sections
 from helpers.course.progress_log import LOG, Progress, own_events, record
-from helpers.course.starters import is_edited
+from helpers.course.starters import is_starter
 from helpers.course.supervising import supervise
-from helpers.course.verdicts import Exercise, NotStarted, Wrong
+from helpers.course.verdicts import Exercise, Wrong
 from helpers.language import _, language, translations, using
 from helpers.language.code import translate_code
 from helpers.shipped import EXERCISES
@@ -65,12 +65,15 @@ def check(id: str, answer: Any = ...) -> Feedback:
 def _judge(lesson: Lesson, exercise: Exercise, answer: Any) -> Feedback:
     id = exercise.id
     offer = _('For a hint, run `hint("{id}")`.').format(id=id)
+    same = _("It still behaves as the starter does. Edit the cell and run it again.")
+    not_started = Feedback(_("{id}: not started").format(id=id), "quiet", [f"{same} {offer}"])
+    if answer is ...:
+        return not_started
     try:
-        rows = supervise(exercise, answer, is_edited(lesson.starters[id]))
-    except NotStarted:
-        same = _("It still behaves as the starter does. Edit the cell and run it again.")
-        return Feedback(_("{id}: not started").format(id=id), "quiet", [f"{same} {offer}"])
+        rows = supervise(exercise, answer)
     except Wrong as wrong:
+        if is_starter(lesson, id, answer):
+            return not_started
         record(id, "failed")
         heading = _("{id}: not yet").format(id=id)
         return Feedback(heading, "warn", [wrong.diagnosis, offer], wrong.rows, wrong.transcript)

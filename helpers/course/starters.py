@@ -1,29 +1,68 @@
-"""Whether the learner has edited an exercise's cell. It picks the wording, never the verdict."""
+"""Whether an answer is still its exercise's starter. That picks the wording, never the verdict."""
 
 import ast
+import json
+import re
 
 from IPython.core.getipython import get_ipython
 
+from helpers.course.lessons import Lesson
 
-def is_edited(starter: str) -> bool:
-    """Whether the running cell defines what the starter defines, in other words."""
-    shell = get_ipython()
-    if shell is None or shell.history_manager is None:
+Definitions = dict[str, list[str]]  # for each name, the statements of one cell that set it
+_latest: Definitions = {}  # each name's, from the last cell that set it
+
+
+def is_starter(lesson: Lesson, id: str, answer: object) -> bool:
+    """Whether the starter made `answer`, and each name that it uses is as the lesson wrote it."""
+    source, variable, _below = re.split(r'(?m)^check\(".*", (\w+)\)$', lesson.starters[id])
+    starter = ast.parse(source)
+    if not _shell or answer is not _shell.user_ns.get(variable):
         return False
-    before, now = _definitions(starter), _definitions(shell.history_manager.input_hist_parsed[-1])
-    return any(now.get(name, code) != code for name, code in before.items())
+    if any(_latest.get(name) != code for name, code in _definitions(starter).items()):
+        return False
+    cells = json.loads(lesson.path.read_bytes())["cells"]
+    sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    written = [_definitions(ast.parse(_shell.transform_cell(source))) for source in sources]
+    used = _names_from_other_cells(starter) & _latest.keys()
+    return all(_latest[name] in [cell.get(name) for cell in written] for name in used)
 
 
-def _definitions(source: str) -> dict[str, list[str]]:
-    """Each name that the cell defines or builds on, with the statements that do it."""
-    found: dict[str, list[str]] = {}
-    try:
-        statements = ast.parse(source).body
-    except SyntaxError:
-        return found
-    for statement in statements:
-        code = ast.unparse(statement)
-        name = getattr(statement, "name", code.split(" =")[0].split(".")[0].split("(")[0])
-        if name not in ("check", "watch"):
-            found.setdefault(name, []).append(code)
+def _names_from_other_cells(cell: ast.Module) -> set[str]:
+    nodes = list(ast.walk(cell))
+    own = {name for node in nodes for name in _names_set_by(node)}
+    own |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return {node.id for node in nodes if isinstance(node, ast.Name)} - own
+
+
+def _definitions(cell: ast.Module) -> Definitions:
+    found: Definitions = {}
+    for statement in cell.body:
+        if isinstance(statement, ast.Import | ast.ImportFrom):  # whatever else the line imports
+            found |= {alias.asname or alias.name: ["import"] for alias in statement.names}
+        for name in _names_set_by(statement):
+            found.setdefault(name, []).append(ast.dump(statement))
     return found
+
+
+def _names_set_by(node: ast.AST) -> set[str]:
+    match node:
+        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+            return {name}
+        case ast.Name(name, ast.Store()) | ast.Subscript(ast.Name(name), _, ast.Store()):
+            return {name}
+        case ast.Attribute(ast.Name(name), attribute, use):  # such as `builder.add_edge`
+            is_change = isinstance(use, ast.Store) or attribute.startswith(("add_", "set_"))
+            return {name} if is_change else set()
+    return {name for child in ast.iter_child_nodes(node) for name in _names_set_by(child)}
+
+
+class _CellWatcher(ast.NodeTransformer):
+    """Sees each cell before it runs. The shell's history is empty under some clients, like nbval."""
+
+    def visit_Module(self, cell: ast.Module) -> ast.Module:
+        _latest.update(_definitions(cell))
+        return cell
+
+
+if _shell := get_ipython():
+    _shell.ast_transformers.append(_CellWatcher())

@@ -7,7 +7,7 @@ from typing import Any
 
 from IPython.utils.capture import capture_output
 
-from helpers.course.verdicts import Exercise, NotStarted, Rows, Wrong, learners_line
+from helpers.course.verdicts import Exercise, Rows, Wrong, learners_line
 from helpers.graphs.stopping import LimitReached, OutOfTime, run_stoppably
 from helpers.graphs.value_text import as_text, shortened
 from helpers.language import _
@@ -26,11 +26,9 @@ class _Printed(io.StringIO):
         return len(text)
 
 
-def supervise(exercise: Exercise, answer: Any, is_edited: bool) -> Rows:
-    """The rows to show for a right answer. Raises `NotStarted` or `Wrong` for any other."""
-    if answer is ...:
-        raise NotStarted
-    printed, judge = _Printed(), partial(exercise.judge, answer, is_edited)
+def supervise(exercise: Exercise, answer: Any) -> Rows:
+    """The rows to show for a right answer. Raises `Wrong` for any other."""
+    printed, judge = _Printed(), partial(exercise.judge, answer)
     try:
         with capture_output(False, False), redirect_stdout(printed), redirect_stderr(printed):
             return run_stoppably(judge, exercise.seconds, MOST_MEGABYTES)

@@ -14,16 +14,10 @@ Rows = Sequence[tuple[str, str]]
 @dataclass(frozen=True)
 class Exercise:
     id: str
-    # Takes the answer, and whether the learner has edited the starter. Returns the rows to show
-    # next to "solved", or raises `NotStarted` or `Wrong`.
-    judge: Callable[[Any, bool], Rows]
+    judge: Callable[[Any], Rows]  # returns the rows to show next to "solved", or raises `Wrong`
     hints: tuple[str, ...]
     why: str
     seconds: float
-
-
-class NotStarted(Exception):
-    pass
 
 
 class Wrong(Exception):
