@@ -1,6 +1,7 @@
 """A learner's copy takes corrections, and never loses their work."""
 
 import errno
+import json
 import os
 import random
 import re
@@ -15,6 +16,8 @@ from helpers.course.progress_log import record
 from helpers.course.start import where_to_continue
 
 LESSON = "01_first.ipynb"
+STORED = b"""{"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": [{"cell_type": "code",
+"id": "one", "metadata": {}, "execution_count": 1, "outputs": [], "source": ["v1"]}]}"""
 
 
 def notebook(source):
@@ -108,12 +111,24 @@ def test_pictures_are_copied_and_refreshed(publish, mine, monkeypatch, edition):
         assert (mine / edition / "images/a.svg").read_bytes() == picture
 
 
-def test_a_copy_from_before_the_record_is_known(publish, mine):
-    name = "00_start_here.ipynb"
+@pytest.mark.parametrize("has_record", [False, True], ids=["0.1.0", "0.2.0"])
+@pytest.mark.parametrize("was_run", [False, True])
+def test_a_copy_of_an_earlier_release_is_known(publish, mine, monkeypatch, has_record, was_run):
     mine.mkdir()
-    (mine / name).write_bytes((Path(__file__).parent / "stored" / "lesson-00.json").read_bytes())
-    publish(notebook("v2"), name)
-    assert files(mine) == {name: "v2"}
+    (mine / LESSON).write_bytes(STORED)
+    as_released = [  # the checksums that 0.2.0 gives this file
+        "0663d8d6ee7ba46a15317cfe18f70731dc4cccdd167e849b070ab89e4634b2c4",
+        "d4bee2999b72b34400a0cdfcfed945cd0073e87dc462bb92e147b7cae5effbc6",
+    ]
+    if has_record:
+        (mine / copies.RECORD).write_text(json.dumps({LESSON: as_released}))
+    else:
+        monkeypatch.setattr(copies, "_FIRST_RELEASE", mine.with_name("checksums.txt"))
+        copies._FIRST_RELEASE.write_text("\n".join(as_released))
+    if was_run:
+        run(mine / LESSON)
+    publish(notebook("v2"))
+    assert files(mine) == {LESSON: "v2"} | ({f"earlier/{LESSON}": "v1"} if was_run else {})
 
 
 @pytest.mark.parametrize("size", [0, 5, 60, 140])

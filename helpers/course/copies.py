@@ -15,7 +15,8 @@ from helpers.language import _, language
 from helpers.shipped import DOCS, NOTEBOOKS
 
 RECORD = ".copied-v1.json"  # each file's Checksums, as it was last handed out
-_UNRECORDED = Path(__file__).with_name("unrecorded_copies.json")  # copies made before the record
+# The first release kept no record. These are the checksums of its lessons.
+_FIRST_RELEASE = Path(__file__).with_name("first_release_checksums.txt")
 # In a copied notebook's metadata: the version that it began as. Edits and saves keep it.
 _ORIGIN = "course_origin_v1"
 
@@ -60,15 +61,22 @@ def _origin(content: bytes) -> str | None:
 
 
 def _record(folder: Path) -> dict[str, Checksums]:
-    record = json.loads(_UNRECORDED.read_bytes())
-    with suppress(FileNotFoundError, ValueError):  # with no record, a copy counts as changed
-        record |= json.loads((folder / RECORD).read_bytes())
-    return {name: Checksums(*pair) for name, pair in record.items()}
+    try:
+        return {
+            n: Checksums(*pair) for n, pair in json.loads((folder / RECORD).read_bytes()).items()
+        }
+    except (FileNotFoundError, ValueError):  # with no record, a copy counts as changed
+        return {}
+
+
+def _handed_out(folder: Path) -> set[str]:
+    """The checksums of files that hold nothing of the learner's."""
+    return set(_FIRST_RELEASE.read_text().split()).union(*_record(folder).values())
 
 
 def saved_by_the_learner(folder: Path) -> list[Path]:
     """The lessons of this edition that were run or edited, with the last one saved at the end."""
-    untouched = {handed_out.whole for handed_out in _record(folder).values()}
+    untouched = _handed_out(folder)
     found = (folder / subfolder(language())).glob("[0-9][0-9]_*.ipynb")
     saved = [path for path in found if checksums(path.read_bytes()).whole not in untouched]
     return sorted(saved, key=lambda path: path.stat().st_mtime)
@@ -76,16 +84,14 @@ def saved_by_the_learner(folder: Path) -> list[Path]:
 
 def copy(folder: Path) -> list[Path]:
     """Bring `folder` up to date without losing any work, and return the files written."""
-    record = _record(folder)
-    before, written = dict(record), []
+    record, handed_out, written = _record(folder), _handed_out(folder), []
+    last_given = {folder / name: given.sources for name, given in record.items()}
     for name, content in shipped_files(language()).items():
-        stem = name.rpartition(".")[0]
-        handed_out = {folder / n: f for n, f in record.items() if n.startswith(f"{stem}.")}
-        if path := _place_for(folder / name, content, handed_out):
+        if path := _place_for(folder / name, content, handed_out, last_given):
             _write_whole(path, content)
             written.append(path)
             record[path.relative_to(folder).as_posix()] = checksums(content)
-    if record != before:
+    if written:
         _write_whole(folder / RECORD, json.dumps(record, indent=1).encode())
     copied = sum(path.suffix == ".ipynb" for path in written)
     message = _("{folder}: {copied} lessons copied, {kept} already there and left as they are.")
@@ -94,36 +100,34 @@ def copy(folder: Path) -> list[Path]:
     return written
 
 
-def _place_for(copy: Path, content: bytes, handed_out: dict[Path, Checksums]) -> Path | None:
-    """Where the new version should go, or None if the learner has it or has deleted it."""
-    new = checksums(content)
+def _place_for(
+    copy: Path, content: bytes, handed_out: set[str], last_given: dict[Path, str]
+) -> Path | None:
+    """The first name that holds no edits, or None if the learner has had this version."""
+    version = checksums(content).sources
     for path in _names(copy, "new"):
         if not path.exists():
-            if path != copy and handed_out.get(path, ("", ""))[1] == new.sources:
-                return None
+            if path != copy and last_given.get(path) == version:
+                return None  # they deleted it
             break
-        existing_content = path.read_bytes()
-        existing, origin = checksums(existing_content), _origin(existing_content)
-        if existing.whole == new.whole:
+        if (existing := path.read_bytes()) == content:
             return None
-        is_untouched = any(existing.whole == old.whole for old in handed_out.values())
-        if is_untouched or content.startswith(existing_content):  # or cut short while it was copied
+        whole, sources = checksums(existing)
+        if whole in handed_out or content.startswith(existing):  # or cut short while it was copied
             break
-        if new.sources in (existing.sources, origin):
+        has_cells = sources != whole
+        is_cut_short = existing.startswith(b'{\n "cells"') and not has_cells
+        # A tab that was open can save an older notebook over the one that was last given.
+        began_as = _origin(existing) if has_cells else last_given.get(path)
+        if version in (sources, began_as) and not is_cut_short:
             return None
-        is_cut_short = (
-            existing_content.startswith(b'{\n "cells"') and existing.sources == existing.whole
-        )
-        earlier_sources = (origin, *(old.sources for old in handed_out.values()))
-        if is_cut_short or existing.sources in earlier_sources:
+        if is_cut_short or sources == began_as or sources in handed_out:
             # Its outputs may have cost money, and half a file may hold half an answer.
             earlier = _names(copy.parent / "earlier" / copy.name, "old")
             kept = next(name for name in earlier if not name.exists())
-            _write_whole(kept, existing_content)
+            _write_whole(kept, existing)
             print(_("Your copy of {name} is kept as {kept}.").format(name=path.name, kept=kept))
             break
-        if existing.sources == existing.whole and handed_out.get(path) == new:
-            return None  # an edited file with no cells, of which there is no newer version
     if path != copy:
         message = _("You changed {name}, so its new version is beside it: {new}")
         print(message.format(name=copy.name, new=path.name))
