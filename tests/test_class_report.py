@@ -80,6 +80,7 @@ def test_checks_and_solutions_are_recorded_without_code_and_can_be_handed_in(
             log.write('\n{"time": 1, "exer')  # a power cut
         check("0.1", lambda state: {})
         progress(hand_in=name)
+    assert len(report("home/*", "--csv")[1].splitlines()) == 3  # a file and its folder count once
     (tmp_path / "in").mkdir()
     for file in list(tmp_path.glob("home/*/ko/*.jsonl")):
         assert "secret" not in file.read_text()

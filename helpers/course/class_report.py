@@ -70,8 +70,7 @@ def _paths(patterns: list[str]) -> list[Path]:
 def _records(path: Path) -> dict[Path, list[Event]]:
     """Each learner's events in or under `path`, by the path that names the learner."""
     path.stat()  # so that a mistyped name is reported as such
-    if path.name in TRANSLATED and (path.parent / ".course").is_dir():
-        path = path.parent
+    path = _lessons_folder(path) or path
     found: dict[Path, list[Event]] = defaultdict(list)
     for place in _places(path, _DEEPEST):
         owner = place.with_name(re.sub(r"(\.progress-v2)?\.jsonl.*", "", place.name) or place.name)
@@ -85,6 +84,12 @@ def _records(path: Path) -> dict[Path, list[Event]]:
     return found
 
 
+def _lessons_folder(path: Path) -> Path | None:
+    """The folder that holds the `.course` of the lessons in `path`, if there is one."""
+    folders = [path.parent, path] if path.name in TRANSLATED else [path]
+    return next((folder for folder in folders if os.path.isdir(folder / ".course")), None)
+
+
 def _places(path: Path, depth: int) -> list[Path]:
     """The folders such as `.course`, and the files that were handed in."""
     if not os.path.isdir(path):
@@ -92,7 +97,7 @@ def _places(path: Path, depth: int) -> list[Path]:
     names = sorted(os.listdir(path)) if depth == _DEEPEST or os.access(path, os.X_OK) else []
     if LOG in names or SOLVED_V1 in names:
         return [path]
-    if ".course" in names:  # a file that was written here to be handed in repeats it
+    if _lessons_folder(path):  # a file that was written here to be handed in repeats its record
         names = [name for name in names if ".jsonl" not in name]
     inside = [path / name for name in names if depth and (name == ".course" or name[0] != ".")]
     return [place for each in inside for place in _places(each, depth - 1)]
