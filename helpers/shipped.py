@@ -9,3 +9,9 @@ DOCS = _ROOT / "docs"
 EXERCISES = _ROOT / "exercises"
 STARTER = _ROOT / "starter"
 TRANSLATIONS = _ROOT / "translations"
+
+
+def docs_page(name: str, code: str) -> Path:
+    """A page of docs, in the language `code` if it has been translated."""
+    translated = DOCS / f"{name}.{code}.md"
+    return translated if translated.exists() else DOCS / f"{name}.md"

@@ -28,12 +28,14 @@ def path_of(catalogue: str, code: str) -> Path:
 
 def _messages(files: Iterable[Path]) -> Texts:
     keywords = {"_": None, "N_": None}
-    found = (entry for file in files for entry in extract_from_file("python", file, keywords))
+    kinds = {".py": "python", ".html": "jinja2"}
+    found = (one for file in files for one in extract_from_file(kinds[file.suffix], file, keywords))
     return {str(message): "message" for _line, message, *_rest in found}
 
 
 def helpers_texts() -> Texts:
     files = [*sorted(PACKAGE.rglob("*.py")), *sorted(EXERCISES.glob("kit/*.py"))]
+    files += sorted(PACKAGE.glob("course/site/*.html"))
     return _messages([*files, Path(__file__).with_name("contents.py")])
 
 

@@ -12,7 +12,7 @@ import nbformat
 from helpers.course.lessons import Lesson
 from helpers.language import TRANSLATED, translations
 from helpers.language.code import translate_code
-from helpers.shipped import DOCS, NOTEBOOKS
+from helpers.shipped import NOTEBOOKS, docs_page
 from scripts import catalogues
 from scripts.contents import lesson_table
 from scripts.refresh import chosen, read, refresh
@@ -35,12 +35,8 @@ def edition(lesson: Lesson, code: str) -> nbformat.NotebookNode:
 
 def _with_own_docs(prose: str, code: str) -> str:
     """An edition is one folder deeper, and links to a page's translation where there is one."""
-
-    def link(match: re.Match[str]) -> str:
-        translated = f"{match[1]}.{code}.md"
-        return f"](../../docs/{translated if (DOCS / translated).exists() else match[1] + '.md'})"
-
-    return re.sub(r"\]\(\.\./docs/([\w-]+)\.md\)", link, prose)
+    link = re.compile(r"\]\(\.\./docs/([\w-]+)\.md\)")
+    return link.sub(lambda page: f"](../../docs/{docs_page(page[1], code).name})", prose)
 
 
 def translated_pictures(lesson: Lesson, code: str) -> dict[str, str]:

@@ -1,14 +1,9 @@
-"""`course export`: both editions, and the pages that they link to, as a site that needs no network."""
+"""`course export`: both editions and the docs, as a site that needs no network."""
 
-import json
-import mimetypes
 import os
 import re
-from base64 import b64encode
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import mistune
 from bs4 import BeautifulSoup, SoupStrainer, Tag
@@ -19,38 +14,19 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from helpers.course.exercises import exercises_in, solution_code
-from helpers.course.lessons import Lesson, lessons
-from helpers.course.site_search import search_files
-from helpers.language import LANGUAGES, N_, _, translations
-from helpers.shipped import NOTEBOOKS
+from helpers.course.lessons import lessons, subfolder
+from helpers.course.site_search import data_url, search_files
+from helpers.language import LANGUAGES, _, translations
+from helpers.shipped import DOCS, docs_page
 from helpers.views.markup import prose
 
-ROOT = NOTEBOOKS.parent.resolve()
 _MARK = '<meta name="generator" content="langgraph-course">'
 _LANGUAGE_NAMES = {"en": "English", "ko": "한국어"}
-_PUBLISHED = {".md", ".py", ".yml", ".toml", ".txt", ".json", ".cfg", ".example"}  # never `.env`
-_WORDS = {
-    "course": N_("LangGraph, hands on"),
-    "contents": N_("Contents"),
-    "hint": N_("Hint"),
-    "solution": N_("Solution"),
-    "run": N_(
-        "These pages show a saved run. To run the code and press the buttons, get the course and "
-        "run `python start.py` in its folder. It needs no API key."
-    ),
-    "get": N_("Get the course"),
-    "live": N_("Run this lesson"),
-    "first": N_("Run the first lesson in your browser"),
-    "sections": N_("Sections of this page"),
-    "search": N_("Search"),
-    "nothing": N_("Nothing was found."),
-}
-_REFERENCE_PAGES = ("glossary", "cheat-sheet", "troubleshooting", "models")
 
 
 def export(folder: Path, live: bool = False) -> Path:
     """Write the site, and return its first page. With `live`, the lessons also run in it."""
-    pages = {folder / name: page for name, page in _Site(live).pages().items()}
+    pages = {folder / name: page for name, page in _pages(live).items()}
     for path in pages:
         if path.exists() and _MARK.encode() not in path.read_bytes():
             message = _(
@@ -65,123 +41,72 @@ def export(folder: Path, live: bool = False) -> Path:
     for path, page in pages.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(page, encoding="utf-8")
-    return folder / "index.html"
+    print(first := folder / "index.html")
+    return first
 
 
-class _Site:
-    def __init__(self, live: bool) -> None:
-        self._editions = {code: lessons(code) for code in LANGUAGES}
-        self._names = {
-            lesson.path.resolve(): f"{code}/{lesson.path.stem}.html"
-            for code, edition in self._editions.items()
-            for lesson in edition
-        }
-        self._linked: list[Path] = []
-        self._templates = Environment(
-            loader=FileSystemLoader(Path(__file__).with_name("site")), autoescape=True
-        )
-        self._templates.filters |= {
-            "prose": prose,
-            "markdown": self._markdown,
-            "python": _python,
-            "sections": _sections,
-        }
-        self._templates.globals |= {
-            "mark": Markup(_MARK),
-            "live": live,
-            "editions": self._editions,
-            "teaches": lambda lesson, code: _translated(lesson.teaches, code, lesson.path.stem),
-            "notebook_name": lambda lesson: lesson.path.relative_to(NOTEBOOKS).as_posix(),
-            "reference_pages": self._reference_pages,
-            "languages": {code: _LANGUAGE_NAMES[code] for code in LANGUAGES},
-            "words": {
-                code: {key: _translated(text, code) for key, text in _WORDS.items()}
-                for code in LANGUAGES
-            },
-            "light": HtmlFormatter(style="default").get_token_style_defs(".highlight"),
-            "dark": HtmlFormatter(style="github-dark").get_token_style_defs(".highlight"),
-            "repository": os.environ.get("COURSE_REPOSITORY_URL"),
-        }
+def _pages(live: bool) -> dict[str, str]:
+    """Each page, by its name in the site. All but the contents page are one folder down."""
+    editions = {code: lessons(code) for code in LANGUAGES}
+    names = {path: f"docs/{path.stem}.html" for path in sorted(DOCS.glob("*.md"))}
+    for code, edition in editions.items():
+        names |= {lesson.path: f"{code}/{lesson.path.stem}.html" for lesson in edition}
+    templates = _templates(names)
+    templates.globals |= {"live": live, "editions": editions}
 
-    def pages(self) -> dict[str, str]:
-        pages = {"index.html": self._page("index.html", "en")}
-        for code, edition in self._editions.items():
-            for lesson in edition:
-                cells = json.loads(lesson.path.read_bytes())["cells"]
-                helps = [_hints_and_solutions(lesson, cell, code) for cell in cells]
-                details = {"lesson": lesson, "cells": zip(cells, helps, strict=True)}
-                source = lesson.path.resolve()
-                pages[self._names[source]] = self._page("lesson.html", code, source, **details)
-        for source in self._linked:  # which grows, as these pages link to more
-            text = source.read_text("utf-8")
-            code = next((code for code in LANGUAGES if f".{code}" in source.suffixes), "en")
-            pages[self._names[source]] = self._page("document.html", code, source, text=text)
-        for code in LANGUAGES:
-            self._names[source := ROOT / code / "search"] = f"{code}/search.html"
-            own = {name: page for name, page in pages.items() if f'<html lang="{code}">' in page}
-            own.pop("index.html", None)
-            files = search_files(own)
-            pages[self._names[source]] = self._page("search.html", code, source, files=files)
-        return pages
+    def render(template: str, code: str, top: str = "../", **details: object) -> str:
+        return templates.get_template(template).render(code=code, top=top, **details)
 
-    def _reference_pages(self, code: str) -> Iterator[tuple[str, str | None]]:
-        """The title and address of each, in the language `code` if it has been translated."""
-        for name in _REFERENCE_PAGES:
-            versions = (ROOT / "docs" / f"{name}{suffix}.md" for suffix in (f".{code}", ""))
-            if path := next(filter(Path.exists, versions), None):
-                title = path.read_text("utf-8").partition("\n")[0].lstrip("# ")
-                yield title, self._address(path, is_picture=False)
-
-    def _page(self, template: str, code: str, source: Path | None = None, **details: Any) -> str:
-        self._source = source or ROOT / "index"
-        self._top = "../" * self._names.get(self._source, "").count("/")
-        page = self._templates.get_template(template)
-        return page.render(code=code, top=self._top, name=self._source.name, **details)
-
-    def _markdown(self, text: str) -> Markup:
-        """Markdown of the page in hand, with its pictures inside and its links kept in the site."""
-        soup = BeautifulSoup(str(mistune.html(text)), "html.parser")
-        for block in soup.select("pre:has(> .language-python)"):
-            block.replace_with(BeautifulSoup(_python(block.get_text()), "html.parser"))
-        for heading in soup.select("h1, h2, h3, h4"):
-            heading["id"] = _slug(heading.get_text())
-        for tag in soup.select("a[href], img[src]"):
-            key = "href" if tag.name == "a" else "src"
-            url = urlsplit(str(tag[key]))
-            if url.scheme or url.netloc:
-                continue
-            target = (self._source.parent / unquote(url.path or self._source.name)).resolve()
-            if address := self._address(target, is_picture=key == "src"):
-                tag[key] = address + (f"#{_slug(url.fragment)}" if url.fragment else "")
-            else:  # such as a page of docs/, in a package installed without it
-                tag["data-absent"] = tag.attrs.pop(key)
-        return Markup(soup)
-
-    def _address(self, target: Path, is_picture: bool) -> str | None:
-        if not (target.is_file() and target.is_relative_to(ROOT)):
-            return None
-        if is_picture:
-            kind = mimetypes.guess_type(target)[0]
-            return f"data:{kind};base64,{b64encode(target.read_bytes()).decode()}"
-        if target not in self._names and target.suffix in _PUBLISHED:
-            path = target.relative_to(ROOT).as_posix().removesuffix(".md")
-            self._names[target] = re.sub(r"(^|/)\.", r"\1", path) + ".html"  # hosts hide dotfiles
-            self._linked.append(target)
-        return self._top + self._names[target] if target in self._names else None
+    site = {"index.html": render("index.html", "en", top="", names=names)}
+    for code, edition in editions.items():
+        pages = {}
+        for lesson in edition:
+            pages[names[lesson.path]] = render("lesson.html", code, lesson=lesson)
+        for path in DOCS.glob("*.md"):
+            if path.suffixes[:-1] == ([] if code == "en" else [f".{code}"]):
+                pages[names[path]] = render("document.html", code, path=path)
+        site |= pages
+        site[f"{code}/search.html"] = render("search.html", code, files=search_files(pages))
+    return site
 
 
-def _hints_and_solutions(lesson: Lesson, cell: dict[str, Any], code: str) -> list[dict[str, Any]]:
-    """The hints and solution of each exercise in a cell."""
-    ids = [id for id, starter in lesson.starters.items() if starter == "".join(cell["source"])]
-    return [
-        {
-            "id": exercise.id,
-            "hints": [_translated(hint, code, lesson.path.stem) for hint in exercise.hints],
-            "why": _translated(exercise.why, code, lesson.path.stem),
-            "code": solution_code(lesson, exercise.id, code),
-        }
-        for exercise in (exercises_in(lesson.folder)[id] for id in ids)
-    ]
+def _templates(names: dict[Path, str]) -> Environment:
+    folder = Path(__file__).with_name("site")
+    templates = Environment(loader=FileSystemLoader(folder), autoescape=True)
+    templates.filters |= {
+        "markdown": lambda text, source: _markdown(text, source, names),
+        "prose": prose,
+        "python": _python,
+        "sections": _sections,
+    }
+    templates.globals |= {
+        "_": _translated,
+        "mark": Markup(_MARK),
+        "languages": _LANGUAGE_NAMES,
+        "repository": os.environ.get("COURSE_REPOSITORY_URL"),
+        "colours": lambda style: HtmlFormatter(style=style).get_token_style_defs(".highlight"),
+        "docs_page": docs_page,
+        "exercises_in": exercises_in,
+        "solution_code": solution_code,
+        "subfolder": subfolder,
+    }
+    return templates
+
+
+def _markdown(text: str, source: Path, names: dict[Path, str]) -> Markup:
+    """Markdown from the file `source`, with its pictures inside and its links kept in the site."""
+    soup = BeautifulSoup(str(mistune.html(text)), "html.parser")
+    for block in soup.select("pre:has(> .language-python)"):
+        block.replace_with(BeautifulSoup(_python(block.get_text()), "html.parser"))
+    for heading in soup.select("h1, h2, h3, h4"):
+        heading["id"] = _slug(heading.get_text())
+    for picture in soup.select("img:not([src*='//'])"):
+        picture["src"] = data_url(source.parent / unquote(str(picture["src"])))
+    for link in soup.select("a[href]"):
+        path, _hash, anchor = unquote(str(link["href"])).partition("#")
+        if name := names.get(Path(os.path.normpath(source.parent / (path or source.name)))):
+            link["href"] = f"../{name}#{_slug(anchor)}".removesuffix("#")
+    return Markup(soup)
 
 
 def _sections(content: str) -> list[Tag]:
@@ -199,4 +124,4 @@ def _translated(text: str, code: str, catalogue: str = "helpers") -> str:
 
 def _slug(heading: str) -> str:
     """One form for GitHub's anchors and Jupyter's."""
-    return re.sub(r"[\s-]+", "-", re.sub(r"[^\w\s-]", "", unquote(heading).lower()))
+    return re.sub(r"[\s-]+", "-", re.sub(r"[^\w\s-]", "", heading.lower()))

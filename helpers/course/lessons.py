@@ -39,8 +39,12 @@ class Lesson:
         return json.loads(self.path.read_bytes())
 
     @property
+    def cells(self) -> list[dict[str, Any]]:
+        return self._notebook["cells"]
+
+    @property
     def opening(self) -> str:
-        return "".join(self._notebook["cells"][0]["source"])
+        return "".join(self.cells[0]["source"])
 
     @property
     def title(self) -> str:
@@ -67,7 +71,7 @@ class Lesson:
     @property
     def starters(self) -> dict[str, str]:
         """Each exercise's id, and its cell as the learner finds it."""
-        cells = (c for c in self._notebook["cells"] if "exercise" in c["metadata"].get("tags", ()))
+        cells = (c for c in self.cells if "exercise" in c["metadata"].get("tags", ()))
         sources = ("".join(cell["source"]) for cell in cells)
         return {id: source for source in sources for id in CHECK_LINE.findall(source)}
 

@@ -4,13 +4,15 @@ import subprocess
 import sys
 import tempfile
 from base64 import b64encode
+from mimetypes import MimeTypes
 from pathlib import Path
 
-_NEEDED = ("pagefind.js", "pagefind-entry.json", "*.pf_*", "wasm.*")
+_NEEDED = ("pagefind.js", "pagefind-ui.*", "pagefind-entry.json", "*.pf_*", "wasm.*")
+_KINDS = MimeTypes().types_map[True]  # Python's own table: Windows' may call a script plain text
 
 
 def search_files(pages: dict[str, str]) -> dict[str, str]:
-    """Pagefind's script and index for `pages`, each file as a `data:` URL.
+    """Pagefind's search box and index for `pages`, each file as a `data:` URL.
 
     A page that is opened from disk may not fetch other files, so the search page holds them all.
     """
@@ -21,7 +23,9 @@ def search_files(pages: dict[str, str]) -> dict[str, str]:
         command = [sys.executable, "-m", "pagefind", "--site", folder, "--root-selector", "main"]
         subprocess.run(command, check=True, capture_output=True)
         found = (path for pattern in _NEEDED for path in Path(folder, "pagefind").rglob(pattern))
-        return {
-            path.name: f"data:text/javascript;base64,{b64encode(path.read_bytes()).decode()}"
-            for path in found
-        }
+        return {path.name: data_url(path) for path in found}
+
+
+def data_url(file: Path) -> str:
+    kind = _KINDS.get(file.suffix, "")
+    return f"data:{kind};base64,{b64encode(file.read_bytes()).decode()}"
