@@ -1,28 +1,19 @@
 import subprocess
 import sys
 
-import pytest
-
 from helpers.course.command import main
 from tests.lessons import LESSONS, read
 
 
-@pytest.fixture
-def course(capsys):
-    def run(*arguments):
-        return main([str(argument) for argument in arguments]), "".join(capsys.readouterr())
-
-    return run
-
-
-def test_copy_never_overwrites(course, tmp_path):
+def test_copy_never_overwrites(tmp_path, capsys):
     folder = tmp_path / "내 lessons"
-    assert course("copy", folder)[0] == 0
+    assert main(["copy", str(folder)]) == 0
     mine, lost = folder / LESSONS[1].name, folder / LESSONS[2].name
     mine.write_text("my work")
     lost.unlink()
-    assert "1 lessons copied" in course("copy", folder)[1]
-    course("copy", folder, "--lang", "ko")
+    main(["copy", str(folder)])
+    assert ": 1 lessons copied" in capsys.readouterr().out
+    main(["copy", str(folder), "--lang", "ko"])
     assert mine.read_text() == "my work"
     assert read(lost).cells == read(LESSONS[2]).cells
     assert "COURSE_LANGUAGE=ko" in (folder / "ko" / mine.name).read_text("utf-8")

@@ -1,88 +1,71 @@
-"""The `course` command. Each command imports what it needs, so that `--help` is instant."""
+"""The `course` command. Only the chosen command's module is imported, so `--help` is instant."""
 
-import argparse
 import io
 import os
 import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from pkgutil import resolve_name
 
 from helpers.course.desk_options import add_desk_options
 from helpers.language import LANGUAGES
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="course", description="A hands-on LangGraph course.")
-    commands = parser.add_subparsers(dest="command", required=True)
-    start = commands.add_parser(
-        "start",
-        help="copy the lessons and open JupyterLab on them",
-        epilog="Other options, such as --no-browser or --port=8900, go to JupyterLab.",
-        allow_abbrev=False,
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="course", description="A hands-on LangGraph course.")
+    commands = parser.add_subparsers(required=True, metavar="command")
+
+    def command(name: str, summary: str, calls: str) -> ArgumentParser:
+        """The function that it `calls` gets the options by name, and may return an exit code."""
+        options = commands.add_parser(name, help=summary)
+        options.set_defaults(function=f"helpers.course.{calls}")
+        return options
+
+    start = command("start", "copy the lessons and open JupyterLab on them", "start:start")
+    start.epilog = "Other options, such as --no-browser or --port=8900, go to JupyterLab."
+    start.allow_abbrev = False
+    start.set_defaults(jupyter_options=[])
+    where = "your copy (default: my-lessons)"
+    start.add_argument("--dir", dest="folder", type=_folder, default="my-lessons", help=where)
+    copy = command("copy", "copy or update the lessons; keeps your changes", "copies:copy")
+    doctor = command("doctor", "check the set-up", "doctor:exit_code")
+    report = command(
+        "progress", "show who has solved what, and who is stuck", "class_report:report"
     )
-    start.add_argument("--dir", default="my-lessons", help="your copy (default: my-lessons)")
-    copy = commands.add_parser("copy", help="copy or update the lessons; keeps your changes")
-    copy.add_argument("dir")
-    doctor = commands.add_parser("doctor", help="check the set-up")
-    report = commands.add_parser("progress", help="show who has solved what, and who is stuck")
-    report.add_argument("paths", nargs="+", metavar="path", help="a learner's folder or file")
+    report.add_argument("patterns", nargs="+", metavar="path", help="a learner's folder or file")
     report.add_argument("--only", nargs="+", default=[], help="lessons or exercises, as in 3 5.1")
-    report.add_argument("--csv", action="store_true", help="print CSV for a spreadsheet")
-    for command in (start, copy, doctor, report):
-        command.add_argument("--lang", choices=LANGUAGES, type=str.lower)
-    export = commands.add_parser("export", help="write the course as a static website")
-    export.add_argument("dir")
+    report.add_argument("--csv", dest="as_csv", action="store_true", help="print CSV")
+    export = command("export", "write the course as a static website", "export:export")
     export.add_argument("--live", action="store_true", help="let the lessons run in the browser")
-    commands.add_parser("new", help="start a project of your own").add_argument("dir")
-    add_desk_options(commands.add_parser("desk", help="work a support desk"))
+    new = command("new", "start a project of your own", "new_project:new_project")
+    add_desk_options(command("desk", "work a support desk", "desk_command:run"))
+    for options in (copy, export, new):
+        options.add_argument("folder", type=_folder)
+    for options in (start, copy, doctor, report):
+        options.add_argument("--lang", choices=LANGUAGES, type=str.lower)
     return parser
+
+
+def _folder(typed: str) -> Path:
+    return Path(typed).expanduser().resolve()
 
 
 def main(argv: list[str] | None = None) -> int:
     parser = _parser()
-    arguments, others = parser.parse_known_args(argv)
-    if others and arguments.command != "start":
+    known, others = parser.parse_known_args(argv)
+    options = vars(known)
+    if "jupyter_options" in options:
+        options["jupyter_options"] = others
+    elif others:
         parser.error(f"unrecognized arguments: {' '.join(others)}")
-    if getattr(arguments, "lang", None):
-        os.environ["COURSE_LANGUAGE"] = arguments.lang
+    if code := options.pop("lang", None):
+        os.environ["COURSE_LANGUAGE"] = code
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe is in the old code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        return _run(arguments, others)
+        result = resolve_name(options.pop("function"))(**options)
     except (OSError, ValueError) as error:
         print(f"course: {error}", file=sys.stderr)
         return 1 if isinstance(error, OSError) else 2
-
-
-def _run(arguments: argparse.Namespace, others: list[str]) -> int:
-    if arguments.command == "desk":
-        from helpers.course.desk_command import run
-
-        return run(arguments)
-    if arguments.command == "doctor":
-        from helpers.course.doctor import doctor
-
-        return 0 if doctor().passed else 1
-    if arguments.command == "progress":
-        from helpers.course.class_report import report
-
-        return report(arguments.paths, arguments.only, arguments.csv)
-    from pathlib import Path
-
-    folder = Path(arguments.dir).expanduser().resolve()
-    if arguments.command == "export":
-        from helpers.course.export import export
-
-        print(export(folder, arguments.live))
-    elif arguments.command == "new":
-        from helpers.course.new_project import new_project
-
-        print(new_project(folder))
-    elif arguments.command == "copy":
-        from helpers.course.copies import copy
-
-        copy(folder)
-    else:
-        from helpers.course.start import start
-
-        start(folder, others)
-    return 0
+    return result if isinstance(result, int) else 0

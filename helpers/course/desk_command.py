@@ -3,8 +3,7 @@
 import getpass
 import json
 import sys
-from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -30,40 +29,20 @@ _EXIT_CODES: dict[type[Exception], int] = {
 }
 
 
-Row = Ticket | Order | Refund | AuditEntry
-_ACTIONS: dict[str, Callable[[Desk, Namespace], Any]] = {
-    "add-order": lambda desk, a: desk.add_order(
-        a.order, customer=a.customer, total=a.total, currency=a.currency
-    ),
-    "orders": lambda desk, a: desk.orders(a.customer),
-    "order": lambda desk, a: desk.order(a.order),
-    "submit": lambda desk, a: desk.submit(a.ticket_id, a.text, customer=a.customer, order=a.order),
-    "request": lambda desk, a: desk.request_refund(
-        a.ticket_id, customer=a.customer, order=a.order, amount=a.amount
-    ),
-    "confirming": lambda desk, a: desk.tickets("confirming"),
-    "confirm": lambda desk, a: desk.confirm(a.ticket_id, customer=a.customer, agreed=True),
-    "decline": lambda desk, a: desk.confirm(a.ticket_id, customer=a.customer, agreed=False),
-    "pending": lambda desk, a: desk.pending(),
-    "approve": lambda desk, a: _decide(desk, a, approved=True),
-    "reject": lambda desk, a: _decide(desk, a, approved=False),
-    "escalated": lambda desk, a: desk.tickets("escalated"),
-    "ledger": lambda desk, a: desk.refunds(),
-    "audit": lambda desk, a: desk.audit(a.ticket_id and desk.ticket(a.ticket_id).ticket_id),
-    "recover": lambda desk, a: desk.recover(),
-}
-
-
-def run(arguments: Namespace) -> int:
-    """Do one action on a desk and print its result. Returns the exit code."""
+def run(method: str, db: str = "", as_json: bool = False, **arguments: Any) -> int:
+    """Call one method of a desk and print its result. Returns the exit code."""
     try:
-        if getattr(arguments, "text", None) == "-":
-            arguments.text = _standard_input()
-        with _open(arguments) as desk:
-            _show(desk, _ACTIONS[arguments.action](desk, arguments), arguments.json)
+        if method == "submit" and arguments["text"] == "-":
+            arguments["text"] = _standard_input()
+        if method == "decide" and arguments["reviewer"] is None:
+            arguments["reviewer"] = getpass.getuser()
+        with _open(db, may_be_new=method in ("submit", "add_order")) as desk:
+            if method == "audit" and arguments["ticket_id"]:
+                desk.ticket(arguments["ticket_id"])  # a mistyped id is an error, not an empty trail
+            _show(desk, getattr(desk, method)(**arguments), as_json)
         return 0
     except tuple(_EXIT_CODES) as error:
-        if arguments.json:
+        if as_json:
             print(json.dumps({"error": type(error).__name__, "message": str(error)}))
         else:
             print(_printable(f"course: {error}"), file=sys.stderr)
@@ -81,11 +60,11 @@ def _standard_input() -> str:
         raise TicketError(_("Standard input is not UTF-8. Save the text as UTF-8.")) from None
 
 
-def _open(arguments: Namespace) -> Desk:
-    named = arguments.db or setting("COURSE_DESK")
+def _open(given: str, may_be_new: bool) -> Desk:
+    named = given or setting("COURSE_DESK")
     db = named or work_file("desk.sqlite")
     is_new = not is_url(db) and not Path(db).expanduser().exists()
-    if is_new and arguments.action not in ("submit", "add-order"):
+    if is_new and not may_be_new:
         message = _("There is no desk at {path}. Run this in the lessons' folder, or give --db.")
         raise DatabaseError(message.format(path=db))
     desk = Desk(db)
@@ -93,17 +72,6 @@ def _open(arguments: Namespace) -> Desk:
         message = _("Started a new desk at {path}. Lesson 07's is in the lessons' folder.")
         print(message.format(path=db), file=sys.stderr)
     return desk
-
-
-def _decide(desk: Desk, arguments: Namespace, approved: bool) -> Ticket:
-    name = getpass.getuser() if arguments.reviewer is None else arguments.reviewer
-    return desk.decide(
-        arguments.ticket_id,
-        approved=approved,
-        reviewer=name,
-        note=arguments.note,
-        order=arguments.order,
-    )
 
 
 def _show(desk: Desk, result: Any, as_json: bool) -> None:
@@ -119,7 +87,9 @@ def _show(desk: Desk, result: Any, as_json: bool) -> None:
         print(_("Nothing to show."), file=sys.stderr)
 
 
-def _cells(desk: Desk, row: Row, for_reviewer: bool) -> Iterator[object]:
+def _cells(
+    desk: Desk, row: Ticket | Order | Refund | AuditEntry, for_reviewer: bool
+) -> Iterator[object]:
     if isinstance(row, AuditEntry):
         yield from (row.at, row.ticket_id, row.who, _(row.action), row.reason)
     elif isinstance(row, Refund):

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import tomllib
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -17,22 +16,8 @@ from helpers.settings import setting, work_file
 from helpers.views.feedback import Feedback
 
 _LOCK = Path(__file__).parents[2] / "requirements.txt"
-_PROJECT = _LOCK.with_name("pyproject.toml")
 _JUPYTER_SECONDS = 60  # its first start on a slow laptop
 _PACKAGES_NAMED = 5  # one command fixes them all, so a longer list would not help
-
-
-def _python() -> str | None:
-    from packaging.specifiers import SpecifierSet
-
-    wanted = (
-        tomllib.loads(_PROJECT.read_text("utf-8"))["project"]["requires-python"]
-        if _LOCK.is_file()
-        else metadata.metadata("langgraph-course")["Requires-Python"]
-    )
-    if "{}.{}".format(*sys.version_info) in SpecifierSet(wanted):
-        return None
-    return _("The course needs Python {versions}. Run: python start.py").format(versions=wanted)
 
 
 def _commands() -> str | None:
@@ -117,7 +102,7 @@ def _model_settings() -> str | None:
 
 
 _CHECKS = {
-    N_("Python"): lambda: _python() or _commands(),
+    N_("Python"): _commands,
     N_("Package versions"): _versions,
     N_("Kernel"): _kernel,
     N_("Widgets"): _widgets,
@@ -139,3 +124,7 @@ def doctor() -> Feedback:
     if any(fixes.values()):
         return Feedback(_("Something needs attention."), "bad", rows=rows).show()
     return Feedback(_("All is ready."), "good", rows=rows).show()
+
+
+def exit_code() -> int:
+    return 0 if doctor().passed else 1

@@ -9,8 +9,8 @@ from helpers.shipped import STARTER
 _ALLOWED_IN_AN_EMPTY_FOLDER = {".git", ".DS_Store"}  # a new repository; a folder opened on macOS
 
 
-def new_project(folder: Path) -> str:
-    """Copy the starter into a new or empty folder, and return what to do next."""
+def new_project(folder: Path) -> None:
+    """Copy the starter into a new or empty folder, and say what to do next."""
     if folder.exists() and {path.name for path in folder.iterdir()} - _ALLOWED_IN_AN_EMPTY_FOLDER:
         message = _("{folder} is not empty, so nothing was copied. Choose a new folder.")
         raise FileExistsError(message.format(folder=folder))
@@ -24,4 +24,4 @@ def new_project(folder: Path) -> str:
         STARTER, folder, ignore=ignore, copy_function=shutil.copyfile, dirs_exist_ok=True
     )
     message = _("Your project is in {folder}. Read its README.md, and run `uv run pytest` there.")
-    return message.format(folder=folder)
+    print(message.format(folder=folder))
