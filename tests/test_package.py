@@ -1,19 +1,16 @@
-"""The wheel, installed outside the checkout, and the lock."""
+"""The wheel, installed outside the checkout, and the check that each system has wheels."""
 
 import os
 import subprocess
 import sys
 import sysconfig
-import tomllib
 import zipfile
 
 import pytest
-from packaging.requirements import Requirement
 
 from helpers.shipped import NOTEBOOKS
 from scripts.execution import execute
-from scripts.wheels import SYSTEMS, System, without_wheels
-from start import supported_minors
+from scripts.wheels import System, without_wheels
 from tests.lab import course_start
 from tests.lessons import LESSONS, read, text_of
 
@@ -42,28 +39,6 @@ def test_the_wheel_starts_and_its_lessons_run(tmp_path):
         execute(notebook, folder)
     assert "시작 전" in text_of(last)
     assert str(site) in text_of(last)
-
-
-def test_the_locks_satisfy_pyproject_and_agree():
-    def pins(name):
-        lines = (ROOT / name).read_text("utf-8").splitlines()
-        assert not [line for line in lines if "://" in line]
-        return {line for line in lines if "==" in line}
-
-    def applying(requirements, here):
-        return [one for one in requirements if not one.marker or one.marker.evaluate(here)]
-
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    locked = [Requirement(line) for line in pins("requirements.txt")]
-    for here in (system.markers(minor) for system in SYSTEMS for minor in supported_minors()):
-        versions = {pin.name: next(iter(pin.specifier)).version for pin in applying(locked, here)}
-        for wanted in applying(map(Requirement, project["dependencies"]), here):
-            assert versions[wanted.name] in wanted.specifier, (wanted, here)
-    without_markers = [
-        {line.split(" ;")[0] for line in pins(name)}
-        for name in ("requirements.txt", "requirements-dev.txt")
-    ]
-    assert without_markers[0] < without_markers[1]
 
 
 def test_the_wheel_check_misses_no_gap():

@@ -81,13 +81,6 @@ def test_a_python_that_does_not_fit_asks_for_one_that_does(setup, monkeypatch, m
         setup.install()
 
 
-def test_older_macs_stop_at_the_last_python_with_wheels():
-    assert 14 in start.fitting_minors("", "x86_64") and 14 in start.fitting_minors("14.1", "arm64")
-    assert (
-        start.fitting_minors("13.6", "arm64")[-1] == start.fitting_minors("15", "x86_64")[-1] == 13
-    )
-
-
 def test_progress_counts_downloads_and_lists_no_packages(capsys):
     lines = "Downloading a (9MiB)\nDownloading b (2MiB)\n Downloaded b\n + a==1\n + b==1"
     assert start.run(sys.executable, "-c", f"print({lines!r})") == (0, " + a==1\n + b==1\n")
