@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from decimal import Decimal
 from typing import Literal
 
 from langchain_core.language_models import BaseChatModel
@@ -22,9 +21,6 @@ class Reading(BaseModel):
     amount: float | None = Field(
         default=None, description="the amount to refund, as the ticket states it"
     )
-
-    def agrees_with(self, stated: Decimal) -> bool:
-        return self.amount is None or Decimal(str(self.amount)) == stated
 
 
 Classifier = Callable[[str], Reading]

@@ -1,6 +1,5 @@
 """The desk's graph. Lesson 07 builds a smaller one like it, node by node."""
 
-from decimal import Decimal
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -9,10 +8,10 @@ from langgraph.types import CachePolicy, interrupt
 from pydantic import BaseModel, StrictBool
 
 from helpers.desk.classify import Classifier, Reading
-from helpers.desk.policy import Policy, Ruling, apply_limits
+from helpers.desk.policy import Policy, apply_limits
 from helpers.desk.queries import balance_of, find_order, has_orders, proposal
 from helpers.desk.reasons import Unclear, Why
-from helpers.desk.records import Balance, Money, Order
+from helpers.desk.records import money_in
 from helpers.desk.store import DeskStore
 from helpers.models import ModelError
 from helpers.models.faq import faq_for
@@ -63,7 +62,7 @@ class Verdict(BaseModel):
 def desk_graph(
     classifier: Classifier, rules: Policy, model: CountingModel, store: DeskStore
 ) -> StateGraph[State]:
-    scope = f"{getattr(model, 'model_name', '')}/{PROMPT_VERSION}"
+    sql, scope = store.db.run, f"{getattr(model, 'model_name', '')}/{PROMPT_VERSION}"
 
     @cache
     def index() -> "SemanticIndex":
@@ -79,33 +78,34 @@ def desk_graph(
             return {"reading": None, "reason": Why.CLASSIFIER_FAILED(cause=cause)}
 
     def policy(state: State) -> State:
-        is_form, reading = state.get("agreed"), state.get("reading")
-        if not is_form and not reading:
+        reading = state.get("reading")  # a form has none
+        if not reading and not state.get("agreed"):  # the classifier failed
             return {"route": "escalate"}
         customer, order = state.get("customer"), None
-        # Without a customer no order is read, so the ticket can reveal nothing about one.
         try:
-            if customer:
-                order = find_order(store.db.run, state.get("order"), state["text"], customer)
+            if customer:  # without one no order is read, so the ticket can reveal nothing about it
+                order = find_order(sql, state.get("order"), state["text"], customer)
         except Unclear as unclear:
             if not reading or reading["kind"] == "refund":
                 return {"route": "escalate", "reason": str(unclear), "order": None}
-        balance = balance_of(store.db.run, order.customer, order.currency) if order else None
+        balance = balance_of(sql, customer, order.currency) if order else None
         if reading:
             ruling = rules.rule(state["text"], Reading(**reading), order, balance)
         else:
-            ruling = apply_limits(_money(state), order, balance, rules.limits(state["currency"]))
+            ruling = apply_limits(money_in(state), order, balance, rules.limits(state["currency"]))
         update: State = {"route": ruling.route, "reason": ruling.why}
         if order:
             update["order"] = order.order_id
-        if ruling.route == "ask" and not customer and has_orders(store.db.run):
-            update["reason"] = Why.NO_CUSTOMER()
         if ruling.money:
             update["amount"], update["currency"] = str(ruling.money.amount), ruling.money.currency
             update["limits"] = rules.limits(ruling.money.currency)
-        if order and ruling.route == "confirm":
-            update["proposal"] = proposal(ruling.money, order.order_id)
-        return {**update, "route": "pay"} if is_form and ruling.route == "confirm" else update
+        if ruling.route == "ask" and not customer and has_orders(sql):
+            update["reason"] = Why.NO_CUSTOMER()
+        elif ruling.route == "confirm" and state.get("agreed"):
+            update["route"] = "pay"
+        elif ruling.route == "confirm":
+            update["proposal"] = proposal(ruling.money, update["order"])
+        return update
 
     def resolve(state: State) -> State:
         # `match.question` may be another customer's message, so it never enters the state.
@@ -122,17 +122,17 @@ def desk_graph(
 
     # These two only call `interrupt`, because a node starts again from the top on resume.
     def confirm(state: State) -> State:
-        question = state.get("proposal") or proposal(_money(state), state["order"])
+        question = state.get("proposal") or proposal(money_in(state), state["order"])
         request = {"ticket": state["ticket_id"], "question": question}
         said = interrupt(request, response_schema=Confirmation)
         return {"agreed": said.agreed and said.customer == state["customer"]}
 
     def approve(state: State) -> State:
         request = {"ticket": state["ticket_id"], "text": state["text"], "order": state.get("order")}
-        verdict = interrupt({**request, "refund": str(_money(state))}, response_schema=Verdict)
+        verdict = interrupt({**request, "refund": str(money_in(state))}, response_schema=Verdict)
         return {"verdict": verdict.model_dump()}
 
-    def act(state: State) -> State:
+    def act(state: State) -> dict[str, Any]:
         verdict = state.get("verdict", {})
         if state["route"] == "escalate":
             return {"status": "escalated"}
@@ -140,10 +140,7 @@ def desk_graph(
             return {"status": "closed", "reason": Why.DECLINED()}
         if verdict and not verdict["approved"]:
             return {"status": "rejected", "reason": Why.REJECTED(name=verdict["reviewer"])}
-        update = _pay(state, store, state.get("limits") or rules.limits(state["currency"]))
-        if update.get("status") == "escalated" and "customer" not in state:
-            return {"status": "escalated", "reason": Why.NOT_COVERED()}  # no figures of the order
-        return update
+        return store.pay({"limits": rules.limits(state["currency"]), **state})
 
     by_key = CachePolicy(key_func=lambda state: state.get("key", ""), ttl=ANSWER_TTL)
     routes: dict[Any, str] = {"reply": "resolve", "confirm": "confirm", "ask": "approve"}
@@ -163,32 +160,3 @@ def _kind(state: State) -> str:
 
 def _after_acting(state: State) -> str:
     return "done" if "status" in state else "ask"
-
-
-def _money(state: State) -> Money:
-    return Money(Decimal(state["amount"]), state["currency"])
-
-
-def _pay(state: State, store: DeskStore, limits: list[str]) -> State:
-    """Pay, unless the orders and refunds that have arrived since the ticket forbid it."""
-    verdict, customer, money = state.get("verdict", {}), state.get("customer"), _money(state)
-    actor = verdict.get("reviewer", "desk")
-    reason = Why.APPROVED(name=actor) if verdict else state["reason"]
-    order_id = verdict.get("order") or state.get("order")
-
-    def objection(order: Order | None, balance: Balance | None) -> Ruling | None:
-        ruling = apply_limits(money, order, balance, limits)
-        is_agreed = {"confirm": verdict or state.get("agreed"), "ask": verdict}
-        return None if is_agreed.get(ruling.route) else ruling
-
-    try:
-        if found := find_order(store.db.run, order_id, state["text"], customer):
-            order_id, customer = found.order_id, found.customer
-        ruling = store.pay(state["ticket_id"], money, order_id, customer, actor, reason, objection)
-    except Unclear as unclear:
-        ruling = Ruling("escalate", str(unclear))
-    if not ruling:
-        return {"status": "refunded", "reason": reason, "order": order_id}
-    if ruling.route == "escalate":
-        return {"status": "escalated", "reason": ruling.why}
-    return {"route": "ask", "reason": ruling.why}

@@ -10,7 +10,6 @@ from helpers.language.spelling import normalise
 
 LONGEST_TEXT = 5_000
 LONGEST_NAME = 200
-_MOST_DIGITS = 20  # so that Decimal("1E+999999") is never written out
 _LONGEST_QUOTED = 40  # characters of a wrong amount that its error repeats
 Amount = Decimal | int | float | str
 _IDS = {
@@ -18,9 +17,10 @@ _IDS = {
     "order": N_("The order's id"),
     "customer": N_("The customer"),
 }
-_SPELLINGS = {
-    "USD": re.compile(r"\$? ?(\d{1,12}(?:\.\d\d?0*)?)"),
-    "KRW": re.compile(r"₩? ?(\d{1,12})(?:\.0+)? ?원?"),
+_WHOLE = r"(?:\d{1,12}|[1-9]\d{0,2}(?:,\d{3}){1,3})"
+_SPELLINGS = {  # never three decimals, as the dot in "1.200" may stand for thousands
+    "USD": re.compile(rf"\$? ?({_WHOLE}(?:\.\d\d?)?)"),
+    "KRW": re.compile(rf"₩? ?({_WHOLE})(?:\.00?)? ?원?"),
 }
 
 
@@ -63,15 +63,10 @@ def checked_amount(amount: Amount, currency: str) -> Decimal:
     """A sum above zero, in whole cents or won."""
     if currency not in _SPELLINGS:
         raise TicketError(_("The currency must be USD or KRW."))
-    text = str(round(amount, 9) if isinstance(amount, float) else amount)  # 0.1 + 0.2 is 0.3
-    is_exact = isinstance(amount, Decimal) and abs(amount.adjusted()) < _MOST_DIGITS
-    text = normalise(f"{amount:f}" if is_exact else text)  # Decimal("1E+2") is 100
-    if re.fullmatch(r"\D*[1-9]\d{0,2}(,\d{3})+(\.\d+)?\D*", text):
-        text = text.replace(",", "")
-    # In a typed "1.200" the dot may stand for thousands.
-    is_ambiguous = isinstance(amount, str) and re.search(r"\.\d{3}", text)
+    is_number = isinstance(amount, float | Decimal)
+    text = normalise(str(round(float(amount), 9) if is_number else amount))  # 0.1 + 0.2 is 0.3
     found = _SPELLINGS[currency].fullmatch(text)
-    if is_ambiguous or not found or not Decimal(found[1]):
+    if not found or not (exact := Decimal(found[1].replace(",", ""))):
         message = _(
             "{amount!r} is not an amount in {currency}: write one above zero, like {example}."
         )
@@ -79,4 +74,4 @@ def checked_amount(amount: Amount, currency: str) -> Decimal:
         raise TicketError(
             message.format(amount=text[:_LONGEST_QUOTED], currency=currency, example=example)
         )
-    return round(Decimal(found[1]), 2 if currency == "USD" else 0)
+    return round(exact, 2 if currency == "USD" else 0)

@@ -72,7 +72,7 @@ class Policy:
                 return Ruling("escalate", Why.NO_AMOUNT())
         except Unclear as unclear:
             return Ruling("escalate", str(unclear))
-        if not reading.agrees_with(money.amount):
+        if reading.amount is not None and Decimal(str(reading.amount)) != money.amount:
             return Ruling("escalate", Why.CLASSIFIER_DIFFERS(), money)
         return apply_limits(money, order, balance, self.limits(money.currency))
 

@@ -1,8 +1,9 @@
 """What the desk hands out: tickets, orders, refunds and the audit trail."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
 from wcwidth import wcswidth
 
@@ -29,6 +30,10 @@ class Money:
 
     def __str__(self) -> str:
         return f"${self.amount:,.2f}" if self.currency == "USD" else f"₩{self.amount:,}"
+
+
+def money_in(state: Mapping[str, Any]) -> Money:
+    return Money(Decimal(state["amount"]), state["currency"])
 
 
 @dataclass(frozen=True)

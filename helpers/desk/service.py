@@ -1,17 +1,17 @@
 """Desk: takes orders, tickets and answers, and runs the graph for each."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.cache.base import BaseCache
 from langgraph.cache.memory import InMemoryCache
 
 from helpers import models
-from helpers.approvals import AmbiguousPause, Approvals, InvalidAnswer, NotWaiting
+from helpers.approvals import AmbiguousPause, Approvals, NotWaiting
 from helpers.approvals.database import connect
 from helpers.desk.classify import Classifier, classify_by_rules, model_classifier
 from helpers.desk.graph import desk_graph
@@ -33,7 +33,7 @@ from helpers.language.spelling import normalise
 from helpers.models.offline import OfflineModel
 
 
-class Desk(DeskQueries):
+class Desk(DeskQueries, AbstractContextManager["Desk"]):
     """A support desk on `db`, a SQLite file's path or a PostgreSQL URL.
 
         >>> desk = Desk(":memory:")
@@ -116,8 +116,6 @@ class Desk(DeskQueries):
 
     def confirm(self, ticket_id: str, *, customer: str, agreed: bool) -> Ticket:
         """The customer's answer to a `confirming` ticket. A second one raises `AlreadyDecided`."""
-        if not isinstance(agreed, bool):
-            raise InvalidAnswer(_("{name} must be True or False.").format(name="agreed"))
         customer = checked_id(customer, "customer")
         with self._locked(ticket_id):
             ticket = self.ticket(ticket_id)
@@ -145,8 +143,6 @@ class Desk(DeskQueries):
 
         An approval can attach one of the customer's orders to a ticket that names none.
         """
-        if not isinstance(approved, bool):
-            raise InvalidAnswer(_("{name} must be True or False.").format(name="approved"))
         reviewer = checked_text(reviewer, _("The reviewer's name"), LONGEST_NAME)
         note = optional_text(note, _("The note"))
         with self._locked(ticket_id):
@@ -175,9 +171,6 @@ class Desk(DeskQueries):
     def close(self) -> None:
         """Close the database."""
         self._db.close()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *error: object) -> None:
         self.close()

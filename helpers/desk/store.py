@@ -1,7 +1,7 @@
 """Writing orders, tickets, the ledger and the audit trail. All are kept outside the graph's state."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
@@ -12,11 +12,14 @@ from helpers.approvals import InvalidAnswer
 from helpers.approvals.records import Decision
 from helpers.approvals.storage import Database, DatabaseError, Sql, now
 from helpers.desk.order_ids import key_of, number_of
+from helpers.desk.policy import Ruling, apply_limits
 from helpers.desk.queries import balance_of, find_order, has_orders
-from helpers.desk.records import Balance, Money, Order, Ticket
+from helpers.desk.reasons import Unclear, Why
+from helpers.desk.records import Order, Ticket, money_in
 from helpers.desk.tables import upgrades
 from helpers.language import _
 
+_KEY = "refund:{}"  # the idempotency key of a ticket's refund
 _payment: ContextVar[dict[str, Any]] = ContextVar("payment")  # how far this call got with paying
 
 
@@ -71,40 +74,31 @@ class DeskStore:
     def settled(self, ticket_id: str, state: StateSnapshot, /) -> None:
         self.settle(state.values, state.interrupts)
 
-    def pay(
-        self,
-        ticket_id: str,
-        money: Money,
-        order_id: str | None,
-        customer: str | None,
-        actor: str,
-        reason: str,
-        objection: Callable[[Order | None, Balance | None], Any],
-    ) -> Any:
-        """Pay, or return the `objection` to paying on the order and balance as they are now.
+    def pay(self, state: dict[str, Any]) -> dict[str, Any]:
+        """Apply the rules again, pay if they allow it, and return the update to the graph's state.
 
-        The balance is None on a desk that has no orders at all. This plays the part of a payment
-        provider: a key that it has seen before pays nothing.
+        The ledger plays the part of a payment provider: a key that it has seen pays nothing.
         """
-        key, payment = f"refund:{ticket_id}", _payment.get({})
-        lock = """INSERT INTO desk_customers VALUES (?)
-            ON CONFLICT (customer) DO UPDATE SET customer = excluded.customer"""
+        ticket_id, money, verdict = state["ticket_id"], money_in(state), state.get("verdict", {})
+        actor, payment = verdict.get("reviewer", "desk"), _payment.get({})
+        reason = Why.APPROVED(name=actor) if verdict else state["reason"]
         insert = """INSERT INTO desk_refunds (ticket_id, amount, currency, key, at, order_id)
             VALUES (?, ?, ?, ?, ?, ?)"""
         with self.db.transaction() as sql:
-            if customer:  # so that one customer's refunds are paid one after another
-                sql(lock, customer)
-            if _is_paid(sql, ticket_id):
-                return None
-            order = find_order(sql, order_id, "", customer) if order_id else None
-            balance = balance_of(sql, customer, money.currency) if has_orders(sql) else None
-            if found := objection(order, balance):
-                return found
+            order_id, ruling = _lock_and_rule(sql, state)
+            if paid := _paid_on(sql, ticket_id):  # before a crash, whatever the rules say now
+                return {"status": "refunded", "reason": reason, "order": paid[0]}
+            if ruling.route == "escalate":  # only a signed-in customer may see an order's figures
+                why = ruling.why if "customer" in state else Why.NOT_COVERED()
+                return {"status": "escalated", "reason": why}
+            if not verdict and not (ruling.route == "confirm" and state.get("agreed")):
+                return {"route": "ask", "reason": ruling.why}
+            key = _KEY.format(ticket_id)
             sql(insert, ticket_id, str(money.amount), money.currency, key, now(), order_id)
             _audit(sql, ticket_id, actor, "refunded", f"{money}: {reason}")
-            payment.update(ticket_id=ticket_id, is_made=None)
+            payment.update(ticket_id=ticket_id, is_made=None)  # unknown until the commit returns
         payment["is_made"] = True
-        return None
+        return {"status": "refunded", "reason": reason, "order": order_id}
 
     @contextmanager
     def explain_failures(self) -> Iterator[None]:
@@ -117,7 +111,7 @@ class DeskStore:
         except DatabaseError as error:
             if payment["is_made"] is None:  # the commit itself failed, so ask the ledger
                 with suppress(DatabaseError):
-                    payment["is_made"] = _is_paid(self.db.run, payment["ticket_id"])
+                    payment["is_made"] = bool(_paid_on(self.db.run, payment["ticket_id"]))
             outcome = {
                 False: _(
                     "No money moved. When the database is back, call recover() and try again."
@@ -153,8 +147,28 @@ class DeskStore:
             _audit(sql, ticket.ticket_id, "desk", "recovered", ticket.status)
 
 
-def _is_paid(sql: Sql, ticket_id: str) -> bool:
-    return bool(sql("SELECT 1 FROM desk_refunds WHERE key = ?", f"refund:{ticket_id}"))
+def _lock_and_rule(sql: Sql, state: dict[str, Any]) -> tuple[str | None, Ruling]:
+    """The order's id and the ruling, which hold until the transaction ends."""
+    money, customer = money_in(state), state.get("customer")
+    order_id = state.get("verdict", {}).get("order") or state.get("order")
+    lock = """INSERT INTO desk_customers VALUES (?)
+        ON CONFLICT (customer) DO UPDATE SET customer = excluded.customer"""
+    try:
+        if order := find_order(sql, order_id, state["text"], customer):
+            order_id, customer = order.order_id, order.customer
+        if customer:  # so that one customer's refunds are paid one after another
+            sql(lock, customer)
+            order = find_order(sql, order_id, "", customer)  # with those paid while we waited
+    except Unclear as unclear:
+        return order_id, Ruling("escalate", str(unclear))
+    balance = balance_of(sql, customer, money.currency) if has_orders(sql) else None
+    return order_id, apply_limits(money, order, balance, state["limits"])
+
+
+def _paid_on(sql: Sql, ticket_id: str) -> list[str | None]:
+    """The order of the ticket's refund, in a list that is empty if nothing was paid."""
+    rows = sql("SELECT order_id FROM desk_refunds WHERE key = ?", _KEY.format(ticket_id))
+    return [order_id for (order_id,) in rows]
 
 
 def _audit(sql: Sql, ticket_id: str, actor: str, action: str, reason: str) -> None:
