@@ -71,35 +71,25 @@ def _payable(desk: Desk, ticket: Ticket) -> list[str]:
     return lines
 
 
-def tickets_table(tickets: Sequence[tuple[Ticket, Order | None]]) -> Markup:
-    """Tickets, each with its order."""
-    rows = (
-        (_name(t.ticket_id), t.money or "", code(t.text), _order(t, order), t.reply or t.reason)
-        for t, order in tickets
-    )
-    whose = f"{_('Order')} · {_('Customer')}"
-    return table([_("Ticket"), _("Refund"), _("Text"), whose, _("Why")], rows)
-
-
-def records_table(records: Sequence[Order | Refund | AuditEntry]) -> Markup:
+def records_table(desk: Desk, records: Sequence[Ticket | Order | Refund | AuditEntry]) -> Markup:
     """Records of one kind."""
-    cells = [_cells(record) for record in records]
+    cells = [_cells(desk, record) for record in records]
     return table(cells[0], (row.values() for row in cells))
 
 
-def _cells(row: Order | Refund | AuditEntry) -> dict[str, object]:
+def _cells(desk: Desk, row: Ticket | Order | Refund | AuditEntry) -> dict[str, object]:
+    if isinstance(row, Ticket):
+        start = {_("Ticket"): _name(row.ticket_id), _("Refund"): row.money or ""}
+        whose = {f"{_('Order')} · {_('Customer')}": _order(row, desk.order_of(row))}
+        return {**start, _("Text"): code(row.text), **whose, _("Why"): row.reply or row.reason}
     if isinstance(row, Order):
         names = {_("Order"): _name(row.order_id), _("Customer"): _name(row.customer)}
         return {**names, _("Refunds"): _wrapped(row.history)}
     start = {_("Time (UTC)"): to_the_second(row.at), _("Ticket"): _name(row.ticket_id)}
     if isinstance(row, Refund):
         return {**start, _("Order"): _name(row.order or ""), _("Refund"): row.money}
-    return {
-        **start,
-        _("Who"): _name(row.who),
-        _("Action"): _(row.action),
-        _("Why"): code(row.reason),
-    }
+    who = {_("Who"): _name(row.who), _("Action"): _(row.action)}
+    return {**start, **who, _("Why"): code(row.reason)}
 
 
 def _order(ticket: Ticket, order: Order | None) -> Markup:

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from helpers.approvals import AlreadyDecided, NotWaiting
 from helpers.desk import Desk, Ticket
 from helpers.language import N_, _
-from helpers.views.desk_tables import decided_ticket, records_table, tickets_table, waiting_ticket
+from helpers.views.desk_tables import decided_ticket, records_table, waiting_ticket
 from helpers.views.markup import control, html, join, note
 from helpers.views.panel import error_note
 
@@ -121,13 +121,12 @@ class InboxPage:
         if not self._listed:
             blocks["list"] = note(_("Nothing to show."))
         elif self._section in _RECORDS:
-            blocks["list"] = records_table(self._listed)
+            blocks["list"] = records_table(self._desk, self._listed)
         elif self._section == "waiting":
             for ticket_id in self._listed:
                 blocks |= self._row(self._desk.ticket(ticket_id))
         else:
-            tickets = map(self._desk.ticket, self._listed)
-            blocks["list"] = tickets_table([(t, self._desk.order_of(t)) for t in tickets])
+            blocks["list"] = records_table(self._desk, [*map(self._desk.ticket, self._listed)])
         paging = [
             _button(_("Previous"), "previous", is_enabled=len(self._starts) > 1),
             _button(_("Next"), "next", is_enabled=self._has_next),
