@@ -40,6 +40,10 @@ def form(desk, ticket_id, amount, order="A-1001"):
     return desk.request_refund(ticket_id, customer=ME, order=order, amount=amount)
 
 
+def approve(desk, ticket_id, **options):
+    return desk.decide(ticket_id, **{"approved": True, "reviewer": "day", **options})
+
+
 @pytest.fixture
 def shop():
     with Desk(":memory:") as desk:
@@ -82,13 +86,10 @@ def test_only_the_customer_answers_a_confirmation_and_only_once(shop):
 
 def test_a_large_refund_cannot_be_split(shop):
     assert [ask(shop, n, 49.99).status for n in "ab"] == ["confirming"] * 2
-    assert [shop.confirm(n, customer=ME, agreed=True).status for n in "ab"] == [
-        "refunded",
-        "waiting",
-    ]
+    confirmed = [shop.confirm(n, customer=ME, agreed=True).status for n in "ab"]
+    assert confirmed == ["refunded", "waiting"]
     assert [form(shop, "c", 1).status, form(shop, "d", 150).status] == ["waiting"] * 2
-    decided = [shop.decide(n, approved=True, reviewer="day").status for n in "bcd"]
-    assert decided == ["refunded", "refunded", "escalated"]
+    assert [approve(shop, n).status for n in "bcd"] == ["refunded", "refunded", "escalated"]
     assert shop.order("A-1001").refunded == Decimal("100.98")
 
 
@@ -120,10 +121,6 @@ def test_an_order_that_is_added_later_still_bounds_its_tickets(shop):
     shop.decide("a", approved=True, reviewer="day")
     assert shop.add_order("N-1", customer=ME, total=40).left == 10
     assert shop.decide("b", approved=True, reviewer="day").status == "escalated"
-
-
-def approve(desk, ticket_id, **options):
-    return desk.decide(ticket_id, approved=True, reviewer="day", **options)
 
 
 @pytest.mark.parametrize(
@@ -303,16 +300,18 @@ def test_a_bad_decision_changes_nothing(desk):
     desk.submit("T", LAMP)
     desk.submit("big", "Refund $900.")
     before = desk.audit()
-    for error, words, ticket_id, approved, reviewer in [
-        (NotWaiting, "no ticket", "typo", True, "day"),
-        (NotWaiting, "it is escalated", "big", True, "day"),
-        (InvalidAnswer, "True or False", "T", "no", "day"),
-        (TicketError, "name is empty", "T", True, " "),
+    for error, words, ticket_id, options in [
+        (NotWaiting, "no ticket", "typo", {}),
+        (NotWaiting, "it is escalated", "big", {}),
+        (InvalidAnswer, "True or False", "T", {"approved": "no"}),
+        (InvalidAnswer, "True or False", "T", {"approved": 1}),
+        (TicketError, "name is empty", "T", {"reviewer": " "}),
+        (TicketError, "name must be a string", "T", {"reviewer": 7}),
     ]:
         with pytest.raises(error, match=words):
-            desk.decide(ticket_id, approved=approved, reviewer=reviewer)
+            approve(desk, ticket_id, **options)
     assert desk.audit() == before
-    assert desk.decide("T", approved=False, reviewer="day").status == "rejected"
+    assert approve(desk, "T", approved=False, note=None).status == "rejected"
     assert desk.refunds() == []
 
 
@@ -335,13 +334,9 @@ def test_a_ticket_resumed_directly_is_not_paid_again_or_left_waiting(desk):
     assert (desk.ticket("T").status, len(desk.refunds())) == ("refunded", 1)
 
 
-def test_mistakes_are_named(desk):
-    desk.submit("T", LAMP)
+def test_an_unknown_status_is_refused_with_the_choices(shop):
     with pytest.raises(TicketError, match="Choose from: .*waiting"):
-        desk.count("pending")
-    with pytest.raises(TicketError, match="name must be a string"):
-        desk.decide("T", approved=True, reviewer=7)
-    assert desk.decide("T", approved=True, reviewer="day", note=None).status == "refunded"
+        shop.count("pending")
 
 
 def test_submitting_again(desk):

@@ -1,6 +1,7 @@
 """The desk under races, kills, slow tickets and a database that fails."""
 
 import os
+import shlex
 import shutil
 import socket
 import sqlite3
@@ -46,8 +47,7 @@ def test_kills(db):
     assert cut_short > 0
 
 
-@pytest.mark.parametrize("step", ["accept", "pay", "settle"])
-def test_an_interruption_after_any_step_is_recovered(desk, monkeypatch, step):
+def interrupt_at(patch, step):
     original = getattr(DeskStore, step)
 
     def cut_short(*args):
@@ -55,11 +55,27 @@ def test_an_interruption_after_any_step_is_recovered(desk, monkeypatch, step):
             original(*args)
         raise KeyboardInterrupt
 
+    patch.setattr(DeskStore, step, cut_short)
+
+
+@pytest.mark.parametrize("step", ["accept", "pay", "settle"])
+def test_an_interruption_after_any_step_is_recovered(desk, monkeypatch, step):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(DeskStore, step, cut_short)
+        interrupt_at(patch, step)
         form(desk, "T")
     assert [ticket.status for ticket in desk.recover()] == ["refunded"]
     assert (desk.recover(), len(desk.refunds())) == ([], 1)
+
+
+@pytest.mark.parametrize("late_orders", [["X-1"], ["X-1", "Y-2"]])
+def test_recovery_follows_the_ledger_whatever_orders_came_since(desk, monkeypatch, late_orders):
+    desk.submit("T", "Refund $20 on X-1 or Y-2.", customer="c")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        interrupt_at(patch, "pay")
+        desk.decide("T", approved=True, reviewer="day")
+    for order in late_orders:
+        desk.add_order(order, customer="c", total=50)
+    assert [(ticket.status, ticket.order) for ticket in desk.recover()] == [("refunded", None)]
 
 
 @contextmanager
@@ -149,12 +165,6 @@ class Failing:
         self._connection.commit()
 
 
-def free_port():
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        return unused.getsockname()[1]
-
-
 @pytest.fixture(scope="module")
 def own_server():
     """A PostgreSQL that may be stopped, set up with the role and the password of compose.yml."""
@@ -164,46 +174,25 @@ def own_server():
 
     compose = yaml.safe_load((Path(__file__).parents[1] / "compose.yml").read_text("utf-8"))
     user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
-    folder, port = tempfile.mkdtemp(), str(free_port())
+    folder = tempfile.mkdtemp()
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        port = unused.getsockname()[1]
 
-    def run(program, *arguments, **options):
+    def run(line, **options):
+        program, *arguments = shlex.split(line)
         command = [POSTGRES_BIN / program, *arguments]
-        subprocess.run(
-            command, check=True, stdout=subprocess.DEVNULL, cwd=folder, user=user, **options
-        )
+        subprocess.check_output(command, cwd=folder, user=user, **options)
 
     def control(action):
-        options = f"-p {port} -h 127.0.0.1 -k {folder} -F"
-        run("pg_ctl", "-D", "data", "-l", "log", "-m", "fast", "-o", options, action)
+        run(f"pg_ctl -D data -l log -m fast -o '-p {port} -h 127.0.0.1 -k {folder} -F' {action}")
 
     shutil.chown(folder, user or os.geteuid())
-    run(
-        "initdb",
-        "data",
-        "-NU",
-        "postgres",
-        "-E",
-        "UTF8",
-        "--auth-local=trust",
-        "--auth-host=scram-sha-256",
-    )
+    run("initdb data -NU postgres -E UTF8 --auth-local=trust --auth-host=scram-sha-256")
     control("start")
     try:
         script = compose["configs"]["course_role"]["content"].encode()
         env = {"POSTGRES_PASSWORD": "hunter2"}
-        run(
-            "psql",
-            "-h",
-            folder,
-            "-p",
-            port,
-            "-U",
-            "postgres",
-            "-v",
-            "ON_ERROR_STOP=1",
-            input=script,
-            env=env,
-        )
+        run(f"psql -h {folder} -p {port} -U postgres -v ON_ERROR_STOP=1", input=script, env=env)
         yield f"postgresql://course:hunter2@127.0.0.1:{port}/course", control
     finally:
         control("stop")

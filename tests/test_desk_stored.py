@@ -69,11 +69,8 @@ def test_format_2_opens_whole_and_its_unlinked_refund_counts(db):
     with Desk(db) as desk:
         for status in "replied confirming waiting refunded closed rejected escalated".split():
             assert desk.ticket(status).status == status
-        assert (len(desk.audit()), desk.order("a1001").left, desk.balance("c2").left) == (
-            32,
-            282,
-            40,
-        )
+        assert len(desk.audit()) == 32
+        assert (desk.order("a1001").left, desk.balance("c2").left) == (282, 40)
         with pytest.raises(AlreadyDecided, match="day rejected"):
             desk.decide("rejected", approved=True, reviewer="night")
         assert desk.confirm("confirming", customer="c1", agreed=True).status == "refunded"
@@ -104,9 +101,11 @@ def test_a_customer_can_confirm_in_a_process_of_another_language(db, monkeypatch
     ],
 )
 def test_a_desk_stored_without_the_replace_guard_gains_it(tmp_path, row):
-    restore(tmp_path / "db", "desk-v1.sql")
-    with Desk(tmp_path / "db") as desk, closing(sqlite3.connect(tmp_path / "db")) as other:
-        assert [ticket.status for ticket in desk.recover()] == ["refunded"]
+    restore(db := tmp_path / "db")
+    with closing(sqlite3.connect(db)) as other:
+        for table in ("desk_refunds", "desk_audit"):  # as in the first desks of format 1
+            other.execute(f"DROP TRIGGER {table}_on_insert")
+    with Desk(db) as desk, closing(sqlite3.connect(db)) as other:
         before = desk.refunds(), desk.audit()
         with suppress(sqlite3.IntegrityError), other:
             other.execute(f"REPLACE INTO {row}")

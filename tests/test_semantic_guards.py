@@ -59,6 +59,7 @@ NEAR_MISSES = [
     ("회원도 주문할 수 있나요?", "비회원도 주문할 수 있나요?", ""),
     ("대구에서 광주로 보낼 수 있나요?", "광주에서 대구로 보낼 수 있나요?", "direction"),
     ("포인트를 현금으로 바꿔 주세요", "현금을 포인트로 바꿔 주세요", "direction"),
+    ("사과보다 배가 비싼가요?", "배보다 사과는 비싼가요?", "direction"),
     ("알림을 켜고 싶어요", "알림을 끄고 싶어요", "words differ"),
     ("배송비는 얼마인가요?", "해외 배송비는 얼마인가요?", "only one"),
     ("주문이 언제 취소됐나요?", "주문이 왜 취소됐나요?", "different things"),
@@ -136,6 +137,7 @@ NEAR_MISSES = [
     # The case of an identifier
     ("Is x9Q my code?", "Is X9q my code?", "identifiers"),
     ("What is myVar?", "What is myvar?", "only one"),
+    ("What is myVar?", "What is MyVAR?", "identifiers"),
     ("Is code Save valid?", "Is code save valid?", "only one"),
     ("Is it 5 MB?", "Is it 5 Mb?", "only one"),
     ("What does ls -R do?", "What does ls -r do?", "only one"),

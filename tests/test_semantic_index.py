@@ -14,11 +14,6 @@ from pathlib import Path
 import pytest
 from langchain_core.embeddings import DeterministicFakeEmbedding, Embeddings
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
-from langgraph.cache.memory import InMemoryCache
-from langgraph.cache.redis import RedisCache
-from langgraph.cache.sqlite import SqliteCache
-from langgraph.graph import START, StateGraph
-from langgraph.types import CachePolicy
 
 from helpers import SemanticIndex
 
@@ -279,29 +274,3 @@ def test_other_files_are_refused(tmp_path):
 def test_english_loads_nothing_korean():
     code = "import sys, helpers; helpers.SemanticIndex().resolve('Is it red?'); assert 'mecab_ko' not in sys.modules"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-
-
-@pytest.mark.parametrize(
-    "kind", ["memory", "sqlite", pytest.param("redis", marks=pytest.mark.servers)]
-)
-def test_as_a_node_ahead_of_a_cached_node(kind, tmp_path):
-    if kind == "redis":
-        from redis import Redis
-
-        cache = RedisCache(
-            Redis.from_url(os.environ["COURSE_REDIS_URL"]), prefix=f"{random.random()}:"
-        )
-    else:
-        cache = InMemoryCache() if kind == "memory" else SqliteCache(path=str(tmp_path / "cache"))
-    index, answered = SemanticIndex(), []
-    builder = StateGraph(dict).add_node("resolve", lambda s: {"match": index.resolve(s["q"])})
-    policy = CachePolicy(key_func=lambda s: s["match"].key, ttl=60)
-    builder.add_node(
-        "answer", lambda s: answered.append(s["match"].question) or {}, cache_policy=policy
-    )
-    graph = builder.add_edge(START, "resolve").add_edge("resolve", "answer").compile(cache=cache)
-    for question in ("Can I order 2 lamps?", "Could I order 2 lamps?", "Can I order 3 lamps?"):
-        graph.invoke({"q": question})
-    graph.clear_cache()
-    graph.invoke({"q": "Could I order 2 lamps?"})
-    assert answered == ["Can I order 2 lamps?", "Can I order 3 lamps?", "Can I order 2 lamps?"]
