@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from helpers.course.lessons import notebooks, subfolder
+from helpers.files import write_whole
 from helpers.language import _, language
 from helpers.shipped import DOCS, NOTEBOOKS
 
@@ -88,11 +88,11 @@ def copy(folder: Path) -> list[Path]:
     last_given = {folder / name: given.sources for name, given in record.items()}
     for name, content in shipped_files(language()).items():
         if path := _place_for(folder / name, content, handed_out, last_given):
-            _write_whole(path, content)
+            write_whole(path, content)
             written.append(path)
             record[path.relative_to(folder).as_posix()] = checksums(content)
     if written:
-        _write_whole(folder / RECORD, json.dumps(record, indent=1).encode())
+        write_whole(folder / RECORD, json.dumps(record, indent=1).encode())
     copied = sum(path.suffix == ".ipynb" for path in written)
     message = _("{folder}: {copied} lessons copied, {kept} already there and left as they are.")
     target, kept = folder / subfolder(language()), len(notebooks(language())) - copied
@@ -125,7 +125,7 @@ def _place_for(
             # Its outputs may have cost money, and half a file may hold half an answer.
             earlier = _names(copy.parent / "earlier" / copy.name, "old")
             kept = next(name for name in earlier if not name.exists())
-            _write_whole(kept, existing)
+            write_whole(kept, existing)
             print(_("Your copy of {name} is kept as {kept}.").format(name=path.name, kept=kept))
             break
     if path != copy:
@@ -141,17 +141,3 @@ def _names(path: Path, word: str) -> Iterator[Path]:
     yield path
     for number in count(1):
         yield path.with_suffix(f".{word}{number if number > 1 else ''}{path.suffix}")
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    """A full disk or a power cut leaves the file as it was."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
