@@ -2,16 +2,14 @@
 
 import io
 import json
-import os
-import tempfile
 import zipfile
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import NonNegativeInt, TypeAdapter
 
+from helpers.files import write_whole
 from helpers.language import _
 from helpers.language.spelling import normalise
 from helpers.semantic.learning import GuessHistory
@@ -24,8 +22,7 @@ _SAVED = TypeAdapter(tuple[list[_Row], list[tuple[str, bool, GuessHistory]], lis
 _HISTORY = TypeAdapter(GuessHistory)
 
 
-@dataclass
-class Contents:
+class Contents(NamedTuple):
     """All that an index keeps."""
 
     entries: list[Entry]
@@ -34,7 +31,7 @@ class Contents:
 
 
 def write(path: Path, embedder: str, contents: Contents) -> None:
-    """Written next to the target and renamed, so a crash leaves the old file whole."""
+    """Replace the file in one step, so that a crash leaves the old one whole."""
     header = {
         "version": FORMAT_VERSION,
         "embedder": embedder,
@@ -48,14 +45,10 @@ def write(path: Path, embedder: str, contents: Contents) -> None:
         ],
         "retired": contents.retired,
     }
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        with open(Path(folder, "index"), "wb") as file:
-            with zipfile.ZipFile(file, "w") as archive:
-                archive.writestr("index.json", json.dumps(header))
-                archive.writestr("vectors.f16", b"".join(e.vector for e in contents.entries))
-            file.flush()
-            os.fsync(file)
-        os.replace(file.name, path)
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("index.json", json.dumps(header))
+        archive.writestr("vectors.f16", b"".join(e.vector for e in contents.entries))
+    write_whole(path, content.getvalue())
 
 
 def read(path: Path, embedder: str) -> Contents:
