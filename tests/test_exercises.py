@@ -4,11 +4,14 @@ import subprocess
 import sys
 
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers import check, hint, progress, solution, work_file
 from helpers.course.exercises import exercises_in
 from helpers.course.lessons import lessons
+from scripts.execution import execute
 from tests.attempts import expand
+from tests.lessons import LESSONS, read, text_of
 
 
 def tidy(state):
@@ -80,20 +83,59 @@ def test_the_checks_own_error_is_not_blamed_on_the_learner():
 AFTER_A_RENAME = """
 import langchain.agents, langgraph.graph, langgraph.prebuilt, langgraph._internal._constants as names
 del names.CONFIG_KEY_STREAM, names.CONFIG_KEY_RUNTIME
+import pytest
+with pytest.raises(ImportError):
+    import helpers.graphs.internals
 from helpers import check, hint
-from helpers.course.lessons import lessons
-for lesson in lessons():
-    assert all("hint" in hint(id).heading for id in lesson.starters)
-from langgraph.graph import START, StateGraph
-builder = StateGraph(dict).add_node("subtotal", lambda s: {**s, "subtotal": sum(s["prices"])})
-builder.add_node("total", lambda s: {**s, "total": max(0, s["subtotal"] - s["coupon"])})
-assert check("1.4", builder.add_edge(START, "subtotal").add_edge("subtotal", "total").compile())
+from helpers.course.lessons import exercise_ids, lessons, sections
+for id in exercise_ids():
+    assert "hint" in hint(id).heading and "not yet" in check(id, 42).heading
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import interrupt
+from typing import TypedDict
+Refund = TypedDict("Refund", {"amount": int, "approved": bool})
+solution = dict(sections(lessons()[6].folder / "solutions.py"))["6.3"]
+exec(solution)
+assert check("6.3", two_keys).passed
+exec(solution.replace("> 200", ">= 200"))
+assert "over 200" in check("6.3", two_keys).paragraphs[0]
 """
 
 
 def test_check_and_hint_survive_the_renaming_of_private_constants_in_langgraph():
     done = subprocess.run([sys.executable, "-c", AFTER_A_RENAME], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-500:] + done.stderr
+
+
+IMPORTS, SHOP = [cell.source for cell in read(LESSONS[9]).cells if cell.cell_type == "code"][:2]
+TIDY, QUOTE = lessons()[1].starters["1.1"], lessons()[9].starters["9.1"]
+CELLS = [  # run in this order, each with a piece of what it must show
+    (IMPORTS, ""),
+    (TIDY, "not started"),
+    (f'hint("1.1")  # a comment\n{TIDY}\nprint(tidy({{"question": ""}}))', "not started"),
+    ('check("1.1", tidy)', "not started"),
+    (TIDY.replace("tidy", "mine"), "update is empty"),
+    ('check("1.1", lambda state: {})', "update is empty"),
+    ('check("1.1", tidy)', "not started"),
+    ("def tidy(state):\n    return dict()", ""),
+    ('check("1.1", tidy)', "update is empty"),
+    (TIDY, "not started"),
+    ('from copy import copy as tidy\ncheck("1.1", tidy)', "whole state"),
+    (SHOP, ""),
+    (QUOTE, "not started"),
+    ('builder.add_node("more", quote)\ncheck("9.1", case1)', "changed after `compile()`"),
+    (SHOP.replace("shipping", "shiping"), ""),
+    (QUOTE, "wrote `shiping`"),
+    (SHOP, ""),
+    (QUOTE, "not started"),
+]
+
+
+def test_only_the_code_that_the_lesson_wrote_is_not_started():
+    notebook = execute(new_notebook(cells=[new_code_cell(source) for source, _words in CELLS]))
+    for cell, (source, words) in zip(notebook.cells, CELLS, strict=True):
+        assert words in text_of(cell), source
 
 
 def test_an_attempt_is_expanded_from_its_edits_in_order():

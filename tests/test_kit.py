@@ -146,6 +146,15 @@ def test_a_failure_shows_its_case_and_both_values():
     assert verdict(check, lambda count: count / 0).rows[0] == ("Given", "{'count': 3}")
 
 
+def test_a_failure_with_no_named_case_shows_the_input_and_resume_values_of_the_last_run():
+    def check(graph):
+        kit.Run(graph, {"count": 1}).resume("yes")
+        kit.Run(graph, {"count": 2}).resume("no").require_interrupted()
+
+    graph = one(lambda state: {"text": interrupt("?")}, checkpointer=InMemorySaver())
+    assert verdict(check, graph).rows == [("Given", "{'count': 2}"), ("Resume value", "'no'")]
+
+
 def test_a_difference_without_a_diagnosis_does_not_pass():
     assert "not what the task asks" in verdict(lambda _: [] if kit.differs(1, 2) else []).diagnosis
 

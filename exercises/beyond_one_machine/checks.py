@@ -2,15 +2,12 @@
 
 import re
 import sqlite3
-from contextlib import suppress
 from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
 
-from helpers.language import N_, _
-
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 TABLE = """PRAGMA journal_mode = WAL;
     CREATE TABLE orders (order_id TEXT PRIMARY KEY, total INTEGER, refunded INTEGER);
@@ -18,33 +15,21 @@ TABLE = """PRAGMA journal_mode = WAL;
 LONGEST_TTL = 600
 
 
-def reserved(reserve: Any, order_id: str, amount: float, other_amount: float = 0) -> Any:
+def reserved(reserve: Any, order_id: str, amount: float, rivals_amount: float = 0) -> Any:
     """What `reserve` returns, what it adds, and what another worker adds just before it writes."""
-    other_added: list[float] = []
-    statements: list[str] = []  # as SQLite ran them, with each `?` filled in
-
-    def add_just_before_the_write(statement: str) -> None:
-        statements.append(statement)
-        if not other_added and not statement.lstrip().lower().startswith(("select", "begin")):
-            other_added.append(0)
-            with suppress(sqlite3.OperationalError):  # the answer holds a lock, which is correct
-                add = "UPDATE orders SET refunded = refunded + ? WHERE order_id = 'B-7'"
-                other.execute(add, [other_amount])
-                other_added.append(other_amount)
-
-    row = {"order_id": "B-7", "total": kit.money(100), "refunded": (before := kit.money(30))}
+    row = {"order_id": "B-7", "total": kit.money(100), "refunded": kit.money(30)}
     case = {_("the row"): row, "order_id": order_id, "amount": amount}
-    given(case | {_("another worker adds"): other_amount} if other_amount else case)
-    with kit.two_connections(TABLE.format(**row)) as (db, other):
-        db.set_trace_callback(add_just_before_the_write)
-        returned = kit.require_function(reserve)(db, order_id, amount)
-        db.set_trace_callback(None)
-        refunded = dict(db.execute("SELECT order_id, refunded FROM orders"))
-    for statement in statements:
+    given(case | {_("another worker adds"): rivals_amount} if rivals_amount else case)
+    rivals_write = f"UPDATE orders SET refunded = refunded + {rivals_amount} WHERE order_id = 'B-7'"
+    with kit.database_race(TABLE.format(**row), rivals_write) as race:
+        returned = kit.require_function(reserve)(race.db, order_id, amount)
+        refunded = dict(race.db.execute("SELECT order_id, refunded FROM orders"))
+    for statement in race.writes:
         if re.search(rf"order_id\s*=+\s*{amount}\b", statement):
             fail(_("The amount is used as the order's id. Reorder the values."), yours=statement)
     fail_if(refunded["B-8"], _("Another order changed too. Keep `order_id` in the `WHERE`."))
-    return returned, refunded["B-7"] - before - sum(other_added), sum(other_added)
+    rival_added = rivals_amount if race.has_rival_written else 0
+    return returned, refunded["B-7"] - row["refunded"] - rival_added, rival_added
 
 
 @exercise(
@@ -69,8 +54,8 @@ def reserve(answer: Any) -> None:
         returned, added, _other_added = reserved(answer, order_id, amount)
         if differs((returned, added), (fits, amount * fits), label):
             fail_if(added == amount * fits, _("The table is correct. Return whether it changed."))
-            is_replaced = added == amount - kit.money(30)
-            fail_if(is_replaced, _("`refunded` was replaced. Write `refunded = refunded + ?`."))
+            if added == amount - kit.money(30):
+                fail(_("`refunded` was replaced. Write `refunded = refunded + ?`."))
             fail(rule)
     too_much = _("Another worker wrote first, so the sum is too large. Test it in the `WHERE`.")
     lost = _("Another worker wrote first. Both amounts are allowed, so both must be added.")
@@ -79,7 +64,6 @@ def reserve(answer: Any) -> None:
         with kit.fail_on(sqlite3.OperationalError, too_much):  # it had read the row before
             returned, added, other_added = reserved(answer, "B-7", amount, other_amount)
         if other_added:  # otherwise the answer's lock made the other worker wait
-            not_started_if(returned and not fits)
             require_equal((returned, added), (fits, amount * fits), rule, label)
 
 
@@ -105,18 +89,13 @@ def build_worker(answer: Any) -> None:
         return prices[item]
 
     def submit(worker: Any, item: str, customer: str, if_wrong_price: str) -> kit.Run:
-        given(ticket := {"item": item, "customer": customer})
-        run = kit.Run(worker, ticket)
-        if run.hit and not run.interrupted:
-            fail(_("This ticket got an earlier decision. Never cache a node that interrupts."))
-        require(run.interrupted, _("The run must interrupt after it has the price."))
+        run = kit.Run(worker, {"item": item, "customer": customer}).require_interrupted()
         require_equal(run.payloads, [prices[item]], if_wrong_price)
         if run.state.get("customer", customer) != customer:
             fail(_("The cache returned another customer's name. Return only the price."))
         return run
 
     def resume(worker: Any, run: kit.Run, value: Any, price: float) -> None:
-        given({_("the resume value"): value})
         calls = len(looked_up)
         with kit.fail_on(KeyError, _("The other worker is missing a value. Keep it in the state.")):
             state = run.restart(worker).resume(value).state
@@ -139,9 +118,8 @@ def build_worker(answer: Any) -> None:
     second = submit(b, "kettle", "customer-8", payload)
     if differs(looked_up, ["kettle"], _("calls to price_of")):
         fail(_("A second customer caused a cache miss. Make the key from only the item."))
-    third = submit(
-        b, "rug", "customer-7", _("This is another item's price. Put the item in the key.")
-    )
+    other_item = _("This is another item's price. Put the item in the key.")
+    third = submit(b, "rug", "customer-7", other_item)
     cache.clear()
     prices["kettle"] = kit.money(70)
     resume(a, second, False, kettle)

@@ -1,18 +1,14 @@
-"""Bug clinic. An exercise is "not started" while the graph still has its original symptom."""
+"""Bug clinic."""
 
 from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.errors import InvalidUpdateError
-from langgraph.types import CachePolicy, Command
-
-from helpers.language import N_, _
+from langgraph.types import Command
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, money, not_started_if, require
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, money, require, require_equal
 
 WRONG_HIT = N_("A different question was a cache hit. The cache key must contain the whole text.")
-IGNORED = N_("The resume value is ignored.")
 
 
 @exercise(
@@ -23,10 +19,8 @@ IGNORED = N_("The resume value is ignored.")
 )
 def missing_update(answer: Any) -> None:
     for amount, fee in ((15, 4), (90, 0), (40, 4), (41, 0)):
-        given(order := {"amount": money(amount)})
-        state = kit.Run(kit.require_graph(answer), order).state
+        state = kit.Run(kit.require_graph(answer), {"amount": money(amount)}).state
         written = "`, `".join(sorted(set(state) - {"amount", "log"}))
-        not_started_if(not written)
         if differs(state.get("amount"), money(amount)):
             fail(_("Do not change `amount`. The fee belongs in the key `shipping`."))
         if differs(state.get("shipping"), money(fee)):
@@ -49,15 +43,14 @@ def repeated_entry(answer: Any) -> None:
     run = kit.Run(graph, order)
     if differs(log := run.state.get("log"), ["b", "a"]):
         if log == ["b", "a"] * 2:
-            not_started_if(True)
             fail(_("The update still contains the old log, so the reducer appends it again."))
         fail(_("`price` must not change the log."))
-    kit.require_equal(run.state["amount"], money(35), no_fee)
+    require_equal(run.state["amount"], money(35), no_fee)
     # A second input on the same thread acts as another node that adds to the log.
     given([order, later := {"amount": money(70), "log": ["a"]}])
     if differs(run.send(later).state["log"], ["b", "a", "a"]):
         fail(_("The log loses entries. Keep its reducer, and fix what `price` returns."))
-    kit.require_equal(run.state["amount"], money(74), no_fee)
+    require_equal(run.state["amount"], money(74), no_fee)
 
 
 @exercise(
@@ -70,12 +63,7 @@ def parallel_writes(answer: Any) -> None:
     lost = _("A note was lost. The reducer must keep every old entry and every new entry.")
 
     def notes_after(earlier: list[str]) -> list[str]:
-        given(notes=earlier)
-        try:
-            run = kit.Run(kit.require_graph(answer), {"notes": list(earlier)})
-        except InvalidUpdateError as error:
-            not_started_if("one value per step" in str(error))
-            raise
+        run = kit.Run(kit.require_graph(answer), {"notes": list(earlier)})
         require(any(len(step) > 1 for step in run.steps), _("The nodes must run in parallel."))
         if differs(count := len(run.state["notes"]), len(earlier) + 2, _("number of notes")):
             fail_if(count > len(earlier) + 2, _("A note is repeated. Return only the new note."))
@@ -84,7 +72,7 @@ def parallel_writes(answer: Any) -> None:
 
     own = notes_after([])  # in whichever language the cell has them
     for earlier in (["new"], own[:1]):
-        kit.require_equal(notes_after(earlier), sorted(earlier + own), lost)
+        require_equal(notes_after(earlier), sorted(earlier + own), lost)
 
 
 @exercise(
@@ -95,11 +83,9 @@ def parallel_writes(answer: Any) -> None:
 )
 def command_and_static_edge(answer: Any) -> None:
     for amount, times in ((7000, 0), (1001, 0), (20, 1), (1000, 1)):
-        given(order := {"amount": money(amount)})
-        log = kit.Run(kit.require_graph(answer), order).state.get("log", [])
+        log = kit.Run(kit.require_graph(answer), {"amount": money(amount)}).state.get("log", [])
         if differs(shipped := log.count("shipped"), times, _("times shipped")):
             if shipped > times and ("screen", "ship") in kit.static_edges(answer):
-                not_started_if(True)
                 fail(_("The static edge from `screen` to `ship` is still there. Remove it."))
             fail_if(times == 0, _("An order over 1,000 dollars is still shipped."))
             fail_if(shipped, _("An order within the limit must be shipped exactly once."))
@@ -120,10 +106,9 @@ def default_cache_key(answer: Any) -> None:
     long = "a question whose opening is the same every time, " * 3 + "{}, and so is its ending"
     run = kit.Run(kit.require_cache(answer), {"text": long.format("rugs for cats")})
     for topic in ("rugs for cats", "rugs for dogs", "cats for rugs", "rugs for cats"):
-        given(text := long.format(topic))
+        text = long.format(topic)
         if differs(run.send({"text": text}).hit, topic == "rugs for cats", _("cache hit")):
             fail_if(run.hit, _(WRONG_HIT))
-            not_started_if(any(policy.key_func is CachePolicy().key_func for policy in policies))
             kit.require_no_findings(answer, "default-key")
             fail(_("A repeated question is still a miss. Use only the text as the cache key."))
         require(text in str(run.state.get("reply")), _("`reply` must contain the latest question."))
@@ -139,11 +124,9 @@ def default_cache_key(answer: Any) -> None:
 )
 def cached_route(answer: Any) -> None:
     def claim(amount: float, otherwise: str) -> kit.Run:
-        given(amount=money(amount))
         run = kit.Run(answer, {"text": "torn", "amount": money(amount)})
         got = [entry for entry in run.state.get("log", []) if entry in ("paid", "held")]
         if differs(got, ["held" if amount >= 50 else "paid"]):
-            not_started_if(run.hit and amount == 3 and got == ["held"])
             fail_if(len(got) > 1, _("The claim took two routes. Remove the extra edge."))
             require(got, _("The claim reached neither `pay` nor `person`. Is an edge missing?"))
             fail(otherwise)
@@ -156,7 +139,6 @@ def cached_route(answer: Any) -> None:
         run = claim(amount, _("A cache hit reused an earlier route. Route from a later node."))
         if not (run.hit and "read" in run.nodes and run.state.get("reply")):
             fail(_("`read` must be a cache hit when only the amount differs. Use `by_text`."))
-    given(text="worn")
     fail_if(kit.Run(answer, {"text": "worn", "amount": money(3)}).hit, _(WRONG_HIT))
 
 
@@ -164,16 +146,9 @@ def require_own_approvals(graph: Any) -> kit.Rows:
     """All claims have one text, and some have one amount, so a reused decision is detected."""
     kit.require_checkpointer(kit.require_graph(graph))
     for dollars, decision in ((300, True), (7000, False), (300, False), (300, True), (12, False)):
-        given(amount=(amount := money(dollars)), resume=decision)
-        run = kit.Run(graph, {"text": "dented", "amount": amount})
-        if not run.interrupted:
-            not_started_if(run.state.get("approved"))
-            fail_if(run.hit, _("Another thread's decision was reused. Do not cache this node."))
-            kit.require_no_findings(graph, "swallowed-pause")
-            fail(_("This refund did not interrupt. A reviewer must decide every refund."))
-        run.require_shown(amount)
-        kit.require_equal(run.resume(decision).state.get("approved"), decision, _(IGNORED))
-    given()
+        run = kit.Run(graph, {"text": "dented", "amount": money(dollars)})
+        run.require_interrupted(money(dollars)).resume(decision)
+        require_equal(run.state.get("approved"), decision, _("The resume value is ignored."))
     run = kit.Run(graph, {"text": "dented", "amount": money(300)}).resume_or_refuse("no")
     kit.fail_if_truthy_approves("no", run.state.get("approved") is True)
     warning = _("Warning"), _('The resume value `"no"` is truthy. Compare with `is True`.')
@@ -231,35 +206,36 @@ def caught_interrupt(answer: Any) -> kit.Rows:
     why=N_("A resume does not repeat a finished node, so each round sends one email."),
 )
 def interrupt_in_a_loop(answer: Any) -> None:
-    shared = _("It works for one customer, but a value outside the state is shared by all.")
-    ask_for_photos(answer, 1, False, _("Send exactly one email before each interrupt."))
-    ask_for_photos(answer, 2, False, shared)
-    ask_for_photos(answer, 1, True, _("It works until a restart. Only the state is restored."))
+    ask_for_photos(answer, customers=1, restarts=False)
+    for customers, restarts, diagnosis in (
+        (2, False, _("It works for one customer, but a value outside the state is shared by all.")),
+        (1, True, _("It works until a restart. Only the state is restored.")),
+    ):
+        try:
+            ask_for_photos(answer, customers, restarts)
+        except kit.Wrong as wrong:
+            raise kit.Wrong(diagnosis, wrong.rows) from None
 
 
-def ask_for_photos(build: Any, customers: int, restarts: bool, otherwise: str) -> None:
+def ask_for_photos(build: Any, customers: int, restarts: bool) -> None:
     emails: list[str] = []
     graph = kit.require_checkpointer(kit.require_built_graph(build, emails.append))
     runs = [kit.Run(graph, {"amount": money(9)}) for _customer in range(customers)]
-    is_alone = customers == 1 and not restarts
     replies = ["no", "no", "no photo", "?", "soon", "photo"]
     for asked, reply in enumerate(replies, start=1):
         given(so_far := replies[: asked - 1])
         if not all(run.interrupted for run in runs):
             kit.require_no_findings(graph, "swallowed-pause")
-            require(is_alone, otherwise)
             if so_far[-1:] == ["no photo"]:
                 fail(_('The graph stopped asking at `"no photo"`. Compare with `==`, not `in`.'))
             fail(_('The graph stopped asking before the resume value was `"photo"`.'))
         if differs(len(emails), asked * customers, _("emails sent")):
-            require(is_alone, otherwise)
-            not_started_if(len(emails) == 3 and asked == 2)
             require(emails, _("No email was sent before the interrupt."))
             if len(emails) < asked:
                 fail(_("The graph asks again with no new email. Route to the node that sends it."))
             if asked > 1:
                 fail(_("An email is sent twice. Send it from a node that does not interrupt."))
-            fail(otherwise)
+            fail(_("Send exactly one email before each interrupt."))
         for run in runs:
             if restarts:
                 run.restart(build(emails.append))
@@ -267,7 +243,6 @@ def ask_for_photos(build: Any, customers: int, restarts: bool, otherwise: str) -
     given(replies)
     fail_if(any(run.interrupted for run in runs), _("The graph still asks after the photo came."))
     if differs(len(emails), len(replies) * customers, _("emails sent")):
-        require(is_alone, otherwise)
         fail(_("An email is sent after the photo came. Send from a node that does not interrupt."))
 
 
@@ -304,15 +279,14 @@ def build_claims(answer: Any) -> None:
         paid.append((ticket, amount))
 
     graph = kit.require_cache(kit.require_checkpointer(kit.require_built_graph(answer, read, pay)))
-    if any(
-        getattr(each, "func", None) in (read, pay) for each in kit.node_runnables(graph).values()
-    ):
+    functions = [getattr(node, "func", None) for node in kit.node_runnables(graph).values()]
+    if read in functions or pay in functions:
         fail(_("`read` and `pay` are not nodes. Call them from nodes, with values from the state."))
     stale = _("An earlier claim on this thread left a value in the state that affects this claim.")
     one_thread = kit.Run(graph)
     for number, (text, dollars, decision, due) in enumerate(CLAIMS * 2):
-        claim = {"ticket": f"T-{number}", "text": text, "amount": (amount := money(dollars))}
-        given(claim if decision is None else claim | {"resume": decision})
+        ticket, amount = f"T-{number}", money(dollars)
+        claim = {"ticket": ticket, "text": text, "amount": amount}
         paid.clear()
         is_later = number >= len(CLAIMS)  # first each claim has its own thread, then all share one
         run = (one_thread if is_later else kit.Run(graph)).send(claim)
@@ -325,17 +299,14 @@ def build_claims(answer: Any) -> None:
             fail(_("A refund of 50 dollars or more must interrupt, and a smaller one must not."))
         if run.interrupted:
             kit.require_unpaid(paid)
-            run.require_shown(amount)
-            run.resume_or_refuse(decision)
-        if differs(paid, [(claim["ticket"], amount)] if due == "paid" else []):
+            run.require_interrupted(amount).resume_or_refuse(decision)
+        if differs(paid, [(ticket, amount)] if due == "paid" else []):
             says_paid = not paid and run.state.get("outcome") == "paid"
             if says_paid and run.nodes[-1] in kit.cache_policies(graph):
                 fail(_("The payment node was a cache hit, so `pay` never ran. Do not cache it."))
             fail_if(is_later, stale)
-            kit.fail_if_truthy_approves(decision, paid)
-            fail_if(due == "rejected", _(IGNORED))
             fail_if(due == "answered", _("This is a question, so it must not be paid."))
-            fail(_("Call `pay(ticket, amount)` exactly once for this refund."))
+            kit.require_paid_if_approved(paid, (ticket, amount), due == "paid" or decision)
         if differs(run.state.get("outcome"), due):
             fail(stale if is_later else _("The `outcome` is wrong."))
         if len(read_texts) != len(set(read_texts)):

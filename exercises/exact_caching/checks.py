@@ -3,10 +3,8 @@
 from itertools import permutations
 from typing import Any
 
-from helpers.language import N_, _
-
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 SAME_KEY = N_("Two different questions share a key.")
 JOINED = N_("The key joins the values with nothing between them. Use the `repr()` of a tuple.")
@@ -21,15 +19,13 @@ SEPARATOR = N_("A value can contain your separator too. Use the `repr()` of a tu
     why=N_("The policy says what to cache, and the cache says where. You need both."),
 )
 def stock(answer: Any) -> None:
-    if kit.cache_policies(kit.require_graph(answer)) and answer.cache is None:
-        fail_if(answer.checkpointer, _("A checkpointer never skips a node. Pass `cache=` instead."))
-        not_started_if(True)
-    given(questions := ["mug", "mug", "rug"])
-    runs = [kit.Run(kit.require_cache(answer), {"question": question}) for question in questions]
-    if differs([run.hit for run in runs], [False, True, False], _("cache hit")):
-        fail_if(runs[2].hit, _(SAME_KEY))
-        fail(_("The repeated question was a miss. The node needs its `cache_policy` too."))
-    for question, run in zip(questions, runs, strict=True):
+    if kit.require_graph(answer).checkpointer and answer.cache is None:
+        fail(_("A checkpointer never skips a node. Pass `cache=` instead."))
+    for question, is_repeat in (("mug", False), ("mug", True), ("rug", False)):
+        run = kit.Run(kit.require_cache(answer), {"question": question})
+        if differs(run.hit, is_repeat, _("cache hit")):
+            fail_if(run.hit, _(SAME_KEY))
+            fail(_("The repeated question was a miss. The node needs its `cache_policy` too."))
         require(question in run.state.get("answer", ""), _("`look_up` must answer the question."))
 
 
@@ -42,22 +38,23 @@ def share_key(key: Any, first: dict[str, str], second: dict[str, str]) -> bool:
 
 def require_key_for_empty_state(key: Any) -> None:
     given({})
-    if isinstance(kit.outcome((KeyError, AttributeError, TypeError), key, {}), Exception):
-        fail(_('LangGraph may call it with `{}`. Read the state with `.get(name, "")`.'))
+    message = _('LangGraph may call it with `{}`. Read the state with `.get(name, "")`.')
+    with kit.fail_on((KeyError, AttributeError, TypeError), message):
+        key({})
 
 
 def require_separate_parts(key: Any, state: dict[str, str]) -> None:
-    """Find the text that the key puts between two values, and try values that contain it."""
+    """Swap each two values, and move the text that the key puts between them into a value."""
     if not isinstance(text := key(state), str):
         return
     for left, right in permutations(state, 2):
-        swapped = state | {left: state[right], right: state[left]}
-        if swapped != state and share_key(key, state, swapped):
+        if share_key(key, state, state | {left: state[right], right: state[left]}):
             fail(_(UNORDERED), yours=text)
-        between, found, _rest = text.partition(state[left])[2].partition(state[right])
-        first = state | {left: f"{state[left]}{between}x"}
-        if found and share_key(key, first, state | {right: f"x{between}{state[right]}"}):
-            fail(_(SEPARATOR), yours=key(first))
+        separator, found, _rest = text.partition(state[left])[2].partition(state[right])
+        longer_left = state | {left: f"{state[left]}{separator}x"}
+        longer_right = state | {right: f"x{separator}{state[right]}"}
+        if found and share_key(key, longer_left, longer_right):
+            fail(_(SEPARATOR), yours=key(longer_left))
 
 
 @exercise(
@@ -67,12 +64,9 @@ def require_separate_parts(key: Any, state: dict[str, str]) -> None:
     why=N_("The key leaves out only the differences that cannot change the answer."),
 )
 def forgiving_key(answer: Any) -> None:
-    def shared(a: str, b: str) -> bool:
-        return share_key(answer, {"question": a}, {"question": b})
-
     joined = _("The key removes every space. Keep one space between words.")
     marks = _("Two different questions share a key. Keep punctuation and symbols as they are.")
-    cases = [
+    for first, second, is_same, diagnosis in (
         ("Is the rug red?", "IS THE RUG RED?", True, _("Capital letters still change the key.")),
         ("Is the rug red?", " Is  the rug red? ", True, _("Extra spaces still change the key.")),
         ("Is the rug red?", "Is the     rug red?", True, _("Extra spaces still change the key.")),
@@ -84,10 +78,9 @@ def forgiving_key(answer: Any) -> None:
         ("Is it red?", "Is it red!", False, marks),
         *((f"It is red{mark}", "It is red", False, marks) for mark in "?!.,"),
         ("Is 1.5 m enough?", "Is 15 m enough?", False, marks),
-    ]
-    not_started_if(not any(shared(a, b) for a, b, *_rest in cases))
-    for a, b, same, diagnosis in cases:
-        require_equal(shared(a, b), same, diagnosis, _("same key"))
+    ):
+        got = share_key(answer, {"question": first}, {"question": second})
+        require_equal(got, is_same, diagnosis, _("same key"))
     require_key_for_empty_state(answer)
 
 
@@ -100,7 +93,7 @@ def forgiving_key(answer: Any) -> None:
 def safe_key(answer: Any) -> None:
     base = {"user": "u1", "model": "1b", "question": "2 left?", "request_id": "r-1"}
     changed_id = _("These may be two different users. Put the id in the key unchanged.")
-    cases = [
+    for change, is_same, diagnosis in (
         ({"user": "u2"}, False, _("Two users share a key, so one gets the other's answer.")),
         ({"model": "8b"}, False, _("Two models share a key, so one model's answer is reused.")),
         ({"question": "Red?"}, False, _(SAME_KEY)),
@@ -110,11 +103,8 @@ def safe_key(answer: Any) -> None:
         ({"user": "1b", "model": "u1"}, False, _(UNORDERED)),
         ({"user": "U1"}, False, changed_id),
         ({"user": "u1 "}, False, changed_id),
-    ]
-    first_four = [share_key(answer, base, base | change) for change, *_rest in cases[:4]]
-    not_started_if(first_four == [True, True, False, True])
-    for change, same, diagnosis in cases:
-        require_equal(share_key(answer, base, base | change), same, diagnosis, _("same key"))
+    ):
+        require_equal(share_key(answer, base, base | change), is_same, diagnosis, _("same key"))
     require_key_for_empty_state(answer)
     require_separate_parts(answer, base)
 
@@ -130,17 +120,15 @@ def claims(answer: Any) -> None:
     limit, seen = kit.money(50), set()
     vases = [("vase", amount) for amount in (kit.money(8), kit.money(5000), limit - 1, limit)]
     for text, amount in [*vases, ("rug", kit.money(20))]:
-        given(claim := {"text": text, "amount": amount})
-        run = kit.Run(answer, claim)
+        run = kit.Run(answer, {"text": text, "amount": amount})
         if sum(node in ("pay", "ask_a_person") for node in run.nodes) > 1:
             message = _("This claim took more than one route. Only the router may lead to `pay`.")
             fail(message, yours=run.nodes)
         require("kind" in run.state, _("`classify` did not run. Add an edge from `START` to it."))
         if run.nodes == ["classify"]:
             fail(_("The run stopped after `classify`. Add an edge from it to the next node."))
-        if differs(
-            run.require_key("outcome"), _("paid") if amount < limit else _("sent to a person")
-        ):
+        outcome = _("paid") if amount < limit else _("sent to a person")
+        if differs(run.require_key("outcome"), outcome):
             fail(_("The claim took the wrong route. Pay only amounts under {limit}."), limit=limit)
         if differs(run.hit, text in seen, _("cache hit")):
             fail_if(run.hit, _("A different text was a hit. Put the text in the key."))
@@ -173,8 +161,7 @@ def build(answer: Any) -> None:
         ("c1", "rug", 4, _("This is another product's price. Put the product in the key.")),
         ("c11", "mug", 3, _(JOINED)),
     ):
-        given(order := {"customer": customer, "product": product, "quantity": quantity})
-        run = kit.Run(graph, order)
+        run = kit.Run(graph, {"customer": customer, "product": product, "quantity": quantity})
         if differs(run.require_key("total"), prices[customer, product] * quantity):
             require(run.hit, _("The total is not the price times the quantity."))
             if run.state.get("quantity", quantity) != quantity:
@@ -182,8 +169,7 @@ def build(answer: Any) -> None:
             fail(wrong_hit)
         if fetched.count((customer, product)) > 1:
             fail(_("A price was fetched twice. Cache that node, with no quantity in its key."))
-    given("ttl")
-    require_equal(set(cache.ttls), {300}, _("Set the policy's `ttl` to 300 seconds."))
+    require_equal(set(cache.ttls), {300}, _("Set the policy's `ttl` to 300 seconds."), "ttl")
     for policy in kit.cache_policies(graph).values():
         require_key_for_empty_state(policy.key_func)
         require_separate_parts(policy.key_func, {"customer": "c1", "product": "rug"})

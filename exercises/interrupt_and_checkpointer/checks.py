@@ -1,16 +1,14 @@
 """Interrupt and checkpointer."""
 
-import re
+from itertools import product
 from typing import Any, TypedDict
 
 from langchain_core.runnables import ensure_config
 from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import ValidationError
 
-from helpers.language import N_, _
-
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require
+from ..kit import N_, _, differs, exercise, fail, fail_if, require
 
 RESUME_VALUES = (True, False, "no", "yes", 2, "")
 
@@ -20,12 +18,8 @@ class Refund(TypedDict, total=False):
     approved: Any
 
 
-def interrupted_run(graph: Any, amount: int) -> kit.Run:
-    given(amount=amount)
-    run = kit.Run(kit.require_checkpointer(graph), {"amount": amount})
-    if not run.interrupted:
-        kit.require_no_findings(graph, "swallowed-pause")
-        fail(_("The run did not stop. It must call `interrupt`."))
+def interrupted_run(graph: Any, amount: float) -> kit.Run:
+    run = kit.Run(kit.require_checkpointer(graph), {"amount": amount}).require_interrupted()
     fail_if(run.interrupts[1:], _("Two nodes ask in the same super-step. Ask one after the other."))
     return run
 
@@ -54,20 +48,17 @@ class Bank:
 def gate(answer: Any) -> kit.Rows:
     graph = kit.graph_of(Refund, gate=kit.require_function(answer)).compile(InMemorySaver())
 
-    def approved(amount: int, value: Any) -> Any:
+    def approved(value: Any, amount: int = 75) -> Any:
         return interrupted_run(graph, amount).resume(value).state.get("approved")
 
-    for amount in (75, 3):
-        results = [approved(amount, value) for value in RESUME_VALUES]
-        not_started_if(all(result is True for result in results))
-        for value, got in zip(RESUME_VALUES, results, strict=True):
-            given(resume=value)
-            if differs(got, value is True, "approved"):
-                fail_if(all(results), _("It approves for every resume value. Use `answer`."))
-                kit.fail_if_truthy_approves(value, got)
-                fail_if(value is False and got, _("`False` approves. Test `answer is True`."))
-                fail(_("`approved` must be `True` for `True`, and `False` for any other value."))
-    if approved(75, 1):
+    if all(map(approved, RESUME_VALUES)):
+        fail(_("It approves for every resume value. Use `answer`."))
+    for amount, value in product((75, 3), RESUME_VALUES):
+        if differs(got := approved(value, amount), value is True, "approved"):
+            kit.fail_if_truthy_approves(value, got)
+            fail_if(value is False and got, _("`False` approves. Test `answer is True`."))
+            fail(_("`approved` must be `True` for `True`, and `False` for any other value."))
+    if approved(1):
         return [(_("Note"), _("The resume value 1 also approves, because 1 == True. Use: is True"))]
     return []
 
@@ -81,20 +72,15 @@ def gate(answer: Any) -> kit.Rows:
 def pay_once(answer: Any) -> None:
     graph = kit.require_built_graph(answer, bank := Bank())
     # One graph serves every refund, and two of them are for the same amount.
-    for amount, value in (*((85, value) for value in RESUME_VALUES), (85, True), (7, True)):
+    for amount, value in (*product([85], RESUME_VALUES), (85, True), (7, True)):
         bank.sent.clear()
         run = interrupted_run(graph, amount)
-        not_started_if(bank.sent == [amount])
         kit.require_unpaid(bank.sent)
-        given(amount=amount, resume=value)
         asking = run.interrupted_nodes
         fail_if(run.resume(value).interrupted, _("The run stopped again. It must ask only once."))
-        if differs(bank.sent, [amount] if value is True else []):
-            require(value, _("The reviewer rejected the refund, but the money was sent."))
-            kit.fail_if_truthy_approves(value, bank.sent)
-            if not bank.sent and set(run.nodes) == asking:
-                fail(_("No node ran after the one that asked. Is an edge missing?"))
-            fail(_("An approved refund must be sent exactly once, for the amount in the state."))
+        if value is True and not bank.sent and set(run.nodes) == asking:
+            fail(_("No node ran after the one that asked. Is an edge missing?"))
+        kit.require_paid_if_approved(bank.sent, amount, value)
         bank.require_own_node(asking)
 
 
@@ -111,11 +97,11 @@ def two_keys(answer: Any) -> None:
     cases += [(limit + 1, True, True), (high, True, False), (high, False)]
     cases += [(low, "no"), (high, "no"), (high, True, "no"), (low, 2), (high, True, 2)]
     for amount, *values in cases:
-        run, askers = interrupted_run(answer, amount), list[set[str]]()
-        given(amount=amount, resume=values)
-        while run.interrupted and len(askers) < 3:
-            askers.append(run.interrupted_nodes)
-            run.resume([*values, True, True][len(askers) - 1])
+        run, askers = interrupted_run(answer, amount), []
+        for value in [*values, True, True][:3]:  # any question too many is approved
+            if run.interrupted:
+                askers.append(run.interrupted_nodes)
+                run.resume(value)
         fail_if(len(askers) > 2, _("The run stopped three times. Ask each person only once."))
         kit.fail_if_truthy_approves(values[-1], run.state.get("approved"))
         if differs(len(askers), len(values), _("interrupts")):
@@ -123,9 +109,8 @@ def two_keys(answer: Any) -> None:
             fail(_("Ask finance if the amount is over 200, and only then."))
         if differs(run.state.get("approved"), values[-1] is True):
             fail(_("`approved` must be `True` if every answer was `True`, and `False` otherwise."))
-        fail_if(
-            askers[:1] == askers[1:], _("One node asks twice. Give each interrupt its own node.")
-        )
+        if askers[0] in askers[1:]:
+            fail(_("One node asks twice. Give each interrupt its own node."))
 
 
 @exercise(
@@ -136,19 +121,10 @@ def two_keys(answer: Any) -> None:
         " The state class needs a key for the answer."
     ),
     why=N_("The schema checks the type, the router checks the range, and a separate node pays."),
-    errors={
-        r"'(?!NoneType)[A-Z]\w*' object is not subscriptable": N_(
-            "With a `response_schema`, `interrupt` returns an object of that class, and not a "
-            "dict. Read its field with a dot."
-        )
-    },
 )
 def build_partial(answer: Any) -> None:
     graph = kit.require_built_graph(answer, bank := Bank())
-    (question,) = interrupted_run(graph, 137).interrupts
-    if not re.search(r"(?<!\d)137(?!\d)", str(question.value)):  # a Korean word may touch it
-        fail(_("Put the amount in the payload, so that the reviewer can see it."))
-    schema: Any = question.response_schema
+    schema: Any = interrupted_run(graph, 137).require_interrupted(137).interrupts[0].response_schema
     require(schema, _("The interrupt has no schema. Pass your class as `response_schema=`."))
     types = {name: about.get("type") for name, about in schema.get("properties", {}).items()}
     if differs(list(types.values()), ["integer"]):
@@ -160,7 +136,6 @@ def build_partial(answer: Any) -> None:
         run = interrupted_run(graph, amount)
         kit.require_unpaid(bank.sent)
         for share in shares:
-            given(amount=amount, resume={field: share})
             asking, fits = run.interrupted_nodes, 0 <= share <= amount
             # A schema with limits refuses the value and stays interrupted, which also asks again.
             was_refused = kit.outcome(ValidationError, run.resume, {field: share}) is not run

@@ -30,7 +30,7 @@ from .currency import money
 from .defining import exercise
 from .errors import diagnosis_of, error_rows
 from .event_loop import is_on_event_loop, now, run_async
-from .fakes import WatchedCache, offered_tools, queued_model, two_connections
+from .fakes import WatchedCache, database_race, offered_tools, queued_model
 from .messages import (
     UNREADABLE_ARGUMENTS,
     calling,
@@ -62,6 +62,5 @@ from .structure import (
     node_runnables,
     nodes_with_router,
     require_no_findings,
-    state_keys,
     static_edges,
 )

@@ -68,6 +68,7 @@ def require_update(answer: Any, state: dict[str, Any]) -> dict[str, Any]:
         fail(_("A node returns a dict from state keys to new values, not the bare value."))
     if not result and copy != state:
         fail(_("The node edits `state`, which is only its own copy. Return the new value."))
+    require(result, _("The update is empty. Return the key that changes, with its new value."))
     return result
 
 

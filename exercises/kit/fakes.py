@@ -1,8 +1,10 @@
 """What a check passes to an answer in place of a real model, cache or database."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -37,12 +39,33 @@ class WatchedCache(InMemoryCache[Any]):
         super().set(keys)
 
 
+@dataclass
+class Race:
+    """Just before the first write through `db`, a rival runs `rivals_write` on the same database."""
+
+    db: sqlite3.Connection
+    rival: sqlite3.Connection
+    rivals_write: str
+    has_rival_written: bool = False  # which a lock of the answer's rightly prevents
+    writes: list[str] = field(default_factory=list)  # as SQLite ran them, with each `?` filled in
+
+    def before(self, statement: str) -> None:
+        if re.search(r"(?i)\b(insert|update|replace)\b", statement):
+            self.writes.append(statement)
+            if self.rivals_write and len(self.writes) == 1:
+                with suppress(sqlite3.OperationalError):
+                    self.rival.execute(self.rivals_write)
+                    self.has_rival_written = True
+
+
 @contextmanager
-def two_connections(script: str) -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]]:
-    """A connection for the answer and one for a rival, to a database that `script` has set up."""
+def database_race(set_up: str, rivals_write: str = "") -> Iterator[Race]:
+    """A `Race` on a new database, which the script `set_up` has filled."""
     with TemporaryDirectory() as folder:
         connect = partial(sqlite3.connect, f"{folder}/db", timeout=0, isolation_level=None)
-        with closing(connect()) as own, closing(connect()) as rival:
-            rival.executescript(f"PRAGMA synchronous = OFF; {script}")
-            own.execute("PRAGMA synchronous = OFF")  # nothing has to survive a power cut
-            yield own, rival
+        with closing(connect()) as db, closing(connect()) as rival:
+            rival.executescript(f"PRAGMA synchronous = OFF; {set_up}")
+            db.execute("PRAGMA synchronous = OFF")  # nothing has to survive a power cut
+            race = Race(db, rival, rivals_write)
+            db.set_trace_callback(race.before)
+            yield race

@@ -1,7 +1,7 @@
 """What a check demands. Each function returns if the demand is met, and else ends the check."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from helpers.course.verdicts import Rows, Wrong
@@ -68,11 +68,13 @@ def fail_on(kinds: ErrorKinds, message: str, when: object = True) -> Iterator[No
 
 
 @contextmanager
-def must_raise(kind: type[Exception], message: str) -> Iterator[None]:
-    """Fail with `message` unless the block raises `kind`."""
-    with suppress(kind):
+def must_raise(kinds: ErrorKinds, message: str) -> Iterator[None]:
+    """Fail with `message` unless the block raises one of `kinds`."""
+    try:
         yield
-        fail(message)
+    except kinds:
+        return
+    fail(message)
 
 
 def outcome(kinds: ErrorKinds, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

@@ -12,10 +12,9 @@ from langgraph.graph import MessagesState
 
 from helpers import scripted_model
 from helpers.graphs.stopping import is_users
-from helpers.language import N_, _
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 
 def joined_text(messages: Sequence[BaseMessage]) -> str:
@@ -60,7 +59,6 @@ def build_listener(answer: Any) -> None:
     for number in range(1, 6):
         given(question(number))
         run.say(question(number))
-        not_started_if(not run.graph.checkpointer and run.messages[-1].type == "human")
         kit.require_called(model)
         history.append(HumanMessage(question(number)))
         prompt = [message for message in model.prompts[-1] if message.type != "system"]
@@ -104,7 +102,6 @@ def serve(answer: Any) -> None:
         return handle(graph, user, request)
 
     said = ask("customer-1", "12", "say", text="A?")
-    not_started_if(said is None and not saver.holds("A?"))
     require(saver.holds("A?"), _("No turn ran on the `graph` that was passed in."))
     require_equal(said, "A!", _('For `"say"`, return the text of the last message.'))
     ask("customer-1", "12", "say", text="B?")
@@ -132,9 +129,7 @@ def serve(answer: Any) -> None:
         given()
         if saver.holds("C?"):
             require(saver.has_deleted, _("Call `delete_thread` on the checkpointer of `graph`."))
-            fail(
-                _('The checkpointer still holds the conversation. Delete the id that `"say"` used.')
-            )
+            fail(_('The checkpointer still holds the conversation. Delete the id from `"say"`.'))
     for action in ("say", "read", "erase"):
         got = kit.outcome(PermissionError, ask, None, "1", action, text="D?")
         if not isinstance(got, PermissionError) or saver.holds("D?"):
@@ -164,13 +159,11 @@ def fit(answer: Any) -> None:
             fail_if(fitting, _("It raised `ValueError`, but the rules and the question fit."))
             continue
         require(fitting, _("The rules and the question are over the budget. Raise `ValueError`."))
-        not_started_if(kit.require_messages(got) == prompts[0] != fitting[0])
-        if differs(kit.outline(got), kit.outline(fitting[0])):
+        if differs(kit.outline(kit.require_messages(got)), kit.outline(fitting[0])):
             size = count_tokens_approximately(got)
             require(got[:1] == [rules], _("The prompt must start with the rules."))
-            fail_if(
-                size > budget, _("With the rules, {size} tokens is over the budget."), size=size
-            )
+            if size > budget:
+                fail(_("With the rules, {size} tokens is over the budget."), size=size)
             if got[1:2] and got[1].type == "ai":
                 fail(_("A turn was cut in half: the prompt has a reply without its question."))
             require(got in prompts, _("After the rules, keep the newest messages, in order."))
@@ -202,8 +195,7 @@ def hide_cards(answer: Any) -> None:
     before, expected = kit.outline(history(*cards)), kit.outline(history(*["****"] * 3))
     given(before)
     stored = kit.Run(graph, {"messages": history(*cards)}).messages
-    not_started_if((got := kit.outline(stored)) == before)
-    if differs(got, expected):
+    if differs(got := kit.outline(stored), expected):
         fail_if(len(got) > len(before), _("Messages were appended. Give each the old one's `id`."))
         fail_if(got == before, _("Nothing changed. Return the new messages under `messages`."))
         fail_if(len(got) < len(before), _("Messages were deleted. Replace them instead."))
@@ -211,9 +203,8 @@ def hide_cards(answer: Any) -> None:
         if [message.type for message in stored] != ["human", "ai", "human", "ai", "human"]:
             fail(_("A message changed its class. Make the new one with `type(message)`."))
         first = joined_text(kit.Run(graph, {"messages": history(*cards)[:1]}).messages)
-        fail_if(
-            cards[0] in first, _("A number in the middle of a text is left. Use `CARD.search`.")
-        )
+        if cards[0] in first:
+            fail(_("A number in the middle of a text is left. Use `CARD.search`."))
         fail_if(cards[1] in first, _("Only a message's first number was hidden. Replace them all."))
         if any(card in joined_text(stored) for card in cards):
             fail(_("A card number is left. Look at every message, including the model's replies."))

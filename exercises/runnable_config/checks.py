@@ -7,11 +7,10 @@ from typing import Any, TypedDict, is_typeddict
 from langgraph.errors import InvalidUpdateError
 from pydantic import BaseModel
 
-from helpers.language import N_, _
-
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
+NO_DEFAULT = N_("With no currency in the config, your node fails. Use `.get` with a default.")
 NO_CONFIG = {
     "positional argument": N_(
         "LangGraph passed no config. Name the parameter `config`, with no annotation or with `RunnableConfig`."
@@ -27,9 +26,8 @@ class Order(TypedDict, total=False):
 
 def run_node(node: Any, state: dict[str, Any], **configurable: Any) -> dict[str, Any]:
     given(state=state, configurable=configurable)
-    return kit.Run(
-        kit.graph_of(Order, node=kit.require_function(node)).compile(), state, **configurable
-    ).state
+    graph = kit.graph_of(Order, node=kit.require_function(node)).compile()
+    return kit.Run(graph, state, **configurable).state
 
 
 @exercise(
@@ -39,12 +37,7 @@ def run_node(node: Any, state: dict[str, Any], **configurable: Any) -> dict[str,
     why=N_(
         "The price is data, so it is state. The currency is the caller's choice, so it is config."
     ),
-    errors={
-        "KeyError: 'currency'": N_(
-            "With no currency in the config, your node fails. Use `.get` with a default."
-        ),
-        **NO_CONFIG,
-    },
+    errors={"KeyError: 'currency'": NO_DEFAULT, **NO_CONFIG},
 )
 def price_tag(answer: Any) -> None:
     default = _("USD")
@@ -52,7 +45,6 @@ def price_tag(answer: Any) -> None:
         fail(_('With no currency in the config, the label should be the price and "USD".'))
     for currency in ("JPY", "CAD"):
         got = run_node(answer, {"price": 9}, currency=currency).get("label")
-        not_started_if(got == f"9 {default}")
         if differs(got, f"9 {currency}"):
             fail_if(got == f"9 {default}", _('Read the currency from `config["configurable"]`.'))
             fail(_("The label should be the price, a space and the caller's currency."))
@@ -74,7 +66,6 @@ def estimate(answer: Any) -> None:
         require_equal(got, days, _("A known speed, or none at all, must still work."))
     for unknown in ("overnight", "expres"):
         got = kit.outcome((ValueError, KeyError, InvalidUpdateError), days_for, speed=unknown)
-        not_started_if(got == 5)
         if isinstance(got, KeyError):
             fail(_("An unknown speed raises a `KeyError`. Raise a `ValueError`."))
         if isinstance(got, InvalidUpdateError):

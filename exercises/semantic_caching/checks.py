@@ -1,21 +1,26 @@
 """Semantic caching."""
 
+from itertools import product
 from numbers import Real
+from types import NoneType
 from typing import Any
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.messages import AIMessage, HumanMessage
 
 from helpers import SemanticIndex, scripted_model
-from helpers.language import N_, _
 from helpers.semantic import Match
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 SAME_KEY = N_("Two different questions share a key.")
 MISSED = N_("A repeat or a paraphrase missed. Use one index, and cache with `match.key`.")
 SHARED = N_("One user got another user's answer. Pass the user as the `scope`.")
+REFUSES_ONLY_BOTH = N_(
+    "The guard refuses only when both questions contain the word. Compare the two tests with `!=`."
+    " Without parentheses, `a in b != c in d` is one chained comparison."
+)
 UNUSED_INDEX = N_("The given `index` was not used. Call it in a node inside `page_finder`.")
 
 
@@ -46,7 +51,6 @@ def to_cosine(answer: Any) -> None:
     for distance in (0.5, 0.0, 3.0, 0.125):
         given(distance)
         got = round(require_number(kit.require_function(answer)(distance)), 6)
-        not_started_if(got == distance)
         if differs(got, 1 - distance / 2):
             fail_if(got == 1 - distance**2 / 2, _("FAISS has squared the distance already."))
             if got == 2 - 2 * distance:
@@ -62,48 +66,31 @@ def to_cosine(answer: Any) -> None:
 )
 def voucher_guard(answer: Any) -> None:
     guard = kit.require_function(answer, may_return_none=True)
-
-    def judge(stored: str, asked: str, refuses: bool, diagnosis: str) -> None:
-        given([stored, asked])
-        reason = guard(stored, asked)
-        require_equal(bool(reason), refuses, diagnosis, _("refused"))
-        if not (isinstance(reason, str) if refuses else reason is None):
-            fail(
-                _("To refuse, return the reason as a string, not `True`. Otherwise return `None`.")
-            )
-
     coupon, voucher = "where is my coupon today", "where is my voucher today"
-    plain = [(coupon, voucher), (voucher, coupon), (voucher, voucher), (coupon, coupon)]
-    reasons = [guard(stored, asked) for stored, asked in plain]
-    not_started_if(reasons == [None] * 4)
-    one_way = _("The word can be in either question. Check both.")
+    given([coupon, voucher])
+    if not (guard(coupon, voucher) or guard(voucher, coupon)):
+        if guard(coupon, coupon):
+            fail(_("The condition is reversed. Refuse when only one question contains the word."))
+        fail_if(guard(voucher, voucher), _(REFUSES_ONLY_BOTH))
+        fail(_("The guard refuses nothing. Does it `return` the reason?"))
     same = _("Both or neither of these questions contain the word, so return `None`.")
-    otherwise = _("Find out whether each question contains the word. Then compare the two results.")
-    if reasons[2] and not any(reasons[:2]):
-        otherwise += " " + _("Without parentheses, `a in b != c in d` is one chained comparison.")
-    by_refused_pairs = {
-        "1110": same,
-        "0000": _("The guard refuses nothing. Does it `return` the reason?"),
-        "1000": one_way,
-        "0100": one_way,
-        "0011": _("The condition is reversed. Refuse when only one question contains the word."),
-    }
-    diagnosis = by_refused_pairs.get("".join("1" if r else "0" for r in reasons), otherwise)
-    for stored, asked in plain:
-        judge(stored, asked, stored != asked, diagnosis)
-    capitals = _("People write Voucher and VOUCHER too.")
-    ending = _("The word may be followed by a question mark or an s.")
-    for word, diagnosis in (
-        *((word, capitals) for word in ("Voucher today", "VOUCHER today")),
-        *((word, ending) for word in ("voucher?", "vouchers today")),
+    capitals = [voucher.replace("voucher", word) for word in ("Voucher", "VOUCHER")]
+    endings = ["where is my voucher?", "where is my vouchers today"]
+    for question, others, is_refused, diagnosis in (
+        (coupon, [voucher], True, _("The word can be in either question. Check both.")),
+        (voucher, [voucher], False, same),
+        (coupon, [coupon, "is it red"], False, same),
+        (coupon, capitals, True, _("People write Voucher and VOUCHER too.")),
+        (coupon, endings, True, _("The word may be followed by a question mark or an s.")),
+        (voucher, ["is it red"], True, _("The other question need not mention a coupon.")),
+        (voucher, [*capitals, *endings, f"my voucher is lost, so {voucher}"], False, same),
     ):
-        judge(coupon, spelling := f"where is my {word}", True, diagnosis)
-        judge(spelling, coupon, True, diagnosis)
-        judge(voucher, spelling, False, same)
-    judge("is it red", voucher, True, _("The other question need not mention a coupon."))
-    judge(voucher, "is it red", True, _("The other question need not mention a coupon."))
-    judge(voucher, "my voucher is lost, so where is my voucher today", False, same)
-    judge(coupon, "is it red", False, same)
+        for pair in [*product([question], others), *product(others, [question])]:
+            given(pair)
+            reason = guard(*pair)
+            require_equal(bool(reason), is_refused, diagnosis, _("refused"))
+            if not isinstance(reason, str if is_refused else NoneType):
+                fail(_("Return the reason as a string, not `True`. To allow, return `None`."))
 
 
 @exercise(
@@ -126,7 +113,6 @@ def pick_threshold(answer: Any) -> None:
             if got is None or isinstance(got, Exception):
                 fail(_("Here a near miss scores highest. Return a number above its score."))
         threshold = require_number(kit.require_function(answer)(list(scored)))
-        not_started_if(threshold == 0.9)
         worst = max(score for score, same in scored if not same)
         scores = sorted(score for score, _same in scored)
         hits = [score for score in scores if score >= threshold]
@@ -144,11 +130,7 @@ def pick_threshold(answer: Any) -> None:
     why=N_("The scope is part of the key, so two users never get the same key."),
 )
 def personal(answer: Any) -> None:
-    keys = kit.state_keys(kit.require_cache(kit.require_graph(answer)))
-    if keys is not None and "user" not in keys:
-        fail(
-            _("The state class has no `user`. Pass your own as the third argument of `two_nodes`.")
-        )
+    kit.require_cache(kit.require_graph(answer))
     first, reworded = "Can I exchange a blue scarf?", "Could I exchange a blue scarf?"
     for user, question, hit, diagnosis in (
         ("u1", first, False, _("The first question was a hit. Cache only the answering node.")),
@@ -158,8 +140,7 @@ def personal(answer: Any) -> None:
         ("u3", reworded, False, _(SHARED)),
         ("u2", reworded, True, _(MISSED)),
     ):
-        given(input := {"user": user, "question": question})
-        run = kit.Run(answer, input)
+        run = kit.Run(answer, {"user": user, "question": question})
         kit.require_no_silent_mistakes()
         require_equal(run.hit, hit, diagnosis, _("cache hit"))
         if differs(run.state.get("answer"), f"an answer for {user}"):
@@ -219,7 +200,6 @@ def page_finder(answer: Any) -> None:
         return pages[question]
 
     def ask(question: str) -> None:
-        given(question)
         asked[:], index.taught = [], []
         run = kit.Run(graph, {"question": question})
         kit.require_no_silent_mistakes()
@@ -256,7 +236,7 @@ def customer_chat(answer: Any) -> None:
     graph, ids = kit.require_built_graph(answer, model), set()
     first, reworded = "Can I return it?", "Could I return it?"
     unused = _("The given `model` was not called. The lesson's `write` calls `seller` instead.")
-    for user, product, last, is_new, diagnosis in (
+    for user, item, last, is_new, diagnosis in (
         ("u1", "scarf", first, True, unused),
         ("u1", "scarf", first, False, _(MISSED)),
         ("u1", "scarf", reworded, False, _(MISSED)),
@@ -264,8 +244,7 @@ def customer_chat(answer: Any) -> None:
         ("u1", "hat", first, True, _("Two chats share a key. Pass all the messages to `resolve`.")),
         ("u2", "scarf", first, True, _(SHARED)),
     ):
-        chat = [HumanMessage(f"Do you have a {product}?"), AIMessage("Yes."), HumanMessage(last)]
-        given(user=user, messages=chat)
+        chat = [HumanMessage(f"Do you have a {item}?"), AIMessage("Yes."), HumanMessage(last)]
         before = model.calls
         *earlier, said = kit.Run(graph, {"user": user, "messages": chat}).messages
         kit.require_no_silent_mistakes()

@@ -4,10 +4,8 @@ from typing import Any
 
 from langgraph.graph import END
 
-from helpers.language import N_, _
-
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require
 
 
 @exercise(
@@ -18,16 +16,11 @@ from ..kit import differs, exercise, fail, fail_if, given, not_started_if, requi
 )
 def warehouse(answer: Any) -> None:
     steps = kit.Run(kit.require_graph(answer), {"text": "one rug"}).steps
-    not_started_if(steps == [["pick"], ["pack"]])
     if differs(steps, in_line := [["pick"], ["pack"], ["ship"]]):
         if "ship" in steps[0]:
             fail(_("An edge leads from `START` to `ship`, so it runs in parallel with `pick`."))
         if steps[1:2] == [["pack", "ship"]]:
-            fail(
-                _(
-                    "`ship` runs in parallel with `pack`. Start its edge from `pack`, not from `pick`."
-                )
-            )
+            fail(_("`ship` runs in parallel with `pack`. Start it from `pack`, not from `pick`."))
         fail_if(steps[:3] == in_line, _("Nothing should run after `ship`."))
         fail(_("`ship` does not follow `pack`. The order is `add_edge(source, target)`."))
 
@@ -39,25 +32,23 @@ def warehouse(answer: Any) -> None:
     why=N_("A router returns a node's name, or `END`. It reads the state and changes nothing."),
 )
 def triage(answer: Any) -> None:
-    cases = {"REFUND me": "refund", "Is it red?": "reply", "a refund, please": "refund"}
-    cases |= {"": END, " ": END, "   ": END, "Any refunds?": "refund"}
-    routes = [kit.require_function(answer)({"text": text}) for text in cases]
-    not_started_if(routes == ["reply"] * len(cases))
-    for (text, expected), got in zip(cases.items(), routes, strict=True):
+    anywhere = _("The word can be anywhere, even next to a comma. Use `in` on the whole text.")
+    spaces = _("A text that is only spaces counts as empty. `.strip()` removes them.")
+    for text, route, diagnosis in (
+        ("refund", "refund", _("This ticket takes the wrong route.")),
+        ("Is it red?", "reply", _("This ticket takes the wrong route.")),
+        ("a refund, please", "refund", anywhere),
+        ("Any refunds?", "refund", anywhere),
+        ("REFUND me", "refund", _("The word is in upper case. Call `.lower()` on the text first.")),
+        ("", END, _("An empty ticket goes to `END`. Test for that first.")),
+        (" ", END, spaces),
+        ("   ", END, spaces),
+    ):
         given(text=text)
-        if differs(got, expected):
+        if differs(got := kit.require_function(answer)({"text": text}), route):
             fail_if(got == "END", _(kit.QUOTED_END))
             fail_if(isinstance(got, dict), _("A router returns a name. Only nodes return updates."))
-            if text.isspace():
-                fail(_("A text that is only spaces counts as empty. `.strip()` removes them."))
-            if text.startswith("REFUND"):
-                fail(_("The word is in upper case here. Call `.lower()` on the text first."))
-            if expected == "refund" and got == "reply":
-                fail(
-                    _("The word can be anywhere, even next to a comma. Use `in` on the whole text.")
-                )
-            require(text, _("An empty ticket goes to `END`. Test for that first."))
-            fail(_("This ticket takes the wrong route."))
+            fail(diagnosis)
 
 
 @exercise(
@@ -81,11 +72,7 @@ def order(answer: Any) -> None:
             fail(_("The branches run one after the other. Start both from `START`."))
         fail(_("`confirm` must come last, after both `pack` and `charge`."))
     if ("charge", "confirm") not in kit.static_edges(answer):
-        fail(
-            _(
-                "Nothing leads from `charge` to `confirm`. `confirm` would not wait for a longer `charge` branch."
-            )
-        )
+        fail(_("With no edge from `charge`, `confirm` would not wait for a longer branch there."))
 
 
 @exercise(
@@ -97,28 +84,18 @@ def order(answer: Any) -> None:
     ),
 )
 def courier(answer: Any) -> None:
-    for home_on in (1, 2, 3, 4, 0):
-        given(home_on=home_on)
-        run, due = kit.Run(kit.require_graph(answer), {"home_on": home_on}), min(home_on or 3, 3)
-        tries = run.require_key("tries")
-        require("delivered" in run.state, _("No node wrote `delivered`. Set it on every try."))
-        delivered = run.state["delivered"]
-        if differs((tries, delivered), (due, 0 < home_on <= 3), "tries, delivered"):
-            if home_on == 0 and delivered:
-                fail(
-                    _(
-                        "A `home_on` of 0 means never. Deliver only on the try that equals `home_on`."
-                    )
-                )
-            fail_if(tries == due, _("The number of tries is right, but `delivered` is not."))
+    for home_on, expected_tries in ((1, 1), (2, 2), (3, 3), (4, 3), (0, 3)):
+        run = kit.Run(kit.require_graph(answer), {"home_on": home_on})
+        tries, delivered = run.require_key("tries"), run.require_key("delivered")
+        if home_on == 0 and delivered:
+            fail(_("A `home_on` of 0 means never. Deliver only on the try that equals `home_on`."))
+        if differs(tries, expected_tries, "tries"):
             fail_if((tries or 0) > 3, _("The courier tries more than three times."))
-            fail(
-                _("The loop stops at the wrong time. It ends on delivery, or after the third try.")
-            )
+            fail(_("The loop stops at the wrong time. It ends on delivery, or after three tries."))
+        if differs(delivered, tries == home_on, "delivered"):
+            fail(_("The number of tries is right, but `delivered` is not."))
         if len(run.steps) < tries:
-            fail(
-                _("The loop is inside one node. Make it an edge, so that each try is a super-step.")
-            )
+            fail(_("The loop is inside one node. Make it an edge, so each try is a super-step."))
 
 
 @exercise(
@@ -137,24 +114,14 @@ def gate(answer: Any) -> None:
     routes = {"small": ["decide", "pay"], "medium": ["decide", "ask"], "large": ["decide"]}
     cases = {5: "small", 49.99: "small", 50: "medium", 200: "medium", 200.01: "large", 900: "large"}
     for dollars, verdict in cases.items():
-        given(amount=(amount := kit.money(dollars)))
-        run = kit.Run(kit.require_graph(answer), {"amount": amount})
-        require("verdict" in run.state, _("No node wrote `verdict`. Put it in the `update`."))
-        if differs(run.state["verdict"], verdict):
-            fail(
-                _("This amount gets the wrong `verdict`. Check the limits: 50 and 200 are medium.")
-            )
+        run = kit.Run(kit.require_graph(answer), {"amount": kit.money(dollars)})
+        if differs(run.require_key("verdict"), verdict):
+            fail(_("The `verdict` is wrong. Check the limits: 50 and 200 are medium."))
         if differs(run.nodes, routes[verdict]):
             if len(run.nodes) > 2 and len(run.steps) == 2:
-                fail(
-                    _("Two routes were taken at once. Remove any static edge that leaves `decide`.")
-                )
+                fail(_("Two routes were taken at once. Remove any static edge from `decide`."))
             if run.nodes[:2] == routes[verdict] and len(run.steps) > 2:
-                fail(
-                    _(
-                        "The run continues after the chosen node. No edge to another node may leave `pay` or `ask`."
-                    )
-                )
+                fail(_("The run continues after the chosen node. Remove the edge that leaves it."))
             fail(_("`verdict` is right, but these are not the nodes that the table names."))
     given()
     kit.require_no_silent_mistakes()  # `goto="END"` ends the run too, as any unknown name does

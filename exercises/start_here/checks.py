@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from helpers.language import N_, _
-
 from .. import kit
-from ..kit import differs, exercise, fail, given, require
+from ..kit import N_, _, differs, exercise, fail, require
 
 
 @exercise(
@@ -16,15 +14,10 @@ from ..kit import differs, exercise, fail, given, require
 )
 def sign(answer: Any) -> None:
     for text in (_("We open at nine."), _("It is in stock.")):
-        given(state := {"question": "?", "answer": text})
-        got = kit.require_update(answer, state)
+        got = kit.require_update(answer, {"question": "?", "answer": text})
         if differs(got, {"answer": text + _(" (Support desk)")}):
             require("answer" in got, _("The dict needs the key `answer`."))
             require(len(got) == 1, _("Return only the key that changes, which is `answer`."))
             if text not in str(got["answer"]):
                 fail(_('The old answer is lost. Start from `state["answer"]`.'))
-            fail(
-                _(
-                    "The signature differs from the one in the task. Compare the spaces and the brackets."
-                )
-            )
+            fail(_("The signature differs from the task's. Compare the spaces and the brackets."))

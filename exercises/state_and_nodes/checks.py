@@ -1,14 +1,13 @@
 """State and nodes."""
 
+from itertools import takewhile
 from typing import Any
 
 from langchain_core.tools import BaseTool
 from langchain_core.tracers.context import collect_runs
 
-from helpers.language import N_, _
-
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, require, require_equal
 
 
 @exercise(
@@ -21,9 +20,7 @@ from ..kit import differs, exercise, fail, fail_if, given, not_started_if, requi
 )
 def tidy(answer: Any) -> None:
     for text in ("  Do you   ship abroad? ", "Is it\tin  stock?"):
-        given(state := {"question": text, "answer": "an earlier answer"})
-        got = kit.require_update(answer, state)
-        not_started_if(got == {})
+        got = kit.require_update(answer, {"question": text, "answer": "an earlier answer"})
         if differs(got, {"question": " ".join(text.split())}):
             if "question" not in got:
                 fail(_("The key must be `question`. LangGraph drops unknown keys."))
@@ -47,10 +44,8 @@ def used_a_tool(run: Any) -> bool:
 def add_fee(answer: Any) -> None:
     for amounts in ((12, 4), (75, 0), (40, 4), (40.5, 0)):
         total, fee = map(kit.money, amounts)
-        given(total=total)
         with collect_runs() as calls:
             got = kit.require_update(answer, {"total": total})
-        not_started_if(got == {})
         if differs(got, {"fee": fee}):
             if isinstance(got.get("fee"), BaseTool):
                 fail(_("That is the tool itself. Call `invoke` on it."))
@@ -67,17 +62,13 @@ def add_fee(answer: Any) -> None:
     why=N_("The reducer appends the entries, so a node returns only what is new."),
 )
 def parcel(answer: Any) -> None:
-    given(log=["paid", "labelled"])
     run = kit.Run(kit.require_graph(answer), {"log": ["paid", "labelled"]})
     got = run.state["log"]
-    not_started_if(got == ["picked", "packed"])
     if differs(got, ["paid", "labelled", "picked", "packed"]):
         if got.count("paid") > 1:
             fail(_("Entries repeat: a node returns the old list, and the reducer adds it again."))
         if "paid" not in got:
-            fail(
-                _("The earlier entries are lost. Without a reducer, each update replaces the list.")
-            )
+            fail(_("The earlier entries are lost. With no reducer, an update replaces the list."))
         fail(_("Each node should add its own entry to the end of the log, `pick` first."))
     if any("paid" in update.get("log", ()) for update in run.updates):
         fail(_("That works until two nodes run in parallel. Use a reducer to append the entries."))
@@ -96,21 +87,13 @@ def checkout(answer: Any) -> None:
     kit.require_no_findings(kit.require_graph(answer))
     for dollars, discount in (([8, 30, 4], 10), ([], 0), ([6], 15), ([7], 7), ([7.5, 7.5], 14.5)):
         prices, coupon = [*map(kit.money, dollars)], kit.money(discount)
-        given(basket := {"prices": prices, "coupon": coupon})
-        run = kit.Run(answer, basket)
+        run = kit.Run(answer, {"prices": prices, "coupon": coupon})
         subtotal, total = run.require_key("subtotal"), run.require_key("total")
         require_equal(subtotal, sum(prices), _("The subtotal is not the sum of the prices."))
         if differs(total, max(0, sum(prices) - coupon)):
             fail_if((total or 0) < 0, _("A large coupon makes the total negative. Stop at 0."))
-            fail(
-                _("The total is wrong. Subtract the coupon from the subtotal once, and stop at 0.")
-            )
-    first_total = next(n for n, update in enumerate(run.updates) if "total" in update)
-    is_in_order = any("subtotal" in update for update in run.updates[:first_total])
-    if not (is_in_order and all(len(step) == 1 for step in run.steps)):
-        fail(
-            _(
-                "The sums are right, but the task asks for two nodes, one after the other: one that writes "
-                "`subtotal`, and after it one that writes `total`."
-            )
-        )
+            fail(_("The total is wrong. Subtract the coupon from the subtotal, and stop at 0."))
+    before_total = takewhile(lambda update: "total" not in update, run.updates)
+    is_parallel = any(len(step) > 1 for step in run.steps)
+    if is_parallel or not any("subtotal" in update for update in before_total):
+        fail(_("The sums are right. Now use two nodes, one after the other: one for each sum."))

@@ -1,17 +1,16 @@
 """Support desk: race conditions and idempotency keys."""
 
 import sqlite3
-from contextlib import suppress
 from itertools import product
 from typing import Any
 
-from helpers.language import N_, _
-
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 PATHS = {"reply": ["answer"], "ask": ["approve", "act"], "pay": ["act"], "escalate": ["act"]}
 CHANGING_KEY = N_("The key changes after a restart. Do not use `uuid4`, `hash`, `id` or the time.")
+ASKS_TWICE = N_("The run interrupts more than once. Ask one person.")
+NO_STATUS = N_("The run ended with no `status`. An edge may be missing.")
 SHARED_KEY = N_("Two tickets share a key, so the second is never paid.")
 
 
@@ -24,9 +23,7 @@ SHARED_KEY = N_("Two tickets share a key, so the second is never paid.")
 def my_desk(answer: Any) -> None:
     request = _("Please refund ${amount}.").format
     small, middle, large = (request(amount=kit.money(amount)) for amount in (9, 64, 700))
-    first = kit.Run(kit.require_graph(answer), {"text": small})
-    not_started_if(first.nodes == ["classify", "policy"])
-    kit.require_no_findings(kit.require_checkpointer(answer))
+    kit.require_no_findings(kit.require_checkpointer(kit.require_graph(answer)))
     no_status = _('On the route "{route}", the run ended after `{node}`. Add the next edge.')
     for text, decision, status in (
         (small, True, "refunded"),
@@ -35,7 +32,6 @@ def my_desk(answer: Any) -> None:
         (middle, False, "rejected"),
         (_("Do gift cards expire?"), True, "replied"),
     ):
-        given(text)
         run = kit.Run(answer, {"text": text})
         route, nodes = run.state.get("route"), run.nodes
         if route not in PATHS:
@@ -60,32 +56,25 @@ def my_desk(answer: Any) -> None:
     errors={"^IntegrityError": N_("The second claim failed. Add `ON CONFLICT DO NOTHING`.")},
 )
 def claim(answer: Any) -> None:
-    def claim_just_before_the_write(statement: str) -> None:
-        if "i-3" in statement and not statement.lstrip().lower().startswith("select"):
-            with suppress(sqlite3.OperationalError):  # the answer holds a lock, which is correct
-                other.execute("INSERT OR IGNORE INTO decisions VALUES ('i-3', 'night')")
-
     table = "CREATE TABLE decisions (interrupt_id TEXT PRIMARY KEY, reviewer TEXT)"
-    with kit.two_connections(table) as (db, other):
+    with kit.database_race(table) as race:
         given(calls := [("i-1", "day"), ("i-1", "night"), ("i-2", "night"), ("i-2", "night")])
-        got = [kit.require_function(answer)(db, *call) for call in calls]
-        rows = db.execute("SELECT * FROM decisions ORDER BY 1").fetchall()
-        not_started_if(not rows and all(got))
-        if differs(rows, [calls[0], calls[2]]):
-            is_swapped = any(row[::-1] in calls for row in rows)
-            fail_if(is_swapped, _("The two values are swapped. The interrupt's id comes first."))
-            fail(_("The table must keep the first reviewer of each interrupt."))
-        if differs(got, [True, False, True, False]):
-            if got == [True, False, True, True]:
-                fail(_("A double click returns `True` twice. Only the first claim may succeed."))
-            fail(_("The table is correct. Return `True` only if the insert's `.rowcount` is 1."))
-        given()
-        db.set_trace_callback(claim_just_before_the_write)
-        race = _("Another reviewer claimed between your read and your write. Use only the insert.")
-        with kit.fail_on(sqlite3.IntegrityError, race):
-            first = "day" if answer(db, "i-3", "day") else "night"
-        recorded = db.execute("SELECT reviewer FROM decisions WHERE interrupt_id = 'i-3'")
-        require(recorded.fetchall() == [(first,)], race)
+        got = [kit.require_function(answer)(race.db, *call) for call in calls]
+        rows = race.db.execute("SELECT * FROM decisions ORDER BY 1").fetchall()
+    if differs(rows, [calls[0], calls[2]]):
+        if any(row[::-1] in calls for row in rows):
+            fail(_("The two values are swapped. The interrupt's id comes first."))
+        fail(_("The table must keep the first reviewer of each interrupt."))
+    if differs(got, [True, False, True, False]):
+        if got == [True, False, True, True]:
+            fail(_("A double click returns `True` twice. Only the first claim may succeed."))
+        fail(_("The table is correct. Return `True` only if the insert's `.rowcount` is 1."))
+    given()
+    late = _("Another reviewer claimed between your read and your write. Use only the insert.")
+    with kit.database_race(table, "INSERT INTO decisions VALUES ('i-3', 'night')") as race:
+        with kit.fail_on(sqlite3.IntegrityError, late):
+            first = "day" if answer(race.db, "i-3", "day") else "night"
+        require(race.db.execute("SELECT reviewer FROM decisions").fetchall() == [(first,)], late)
 
 
 class InAnotherProcess(str):
@@ -104,7 +93,6 @@ class InAnotherProcess(str):
 def refund_key(answer: Any) -> None:
     state = {"ticket_id": "T-41", "order": "A-7", "amount": kit.money(60), "reviewer": "day"}
     key = kit.require_function(answer)(dict(state))
-    not_started_if(key != answer(dict(state)))
     require(key == answer(state | {"ticket_id": InAnotherProcess("T-41")}), _(CHANGING_KEY))
     require(isinstance(key, str), _("A provider takes the key as text, so return a string."))
     for name, value, message in (
@@ -171,11 +159,11 @@ def judge_routes(build: Any) -> None:
         """`expected` is "escalated", or the payload of the interrupt."""
         run = submit(build, orders, provider := Provider(), amount, order=order)
         kit.require_unpaid(provider.amounts)
-        fail_if(len(run.interrupts) > 1, _("The run interrupts more than once. Ask one person."))
+        fail_if(len(run.interrupts) > 1, _(ASKS_TWICE))
         got = run.payloads[0] if run.interrupts else run.state.get("status")
         if bool(run.interrupts) != (got in ("customer", "reviewer")):
             fail(_('The payload must be the string `"customer"` or `"reviewer"`.'), yours=got)
-        fail_if(got is None, _("The run ended with no `status`. An edge may be missing."))
+        fail_if(got is None, _(NO_STATUS))
         require_equal(got, expected, rule)
 
     small = _("Under 50 dollars, ask the customer. From exactly 50, ask a reviewer.")
@@ -208,13 +196,9 @@ def judge_resume_values(build: Any) -> None:
         orders, provider, due = new_orders(refunded=5), Provider(), kit.money(amount)
         run = submit(build, orders, provider, amount)
         given({"amount": due, _("the resume value"): value})
-        if run.resume(value).interrupted:
-            fail(_("The run interrupts more than once. Ask one person."))
-        if not ("status" in run.state or provider.amounts):
-            fail(_("The run ended with no `status`. An edge may be missing."))
-        if differs(provider.amounts, [due] if value is True else [], _("money sent")):
-            require(value is True, _("Pay only after the resume value `True`. Use `is True`."))
-            fail(_("Send this ticket's amount exactly once."))
+        fail_if(run.resume(value).interrupted, _(ASKS_TWICE))
+        require("status" in run.state or provider.amounts, _(NO_STATUS))
+        kit.require_paid_if_approved(provider.amounts, due, value)
         require_equal(run.state.get("status"), "refunded" if value is True else "rejected", status)
         if orders != new_orders(refunded=5):
             fail(_("Do not change `orders`. A node that runs twice would change it twice."))

@@ -5,16 +5,14 @@ from copy import deepcopy
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolCall, ToolMessage
-from langchain_core.messages.tool import invalid_tool_call
 from langchain_core.tools import BaseTool, ToolException, tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import ValidationError
 
 from helpers import scripted_model
-from helpers.language import N_, _
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 
 def parameters_of(tool: BaseTool) -> dict[str, Any]:
@@ -32,15 +30,12 @@ def choices(schema: dict[str, Any]) -> list[str]:
     why=N_("The types tell the model what it may send, and the tool rejects any other value."),
 )
 def delivery_days(answer: Any) -> None:
-    not_started_if(callable(answer) and not isinstance(answer, BaseTool))
     parameters = parameters_of(kit.require_tool(answer))
     arguments, required = parameters["properties"], parameters.get("required", ())
     require_equal(sorted(arguments), ["abroad", "speed"], _("Keep the two arguments."))
     require(answer.description.strip(), _("The tool has no description. Write a docstring."))
     if differs(choices(speed := arguments["speed"]), ["express", "standard"]):
-        fail_if(
-            "const" in speed, _("The `Literal` has only one string. Quote each word by itself.")
-        )
+        fail_if("const" in speed, _("The `Literal` has only one string. Quote each word."))
         fail(_("The model is not told the two words that `speed` may be. Use `Literal`."))
     require("speed" in required, _("`speed` has a default, so it is optional. Remove the default."))
     require_equal(arguments["abroad"].get("type"), "boolean", _("Annotate `abroad` as `bool`."))
@@ -53,7 +48,7 @@ def delivery_days(answer: Any) -> None:
             require_equal(got, days, _("The tool must return the same days as the function did."))
 
 
-NOT_CAUGHT = N_("A `{error}` was not caught. Give `except` both classes as a tuple.")
+NOT_CAUGHT = N_("This error was not caught. Give `except` both classes as a tuple.")
 UNKNOWN_TOOL = N_("An unknown tool ends the run. Give it an error result without looking it up.")
 
 
@@ -85,21 +80,16 @@ def run_calls(answer: Any) -> None:
 
     for call, status, words in (
         (count("b", 3), "success", "#3"),
-        (kit.tool_call("b", "order_pizza"), "error", "order_pizza"),
+        (unknown := kit.tool_call("b", "order_pizza"), "error", "order_pizza"),
         (count("b", "top"), "error", "valid integer"),
         (count("b", 0), "error", refusal),
     ):
         ran.clear()
-        try:
-            got = results_of(count("a", 1), call, count("c", 2))
-        except (ToolException, ValidationError) as error:
-            fail_if(status == "error", _(NOT_CAUGHT), error=type(error).__name__)
-            raise
-        except (KeyError, AttributeError):
-            fail_if(call["name"] != "count_stock", _(UNKNOWN_TOOL))
-            raise
-        not_started_if(got == [])
-        kit.require_messages(got, ToolMessage)
+        with (
+            kit.fail_on((ToolException, ValidationError), _(NOT_CAUGHT), when=status == "error"),
+            kit.fail_on((KeyError, AttributeError), _(UNKNOWN_TOOL), when=call is unknown),
+        ):
+            got = kit.require_messages(results_of(count("a", 1), call, count("c", 2)), ToolMessage)
         if differs([result.tool_call_id for result in got], ["a", "b", "c"]):
             fail_if(len(got) < 3, _("A call has no result. Every call needs one."))
             fail_if(len(got) > 3, _("A call has more than one result."))
@@ -108,17 +98,14 @@ def run_calls(answer: Any) -> None:
             require(ran, _("No tool ran. Use the parameter `tools`, and call `invoke`."))
             fail(_('Give `status="error"` to each failure, and to nothing else.'))
         for text, wanted in zip(kit.texts(got), ("#1", words, "#2"), strict=True):
-            require(
-                wanted in text, _("The result must contain `{words}`."), words=wanted, yours=text
-            )
+            if wanted not in text:
+                fail(_("The result must contain `{words}`."), words=wanted, yours=text)
         fail_if(len(ran) != len(set(ran)), _("A tool ran twice for one call."))
     require_equal(results_of(), [], _("With no calls, return an empty list."))
+    hidden = _("A bug in the tool was hidden. Catch only `ToolException` and `ValidationError`.")
     for shelf in (8, 9):
-        got = kit.outcome((KeyError, ValueError), results_of, count("a", shelf))
-        if not isinstance(got, Exception):
-            fail(
-                _("A bug in the tool was hidden. Catch only `ToolException` and `ValidationError`.")
-            )
+        with kit.must_raise((KeyError, ValueError), hidden):
+            results_of(count("a", shelf))
 
 
 # The wording is free, so only a plain claim is caught, and only if it has no word of doubt.
@@ -154,15 +141,13 @@ def mend(answer: Any) -> list[tuple[str, str]]:
         given(kit.outline(history))
         require_repaired(history, kit.require_messages(kit.require_pure_call(answer, history)))
     given()
-    cut_off = AIMessage("", invalid_tool_calls=[invalid_tool_call(name="find", args="{", id="e")])
-    if kit.of_type("tool", answer([asks, cut_off, asks])):
+    if kit.of_type("tool", answer([asks, kit.calling(unreadable=["e"]), asks])):
         return []
     return [(_("Still to add"), _("A call in `.invalid_tool_calls` needs a result too."))]
 
 
 def require_repaired(history: list[Any], got: list[Any]) -> None:
     dangling, yours = kit.unpaired_ids(history), kit.outline(got)
-    not_started_if(got == history and dangling)
     added = [result for result in kit.of_type("tool", got) if result not in history]
     ids = sorted(result.tool_call_id for result in added)
     kept, missing = [m for m in got if m not in added], set(dangling) - set(ids)
@@ -175,9 +160,8 @@ def require_repaired(history: list[Any], got: list[Any]) -> None:
     kit.require_text(*added)
     for result in added:
         require(result.status == "error", _('Give a new result `status="error"`.'))
-        if SAYS_NOTHING_HAPPENED.search(text := result.text) and not SAYS_IT_IS_UNKNOWN.search(
-            text
-        ):
+    for text in kit.texts(added):
+        if SAYS_NOTHING_HAPPENED.search(text) and not SAYS_IT_IS_UNKNOWN.search(text):
             fail(_("This claims that nothing happened, but the tool may have run."), yours=text)
 
 
@@ -196,7 +180,6 @@ def require_arguments(name: str, offered: list[str], allowed: list[str]) -> None
     why=N_("The tool has no argument for the customer, so the model cannot choose another one."),
 )
 def list_orders(answer: Any) -> None:
-    not_started_if(list(kit.require_tool(answer).args) == ["customer"])
     require_arguments(answer.name, sorted(parameters_of(answer).get("properties", ())), [])
     similar_ids = {"12": list[str](), "": []}  # longer and shorter than a real id
     for number, ids in {"1": ["A-1001", "A-1002"], "2": ["A-2001"], "3": [], **similar_ids}.items():
@@ -209,6 +192,8 @@ def list_orders(answer: Any) -> None:
 
 
 NOT_PYDANTIC = N_("`Complaint` is not a Pydantic class. Write `class Complaint(BaseModel)`.")
+NOT_OPTIONAL = N_("`order_id` does not allow `None`. Write `str | None`.")
+NO_SUCH_ORDER = N_('This id is not in `ORDERS`. Return `"ask"`.')
 
 
 @exercise(
@@ -245,14 +230,11 @@ def check_route(answer: Any, customer: str, order_id: Any, problem: str, route: 
 
     given(customer=customer, order_id=order_id, problem=problem)
     model = scripted_model([fill_in] * 3)
-    try:
+    with (
+        kit.fail_on((KeyError, TypeError), _(NO_SUCH_ORDER), when=order_id in (None, "A-7777")),
+        kit.fail_on(ValidationError, _(NOT_OPTIONAL), when=order_id is None),
+    ):
         got = kit.require_function(answer)(model, text, customer)
-    except (KeyError, TypeError, ValidationError) as error:
-        if isinstance(error, ValidationError) and order_id is None:
-            fail(_("`order_id` does not allow `None`. Write `str | None`."))
-        fail_if(order_id in (None, "A-7777"), _('This id is not in `ORDERS`. Return `"ask"`.'))
-        raise
-    not_started_if(got == "person" and not model.prompts)
     require(len(model.prompts) == 1, _("Call `model`, the one that is passed in, exactly once."))
     if differs(got, route):
         fail_if(route == "ask", _("That is not one of this customer's orders. Check `ORDERS`."))
@@ -298,14 +280,13 @@ def build_tracker(answer: Any) -> None:
         earlier = len(run.messages) if agent.checkpointer else 0
         is_refused = replies in ((track("P-51"),), (track("P-99"),))
         with kit.fail_on(Exception, _(REFUSAL_ENDED_RUN), when=is_refused):
-            messages = run.say().messages
-        kit.require_paired_calls(messages)
+            kit.require_paired_calls(run.say().messages)
         kit.require_called(model)
         if queue and len(replies) <= 1:
-            if replies and messages[-1].type == "tool":
+            if replies and run.messages[-1].type == "tool":
                 fail(_("The model never got the results. Add an edge from the tools to the model."))
             fail(_("The model was stopped early. The limit is for one turn, not the thread."))
-        return kit.of_type("tool", messages[earlier:])
+        return kit.of_type("tool", run.messages[earlier:])
 
     turn("customer-6")
     offered = kit.offered_tools(model)
@@ -333,6 +314,5 @@ def build_tracker(answer: Any) -> None:
         before = len(model.prompts)
         turn("customer-5", *[track("P-51")] * 6)
         given(_("A model that keeps asking for a tool"))
-        require_equal(
-            len(model.prompts) - before, 4, _("Call the model four times, and then stop.")
-        )
+        if differs(len(model.prompts) - before, 4):
+            fail(_("Call the model four times, and then stop."))
