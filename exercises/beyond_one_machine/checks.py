@@ -15,12 +15,12 @@ TABLE = """PRAGMA journal_mode = WAL;
 LONGEST_TTL = 600
 
 
-def reserved(reserve: Any, order_id: str, amount: float, rivals_amount: float = 0) -> Any:
+def reserved(reserve: Any, order_id: str, amount: float, other_amount: float = 0) -> Any:
     """What `reserve` returns, what it adds, and what another worker adds just before it writes."""
     row = {"order_id": "B-7", "total": kit.money(100), "refunded": kit.money(30)}
     case = {_("the row"): row, "order_id": order_id, "amount": amount}
-    given(case | {_("another worker adds"): rivals_amount} if rivals_amount else case)
-    rivals_write = f"UPDATE orders SET refunded = refunded + {rivals_amount} WHERE order_id = 'B-7'"
+    given(case | {_("another worker adds"): other_amount} if other_amount else case)
+    rivals_write = f"UPDATE orders SET refunded = refunded + {other_amount} WHERE order_id = 'B-7'"
     with kit.database_race(TABLE.format(**row), rivals_write) as race:
         returned = kit.require_function(reserve)(race.db, order_id, amount)
         refunded = dict(race.db.execute("SELECT order_id, refunded FROM orders"))
@@ -28,8 +28,8 @@ def reserved(reserve: Any, order_id: str, amount: float, rivals_amount: float = 
         if re.search(rf"order_id\s*=+\s*{amount}\b", statement):
             fail(_("The amount is used as the order's id. Reorder the values."), yours=statement)
     fail_if(refunded["B-8"], _("Another order changed too. Keep `order_id` in the `WHERE`."))
-    rival_added = rivals_amount if race.has_rival_written else 0
-    return returned, refunded["B-7"] - row["refunded"] - rival_added, rival_added
+    other_added = other_amount if race.has_rival_written else 0
+    return returned, refunded["B-7"] - row["refunded"] - other_added, other_added
 
 
 @exercise(
@@ -52,8 +52,9 @@ def reserve(answer: Any) -> None:
         ("B-9", kit.money(20), False, _("For an unknown order, only return `False`.")),
     ):
         returned, added, _other_added = reserved(answer, order_id, amount)
-        if differs((returned, added), (fits, amount * fits), label):
-            fail_if(added == amount * fits, _("The table is correct. Return whether it changed."))
+        due = amount if fits else 0
+        if differs((returned, added), (fits, due), label):
+            fail_if(added == due, _("The table is correct. Return whether it changed."))
             if added == amount - kit.money(30):
                 fail(_("`refunded` was replaced. Write `refunded = refunded + ?`."))
             fail(rule)
@@ -64,7 +65,7 @@ def reserve(answer: Any) -> None:
         with kit.fail_on(sqlite3.OperationalError, too_much):  # it had read the row before
             returned, added, other_added = reserved(answer, "B-7", amount, other_amount)
         if other_added:  # otherwise the answer's lock made the other worker wait
-            require_equal((returned, added), (fits, amount * fits), rule, label)
+            require_equal((returned, added), (fits, amount if fits else 0), rule, label)
 
 
 @exercise(

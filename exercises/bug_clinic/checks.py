@@ -193,6 +193,7 @@ def caught_interrupt(answer: Any) -> kit.Rows:
     ):
         update = result.update if isinstance(result, Command) else result
         if isinstance(update, dict) and update.get("approved"):
+            given()
             fail(_("The interrupt works, but an error in the node still approves the refund."))
     return rows
 

@@ -98,7 +98,7 @@ def two_keys(answer: Any) -> None:
     cases += [(low, "no"), (high, "no"), (high, True, "no"), (low, 2), (high, True, 2)]
     for amount, *values in cases:
         run, askers = interrupted_run(answer, amount), []
-        for value in [*values, True, True][:3]:  # any question too many is approved
+        for value in [*values, True, True]:  # a question too many is approved
             if run.interrupted:
                 askers.append(run.interrupted_nodes)
                 run.resume(value)
@@ -124,7 +124,8 @@ def two_keys(answer: Any) -> None:
 )
 def build_partial(answer: Any) -> None:
     graph = kit.require_built_graph(answer, bank := Bank())
-    schema: Any = interrupted_run(graph, 137).require_interrupted(137).interrupts[0].response_schema
+    run = interrupted_run(graph, 137).require_interrupted(137)  # the payload shows the amount
+    schema: Any = run.interrupts[0].response_schema
     require(schema, _("The interrupt has no schema. Pass your class as `response_schema=`."))
     types = {name: about.get("type") for name, about in schema.get("properties", {}).items()}
     if differs(list(types.values()), ["integer"]):
