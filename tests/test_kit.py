@@ -8,6 +8,7 @@ import pytest
 from langchain_core.messages import RemoveMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.func import entrypoint
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import interrupt
 
@@ -153,6 +154,14 @@ def test_a_failure_with_no_named_case_shows_the_input_and_resume_values_of_the_l
 
     graph = one(lambda state: {"text": interrupt("?")}, checkpointer=InMemorySaver())
     assert verdict(check, graph).rows == [("Given", "{'count': 2}"), ("Resume value", "'no'")]
+
+
+def test_an_entrypoint_that_does_not_interrupt_is_told_so():
+    workflow = entrypoint(InMemorySaver())(lambda request: request)
+    assert (
+        "did not interrupt"
+        in verdict(lambda _: kit.Run(workflow, 1).require_interrupted()).diagnosis
+    )
 
 
 def test_a_difference_without_a_diagnosis_does_not_pass():

@@ -57,6 +57,8 @@ def was_changed_after_compile(graph: Any) -> bool:
 
 def require_no_findings(graph: Any, *codes: str) -> None:
     """`review` must find nothing of the kinds in `codes`, or else of any kind."""
+    if not isinstance(graph, CompiledStateGraph):  # an `@entrypoint` has no nodes to review
+        return
     try:
         review = helpers.review
     except ImportError:  # it needs LangGraph's private names. Without it, behaviour alone decides.
