@@ -92,6 +92,10 @@ def test_embeddings_are_sent_as_text(model_server, monkeypatch):
         ({"content": "", "finish_reason": "content_filter"}, "filter"),
         ({"content": None, "refusal": "No."}, "refused to answer"),
         ({"content": None}, "empty"),
+        *(
+            ({"content": '{"kind": 1}', "finish_reason": ending}, "was complete")
+            for ending in ("error", "abort", "a_new_reason", None)
+        ),
         (Raw("<html>Sign in</html>", kind="text/html"), "in place of an answer"),
         (Raw('{"choices": [{'), "in place of an answer"),
         (Raw("{}"), "in place of an answer"),
@@ -105,14 +109,6 @@ def test_only_a_whole_answer_is_returned(model_server, reply, cause):
     model = chat_model()
     for name, way in WAYS.items():
         assert cause in failure(way, model), name
-
-
-@pytest.mark.parametrize("ending", ["error", "abort", "a_new_reason", None])
-def test_an_ending_that_is_not_known_to_be_complete_is_refused(model_server, ending):
-    model_server.reply = {"content": '{"kind": 1}', "finish_reason": ending}
-    model = chat_model()
-    for name, way in WAYS.items():
-        assert "was complete" in failure(way, model), name
 
 
 def test_a_stream_may_repeat_its_ending(model_server):

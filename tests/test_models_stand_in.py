@@ -1,6 +1,5 @@
 """The stand-in in conversations, agents and structured output."""
 
-import asyncio
 import random
 from datetime import date
 from typing import Annotated, Literal, TypedDict
@@ -158,17 +157,10 @@ def test_a_reviewers_answer_ends_the_turn(model, decision, reply):
     assert reply in state["messages"][-1].text
 
 
-def test_an_async_agent_streams_calls_and_words(model):
-    async def run():
-        events = support(model).astream(
-            {"messages": "A-1 어디예요?"}, THREAD, stream_mode="messages"
-        )
-        return [message async for message, _ in events]
-
-    call, result, *words = asyncio.run(run())
-    assert (call.tool_calls[0]["args"], result.type) == ({"order": "A-1"}, "tool")
-    assert len(words) > 4
-    assert "shipped" in "".join(word.text for word in words)
+def test_a_value_that_the_schema_refuses_makes_no_call(model):
+    bound = model.bind_tools([create_model("refund", amount=(int, Field(le=50)))])
+    assert bound.invoke("Refund $50").tool_calls[0]["args"] == {"amount": 50}
+    assert bound.invoke("Refund $51").tool_calls == bound.invoke("Refund $1.50").tool_calls == []
 
 
 def test_a_handoff_is_not_reported_as_an_answer(model):

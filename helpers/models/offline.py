@@ -37,12 +37,9 @@ class _Turn:
         page = answers.page_for(self.question)
         if page and any(m.type == "system" and page[1] in m.text for m in self.asked):
             found = [request for request in found if not request.tool.is_handoff]
-        for request in found:  # a value that the schema refuses was not understood
-            for argument in request.tool.arguments:
-                values = [call[argument.name] for call in request.calls if argument.name in call]
-                if not all(fits(value, argument.schema) for value in values):
-                    return []
-        return found
+        # A value that the schema refuses was not understood. A missing one is asked for.
+        calls = ((call, r.tool.parameters | {"required": []}) for r in found for call in r.calls)
+        return found if all(fits(call, schema) for call, schema in calls) else []
 
     def text(self, unfinished: list[Request]) -> str:
         say = self.say
@@ -72,8 +69,9 @@ class OfflineModel(InProcessModel):
         time.sleep(self.delay)
         messages = messages or [HumanMessage("")]
         # A schema is named like a class. create_agent lists its response_format after the tools.
-        form = tools[-1] if forced and tools[-1]["name"][0].isupper() else None
-        turn = _Turn(messages, [Tool(tool) for tool in tools if tool is not form])
+        bound = [Tool(tool) for tool in tools]
+        form = bound.pop() if forced and bound[-1].name[0].isupper() else None
+        turn = _Turn(messages, bound)
         pending = turn.pending()
         ready = [request for request in pending if not request.missing]
         if ready:
@@ -83,11 +81,10 @@ class OfflineModel(InProcessModel):
         if not forced:
             return AIMessage(reply)
         if form is None:  # tool_choice demands a call, but made-up arguments must change nothing
-            tool = pending[0].tool if pending else turn.tools[-1]
-            if tool.verbs & CHANGING:
+            form = pending[0].tool if pending else bound[-1]
+            if form.verbs & CHANGING:
                 raise ModelError(reply)
-            form = next(schema for schema in tools if schema["name"] == tool.name)
-        if form["name"] in turn.called and messages[-1].text.startswith("Error"):
+        if form.name in turn.called and messages[-1].text.startswith("Error"):
             raise ModelError(_(MALFORMED))  # it would fill the form in the same way for ever
-        values = Form(messages, reply).filled(form.get("parameters", {}))
-        return AIMessage("", tool_calls=[tool_call(form["name"], values)])
+        values = Form(messages, reply).filled(form.parameters)
+        return AIMessage("", tool_calls=[tool_call(form.name, values)])

@@ -11,6 +11,7 @@ from helpers.models.rules.tools import Argument, Tool
 from helpers.models.rules.words import CHANGING, CURRENCIES, Word, Words, unquoted
 
 _LONGEST_NAME = 4  # words
+_LABEL_REACH = len(" number is ")  # characters from a label to its value: "order number is 12"
 _BEFORE_NAME = "a an the my some in at for to from of by on about and into many have any".split()
 _BEFORE_TEXT = "that saying says because about for to titled called".split()
 _AFTER_TEXT = re.compile(r"(이?라[고는]|으?로|(?<=다)(고|는))$")
@@ -18,23 +19,21 @@ _FACT = re.compile(r"(?i)I\b|my .* (is|are) ")
 _PARTICLE = re.compile(
     r"(님|씨)?(에서|에게|한테|까지|부터|이랑|하고|으?로|이?에요|예요|입니다|[을를은는이가의에와과랑께])?요?$"
 )
-_AND = re.compile(r"(?i)(,|,? and|[과와]|이?랑|하고| 및| 그리고)( order| an?| the| 주문)? ")
+_AND = re.compile(
+    r"(?i)( ?원| dollars)?(,|,? and|[과와]|이?랑|하고| 및| 그리고)( order| an?| the| 주문)? [$€£₩]?"
+)
 
 
 def _is_name(run: Words, before: Word | None, after: Word | None, tool: Tool) -> bool:
     """Whether unexplained words stand where a name stands, as in "the weather in Paris"."""
     if len(run) > _LONGEST_NAME or run.is_doubtful or run.has_role("asking", "past", "vague"):
         return False
-    if before is None and after is None:  # the whole answer to a question
-        return True
-    if is_korean(run[0].text):  # a Korean sentence ends in its verb
-        is_adjective = tool.verbs and run[-1].ending in ("는", "은")
-        has_particles = _PARTICLE.fullmatch(run[-1].ending) and not is_adjective
-        return bool(has_particles and (after or run[-1].ending.endswith("요")))
-    if run.meanings & CHANGING:
-        return False
-    if before is None:  # "Paris weather"
-        return bool(after and (after.meanings & tool.named - tool.verbs or run[-1].ending))
+    if is_korean(run[0].text):  # a Korean sentence ends in its verb, and 는 may end an adjective
+        ending, is_last = run[-1].ending, before and not after
+        is_noun = _PARTICLE.fullmatch(ending) and not (tool.verbs and ending in ("는", "은"))
+        return bool(is_noun and (not is_last or ending.endswith("요")))
+    if before is None:  # a whole reply, or "Paris weather"
+        return not after or bool(after.meanings & tool.named - tool.verbs or run[-1].ending)
     if run[0].text[0].isupper():
         return run[-1].text[0].isupper()
     is_object = before.kind == "number" or before.meanings & (tool.verbs | {"search"})
@@ -45,7 +44,11 @@ def _with_names(words: Words, tool: Tool, text: str) -> Iterator[Word]:
     """The words, with each run of unexplained ones that is a name joined into one."""
     options = [argument for argument in tool.arguments if argument.kind == "choice"]
     unknown = [w for w in words if w.kind == "word" and not tool.explains(w)]
-    unknown = [w for w in unknown if all(a.value_of(w) is None for a in options)]
+    unknown = [
+        w
+        for w in unknown
+        if not w.meanings & CHANGING and all(a.value_of(w) is None for a in options)
+    ]
     start = 0
     for end, (word, after) in enumerate(pairwise([*words, None]), start=1):
         if word in unknown and after in unknown and not word.stop + word.ending:
@@ -59,66 +62,56 @@ def _with_names(words: Words, tool: Tool, text: str) -> Iterator[Word]:
         start = end
 
 
-def _cues(words: Words, place: int) -> set[str]:
-    """What the neighbours of a value mean: "from A-1", "order 12", "3 nights", "서울에서"."""
+def _labels(words: Words, place: int) -> set[str]:
+    """What the words that label a value mean: "from A-1", "order 12", "12번 티켓", "서울에서"."""
     word = words[place]
-    before = [w for w in words[:place] if w.meanings and w.kind == "word"][-2:]
-    before = [w for w in before if word.start - w.end <= len(" number is ") and not w.stop]
-    is_unit = word.kind == "number" or is_korean(word.ending or words[-1].text)
-    after = [w for w in words[place + 1 : place + 2] if is_unit and not word.stop + word.ending]
-    cues = Words(before).meanings | Words(after).meanings - {"to", "from"}
-    return cues.union(*(w.particle_meanings for w in [word, *after])) - {"identifier"}
+    near = [w for w in words[:place] if word.start - w.end <= _LABEL_REACH and not w.stop]
+    labels = Words([w for w in near if w.meanings and w.kind == "word"][-2:]).meanings
+    if is_korean(word.ending or words[-1].text):
+        after = _unit(words, place)
+        labels = labels.union(after.meanings, *(w.particle_meanings for w in [word, *after]))
+    return labels - {"identifier"}
 
 
-def _number_takers(words: Words, place: int, arguments: list[Argument]) -> list[Argument]:
-    """An amount needs a currency, its name or its verb: "refund 40", but not "refund 2 orders"."""
-    cues = _cues(words, place)
-    before, after = words[max(place - 1, 0)], Words(words[place + 1 : place + 2])
-    units = Words(w for w in (before, *after) if w.text.isalpha() == (w in after))  # "$5", "5 won"
-    if units.meanings & CURRENCIES:
-        return [argument for argument in arguments if argument.is_money]
-    has_unit = any(w.kind != "id" and not w.meanings & CHANGING for w in after.topics)
-    if before.text.lower() in ("at", "by", "in", "on") and not has_unit:  # "at 3" is a time
-        return []
-    is_amount = not words.meanings & CHANGING or (cues & CHANGING and not has_unit)
-    return [a for a in arguments if is_amount or not a.is_money or a.named & cues]
+def _unit(words: Words, place: int) -> Words:
+    """The next word, unless punctuation or a particle comes between."""
+    return Words([] if words[place].stop + words[place].ending else words[place + 1 : place + 2])
 
 
 def _takers(words: Words, place: int, arguments: list[Argument], tool: Tool) -> list[Argument]:
     """The arguments that could take a word, narrowed to those that its neighbours name."""
-    word, cues = words[place], _cues(words, place)
-    has_hash = words[place - 1].text == "#"
-    labels = cues if is_korean(words[-1].text) else _cues(Words(words[: place + 1]), place)
-    takers = [  # "ticket 3" gives an id, and "3 tickets" does not
-        a for a in arguments if a.value_of(word, has_hash or bool(a.named & labels)) is not None
-    ]
-    if word.kind == "number" and tool.verbs:
-        takers = _number_takers(words, place, takers)
+    word, labels = words[place], _labels(words, place)
+    before = words[max(place - 1, 0)].text.lower()
+    named = [a for a in arguments if a.named & labels or before == "#"]
+    takers = [a for a in arguments if a.value_of(word, is_labelled=a in named) is not None]
+    if word.kind == "number":  # an amount needs a currency, its name or its verb
+        unit = _unit(words, place)
+        labels |= unit.meanings - {"to", "from"}
+        has_unit = any(w.kind != "id" and not w.meanings & CHANGING for w in unit.topics)
+        if before in "$€£₩" or (unit.shared(CURRENCIES) and unit[0].text.isalpha()):
+            takers = [argument for argument in takers if argument.is_money]
+        elif tool.verbs and before in ("at", "by", "in", "on") and not has_unit:
+            return []  # "at 3" is a time
+        elif words.shared(CHANGING) and (has_unit or not labels & CHANGING):  # "refund 2 orders"
+            takers = [a for a in takers if not a.is_money or a.named & labels]
     if word.kind == "name":  # "Remember my address" gives no fact, so a fact must be marked
         is_fact = "remember" in tool.verbs
         takers = [a for a in takers if a.kind != "text" or (a.is_required and not is_fact)]
-    direction = cues & {"to", "from"}
+    direction = labels & {"to", "from"}
     if direction == {"from"} and tool.verbs & {"send", "change"}:  # the sender, or the old value
         takers = [argument for argument in takers if "from" in argument.named]
     elif direction:
         takers = [argument for argument in takers if argument.named & {"to", "from"} <= direction]
     takers = [argument for argument in takers if argument.kind not in ("name", "text")] or takers
-    return [argument for argument in takers if argument.named & cues] or takers
+    return [argument for argument in takers if argument.named & labels] or takers
 
 
-def _is_series(words: list[Word], text: str) -> bool:
-    """Whether they are listed, as in "A-1, A-2 and A-3". "Paris, France" is one place."""
-    gaps = [text[a.start + len(a.text) : b.start] for a, b in pairwise(words)]
-    return all(map(_AND.fullmatch, gaps)) and not (words[0].kind == "name" and gaps == [", "])
-
-
-def _groups(taken: list[list[Word]]) -> list[tuple[Word, ...]]:
-    """The values of each call in "$5 on A-1 and $7 on A-2". Empty for any other pattern."""
-    if len(taken) < 2 or len({len(found) for found in taken}) > 1 or len(taken[0]) < 2:
-        return []
-    groups = list(zip(*taken, strict=True))
-    starts = [[word.start for word in group] for group in groups]
-    return groups if all(max(one) < min(later) for one, later in pairwise(starts)) else []
+def _are_listed(rows: list[tuple[Word, ...]], text: str) -> bool:
+    """Whether "and" or a comma joins each call's values to the next: "$5 on A-1 and $7 on A-2"."""
+    spans = [(min(w.start for w in row), max(w.start + len(w.text) for w in row)) for row in rows]
+    gaps = [text[end:start] for (_, end), (start, _) in pairwise(spans)]
+    is_one_name = gaps == [", "] and rows[0][0].kind == "name"  # "Paris, France"
+    return all(map(_AND.fullmatch, gaps)) and not is_one_name
 
 
 def calls_from(
@@ -137,23 +130,19 @@ def calls_from(
             taken.setdefault(free[0], []).append(word)
         elif not tool.explains(word):
             return []
-    if groups := _groups(list(taken.values())):
-        return [
-            {a.name: a.value_of(w, True) for a, w in zip(taken, g, strict=True)} for g in groups
-        ]
-    calls: list[dict[str, Any]] = [{}]
+    lists = {a.name: [a.value_of(w) for w in taken.pop(a)] for a in [*taken] if a.is_list}
     for argument, found in taken.items():
-        values = [argument.value_of(word, True) for word in found]
-        if argument.is_list:
-            values = [values]
-        elif argument.kind == "id":  # a complaint and its request may both name the order
-            values = list(dict.fromkeys(values))
-        # "A-1 and A-2" is two calls, but "$5 on A-1 and A-2" does not say how much on each.
-        is_one_value = len(taken) > 1 or argument.kind == "text"  # a title may have an "and"
-        if len(values) > 1 and (is_one_value or not _is_series(found, text)):
-            return []
-        calls = [call | {argument.name: value} for call in calls for value in values]
-    return calls
+        if argument.kind == "id":  # a complaint and its request may both name the order
+            found[:] = {argument.value_of(word): word for word in found}.values()
+    # Each call needs all its values: "$5 on A-1 and A-2" does not say how much on each.
+    if len({len(found) for found in taken.values()}) > 1:
+        return []
+    rows = list(zip(*taken.values(), strict=True))
+    is_text = any(argument.kind == "text" for argument in taken)  # a title may have an "and"
+    if len(rows) > 1 and (is_text or not _are_listed(rows, text)):
+        return []
+    calls = [{a.name: a.value_of(w) for a, w in zip(taken, r, strict=True)} for r in rows]
+    return [call | lists for call in calls] or [lists]
 
 
 def free_texts(words: Words, tool: Tool, text: str) -> Iterator[tuple[Words, dict[str, Any]]]:

@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
+from uuid import UUID
 
 import jsonschema_rs
 from langchain_core.messages import BaseMessage
@@ -12,17 +14,12 @@ from helpers.language import _
 from helpers.models.errors import MALFORMED, ModelError
 from helpers.models.in_process import Schema
 from helpers.models.rules.answers import last_asked, passage_for, question_and_context
-from helpers.models.rules.tools import Argument, alternatives, arguments_of
+from helpers.models.rules.tools import Argument, alternatives, arguments_of, listed_values
 from helpers.models.rules.words import Words, clean, read
 
-_BLANK_FORMATS = {
-    "date": "1970-01-01",
-    "date-time": "1970-01-01T00:00:00Z",
-    "time": "00:00:00",
-    "email": "unknown@example.com",
-    "uri": "https://example.com/",
-    "uuid": "00000000-0000-0000-0000-000000000000",
-}
+# Values that say nothing, for each type and each format of a string. The first that fits is used.
+_BLANKS = [0, False, "1970-01-01", "1970-01-01T00:00:00Z", "00:00:00Z"]
+_BLANKS += ["unknown@example.com", "https://example.com/", str(UUID(int=0))]
 
 
 def fits(value: Any, schema: Schema) -> bool:
@@ -48,10 +45,11 @@ class Form:
         values = {}
         for field in arguments_of(schema):
             blanks = self._blanks(field.schema) if field.is_required else ()
-            fitting = [v for v in (*self._said(field), *blanks) if fits(v, field.schema)]
-            if fitting:
-                values[field.name] = fitting[0]
-            elif field.is_required:  # such as a pattern that nothing in the text matches
+            for value in chain(self._said(field), blanks):
+                if fits(value, field.schema):
+                    values[field.name] = value
+                    break
+            if field.is_required and field.name not in values:  # such as an unmatched pattern
                 raise ModelError(_(MALFORMED))
         return values
 
@@ -79,7 +77,7 @@ class Form:
             near = Words(w for w in self.words[max(place - 2, 0) : place + 2] if w is not word)
             is_cued = near.shared(field.named - {"identifier"})
             is_name = field.kind == "name" and word.text.istitle() and not word.is_function_word
-            value = word.text if is_name and place else field.value_of(word)
+            value = word.text if is_name and place else field.value_of(word, is_labelled=False)
             if value is not None and (is_cued or field.kind not in ("number", "name")):
                 values.append(value)
         return list(dict.fromkeys(values))
@@ -118,24 +116,18 @@ class Form:
         """Values that say as little as the schema allows, the emptiest first."""
         yield None
         forms = alternatives(schema)
-        options = [o for form in forms for o in form.get("enum", [form.get("const")])]
-        yield from sorted(options, key=lambda o: "other" not in read(str(o)).meanings)
+        yield from sorted(listed_values(forms), key=lambda o: "other" not in read(str(o)).meanings)
+        yield from ("?" * form.get("minLength", 0) for form in forms)
+        yield from _BLANKS
         for form in forms:
-            if form.get("type") == "object" and not fits(None, schema):
-                yield self.filled(form)
-            elif form.get("type") == "array":
-                items = form.get("prefixItems") or [form.get("items", {})] * form.get("minItems", 0)
-                yield [next((v for v in self._blanks(i) if fits(v, i)), None) for i in items]
-            elif form.get("type") in ("integer", "number"):
-                yield from _numbers(form)
-            else:
-                yield _BLANK_FORMATS.get(form.get("format", ""), "?" * form.get("minLength", 0))
-                yield False
+            items = form.get("prefixItems") or [form.get("items", {})] * form.get("minItems", 0)
+            yield [next((v for v in self._blanks(i) if fits(v, i)), None) for i in items]
+            yield from (*_numbers(form), self.filled(form))
 
 
 def _numbers(schema: Schema) -> list[float]:
-    """Zero, then the numbers that are nearest to the schema's limits."""
+    """The numbers that are nearest to the schema's limits."""
     names = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
     limits, step = [schema[name] for name in names if name in schema], schema.get("multipleOf", 1)
     near = [(math.floor(limit / step) + shift) * step for limit in limits for shift in (0, 1, -1)]
-    return [0, *near, sum(limits) / 2]
+    return [*near, sum(limits) / 2]

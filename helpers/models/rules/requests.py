@@ -28,22 +28,22 @@ class Request:
 
 
 def _without_background(words: Words, tool: Tool) -> Words:
-    """Without a reason such as "It arrived broken". A look-up may follow any statement."""
+    """Without a complaint, or a statement before the request: a past one, if that is a change."""
     kept: list[Word] = []
     for clause in words.clauses:
-        is_statement = clause.has_role("past") or (not tool.verbs and clause.has_role("stating"))
-        is_before = not Words(kept).meanings & tool.verbs
-        is_reason = (is_statement and is_before) or "problem" in clause.meanings
-        has_verb = clause.meanings & (CHANGING | READING | tool.verbs)
-        if not is_reason or has_verb or clause.is_question or clause.is_doubtful:
+        is_complaint, is_before = "problem" in clause.meanings, not Words(kept).shared(tool.verbs)
+        is_statement = clause.has_role("past") or (clause.has_role("stating") and not tool.verbs)
+        is_background = is_complaint or (is_before and is_statement)
+        opens_quotation = ":" in clause[-1].stop  # "My friend said: cancel A-1"
+        if not is_background or clause.is_request or clause.is_doubtful or opens_quotation:
             kept += clause
-        elif "problem" in clause.meanings:  # "A-1 came damaged" says which order is meant
+        elif is_complaint:  # "A-1 came damaged" says which order is meant
             kept += [word for word in clause if word.kind == "id"]
     return Words(kept)
 
 
 def _is_command(clause: Words, tool: Tool) -> bool:
-    """Whether the clause tells the tool to make its change, now."""
+    """Whether the clause has the tool's verb in its plain form: "refund", not "refunds"."""
     verbs = Words(word for word in clause if word.meanings & tool.verbs)
     return (
         any(not re.search("(?<!s)s$|...ing$", verb.text) for verb in verbs)
@@ -55,57 +55,47 @@ def _is_command(clause: Words, tool: Tool) -> bool:
 
 def _asks_for_change(words: Words, tool: Tool) -> bool:
     # "Cancel it" names nothing, and "Send it to a@b.c" does not ask for reset_password.
-    has_object = tool.arguments or (words.topics.meanings - tool.verbs) & tool.known
-    has_other_verb = words.meanings & CHANGING and tool.named & CHANGING
-    if words.is_question or not has_object or (has_other_verb and not words.meanings & tool.named):
+    has_object = tool.arguments or words.topics.shared(tool.known - tool.verbs)
+    has_other_verb = words.shared(CHANGING) and tool.named & CHANGING
+    if words.is_question or not has_object or (has_other_verb and not words.shared(tool.named)):
         return False
     past = (word for clause in words.clauses if clause.has_role("past") for word in clause)
     has_old_number = any(word.kind == "number" for word in past)  # "It was $120"
     return not has_old_number and any(_is_command(clause, tool) for clause in words.clauses)
 
 
-def _is_asked_for(words: Words, tool: Tool, given: dict[str, Any], text: str) -> bool:
-    if tool.verbs:
-        return _asks_for_change(words, tool)
-    subject = words.topics.meanings
+def _asks_for_look_up(words: Words, tool: Tool, given: dict[str, Any], text: str) -> bool:
+    """A look-up needs its subject, or an id or a choice. A remark does not ask for one."""
+    is_remark = words.has_role("stating", "past") or words.shared({*CHANGING, "ship", "prefer"})
+    is_asked = words.is_question or words.shared({*READING, "status", "sum"}) or not is_remark
     has_key = any(a.kind in ("id", "choice") and a.name in given for a in tool.arguments)
-    is_described = subject & (tool.known | {"status"}) and not page_for(text)
-    is_named = subject & tool.named or (given and "search" in words.meanings & tool.named)
-    is_remark = words.has_role("stating", "past") or words.meanings & {*CHANGING, "ship", "prefer"}
-    is_asked = words.is_question or words.meanings & {*READING, "status", "sum"} or not is_remark
-    return bool(is_asked) and bool(has_key or is_described or is_named)
-
-
-def _readings(tool: Tool, text: str, words: Words) -> list[Request]:
-    """Each way in which the tool accounts for all the words."""
-    found = []
-    for rest, given in [(words, {}), *free_texts(words, tool, text)]:
-        arguments = [a for a in tool.arguments if a.name not in given]
-        for kept in (_without_background(rest, tool), rest):
-            calls = [call | given for call in calls_from(kept, tool, arguments, text)]
-            if calls and _is_asked_for(kept, tool, calls[0], text):
-                found.append(Request(tool, calls))
-    return found
+    is_named = words.topics.shared(tool.named) or "search" in words.meanings & tool.named
+    is_described = words.topics.shared(tool.known | {"status"}) and not page_for(text)
+    return bool(is_asked and (has_key or is_named or is_described))
 
 
 def _best(found: list[Request], words: Words) -> list[Request]:
     """The first request whose tool has most of the words. Nothing if two tools are equal."""
-
-    def rank(request: Request) -> tuple[int, int, int]:
-        tool = request.tool
-        return (
-            words.topics.shared(tool.known),
-            words.topics.shared(tool.named),
-            -len(request.missing),
-        )
-
-    highest = max(map(rank, found), default=None)
-    best = [request for request in found if rank(request) == highest]
+    shared = words.topics.shared
+    ranks = [(shared(r.tool.known), shared(r.tool.named), -len(r.missing)) for r in found]
+    best = [request for request, rank in zip(found, ranks, strict=True) if rank == max(ranks)]
     return best[:1] if len({request.tool for request in best}) == 1 else []
 
 
 def _plain(tools: list[Tool], text: str, words: Words) -> list[Request]:
-    found = [r for tool in tools if not tool.is_handoff for r in _readings(tool, text, words)]
+    """The best of the ways in which a tool accounts for all the words, and is asked for."""
+    found = []
+    for tool in (tool for tool in tools if not tool.is_handoff):
+        for rest, given in [(words, {}), *free_texts(words, tool, text)]:
+            arguments = [a for a in tool.arguments if a.name not in given]
+            for kept in (_without_background(rest, tool), rest):
+                calls = [call | given for call in calls_from(kept, tool, arguments, text)]
+                if calls and (
+                    _asks_for_change(kept, tool)
+                    if tool.verbs
+                    else _asks_for_look_up(kept, tool, calls[0], text)
+                ):
+                    found.append(Request(tool, calls))
     return _best(found, words)
 
 
@@ -114,7 +104,7 @@ def _two_requests(tools: list[Tool], text: str, words: Words) -> list[Request]:
     for place, word in enumerate(words[:-1], start=1):
         halves = (Words(words[:place]), Words(words[place:]))
         is_joint = word.stop or word.ending.endswith("고") or word.text == "and"
-        if is_joint and all(h.is_question or h.meanings & (READING | CHANGING) for h in halves):
+        if is_joint and all(half.is_request for half in halves):
             both = [r for half in halves for r in _plain(tools, text, half) if not r.missing]
             if len(both) == 2:
                 return both
@@ -123,22 +113,19 @@ def _two_requests(tools: list[Tool], text: str, words: Words) -> list[Request]:
 
 def _passed_on(tools: list[Tool], text: str, words: Words) -> list[Request]:
     """A search or a handoff takes the whole message, so it needs only to share its subject."""
+    subjects = words.topics.meanings - {"customer", "question"}
+    if not words.has_role("past"):
+        subjects |= {"help"} if text.endswith("?") or page_for(text) else set()
+        subjects |= {"remember"} if ABOUT_USER.search(text) else set()
     found = []
-    is_asked = words.is_question or words.meanings & READING
     for tool in tools:
-        required = [argument for argument in tool.arguments if argument.is_required]
-        takes_text = all(argument.kind == "text" for argument in required)
-        is_search = is_asked and not tool.verbs and len(required) == 1
-        is_general = not words.has_role("past") and (
-            ("help" in tool.known and (text.endswith("?") or page_for(text)))
-            or ("remember" in tool.known and ABOUT_USER.search(text))
+        call = {a.name: text for a in tool.arguments if a.is_required and a.kind == "text"}
+        is_search = (
+            len(call) == 1 and not tool.verbs and (words.is_question or words.shared(READING))
         )
-        is_shared = words.topics.shared(tool.known - {"customer", "question"})
-        if takes_text and (
-            is_search and is_general or is_shared and (is_search or tool.is_handoff)
-        ):
-            found.append(Request(tool, [{argument.name: text for argument in required}]))
-    return [] if words.has_role("negation") else _best(found, words)
+        if (is_search or tool.is_handoff) and subjects & tool.known:
+            found.append(Request(tool, [call]))
+    return [] if words.has_role("negation") else _best([r for r in found if not r.missing], words)
 
 
 def _completed(earlier: Request, text: str, words: Words) -> list[dict[str, Any]]:
@@ -162,12 +149,11 @@ def requests(
 ) -> list[Request]:
     """What the user's last message asks for. A request may still lack arguments."""
     place = last_asked(messages)
-    text = clean(messages[place].text) if messages and tools else ""
-    words = read(text)
+    words = read(text := clean(messages[place].text))
     if not 0 < len(words) <= _LONGEST_REQUEST:
         return []
     found = _plain(tools, text, words) or _two_requests(tools, text, words)
-    is_new = any(words.meanings & (r.tool.verbs or READING) and not r.missing for r in found)
+    is_new = any(words.shared(r.tool.verbs or READING) and not r.missing for r in found)
     if follow_ups and place and messages[place - 1].text.endswith("?") and not is_new:
         for earlier in requests(messages[:place], tools, follow_ups - 1):
             is_open = earlier.missing and len(earlier.calls) == 1

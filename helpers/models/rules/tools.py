@@ -35,6 +35,10 @@ def alternatives(schema: Schema) -> list[Schema]:
     return [schema]
 
 
+def listed_values(forms: list[Schema]) -> list[Any]:
+    return [o for form in forms for o in form.get("enum", [form.get("const")]) if o is not None]
+
+
 class Argument:
     def __init__(self, name: str, schema: Schema, is_required: bool) -> None:
         self.name, self.schema, self.is_required = name, schema, is_required
@@ -53,7 +57,7 @@ class Argument:
             if "on" in self.named:
                 return {True: read("on"), False: read("off")}
             return {True: Words(read_name(self.name).topics[:1])}
-        listed = [o for f in self.forms for o in f.get("enum", [f.get("const")]) if o is not None]
+        listed = listed_values(self.forms)
         if not listed and "currency" in self.name:
             listed = sorted(code.upper() for code in CURRENCIES)
         return {option: read_name(str(option)) for option in listed}
@@ -69,15 +73,15 @@ class Argument:
                 return kind
         return "id" if _ID_NAME.search(self.name) else "text" if last in _FREE_TEXT else "name"
 
-    def value_of(self, word: Word, is_cued: bool = False) -> Any:
-        """The word as a value of this argument, or None. A cue is the "order" of "order 12"."""
+    def value_of(self, word: Word, is_labelled: bool = True) -> Any:
+        """The word as a value of this argument, or None. "order 12" is an id; a bare 12 is not."""
         if self.kind == "choice":
             for said in ({stem(word.text)}, word.meanings - {"amount", "change"}):
                 fitting = [option for option, words in self.options.items() if words.shared(said)]
                 if len(fitting) == 1:
                     return fitting[0]
             return None
-        if self.kind == "id" and word.kind == "number" and is_cued:
+        if self.kind == "id" and word.kind == "number" and is_labelled:
             return word.text if word.text.isdigit() else None
         if word.kind not in (self.kind, *_ALSO_TAKES.get(self.kind, [])):
             return None
@@ -95,8 +99,8 @@ def arguments_of(schema: Schema) -> list[Argument]:
 
 class Tool:
     def __init__(self, schema: Schema) -> None:
-        self.name = schema["name"]
-        self.arguments = arguments_of(schema.get("parameters", {}))
+        self.name, self.parameters = schema["name"], schema.get("parameters", {})
+        self.arguments = arguments_of(self.parameters)
         self.description = " ".join(schema.get("description", "").split("\n\n")[0].split())
         self.is_handoff = bool(HANDOFF.match(self.name))
         name = read_name(HANDOFF.sub("", self.name))

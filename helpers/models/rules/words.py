@@ -138,6 +138,10 @@ class Words(tuple[Word, ...]):
         return self.has_role("asking") or opens_with_is or has_mark
 
     @property
+    def is_request(self) -> bool:
+        return self.is_question or bool(self.shared(READING | CHANGING))
+
+    @property
     def is_doubtful(self) -> bool:
         return self.has_role("negation", "condition")
 
