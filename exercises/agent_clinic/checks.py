@@ -1,4 +1,4 @@
-"""Debugging agents. A case counts as not started for as long as it shows its first symptom."""
+"""Debugging agents."""
 
 import asyncio
 import re
@@ -7,16 +7,14 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.errors import InvalidUpdateError
 from langgraph.graph import MessagesState
 from langgraph.store.base import Op, Result
 from langgraph.store.memory import InMemoryStore
 
 from helpers import scripted_model
-from helpers.language import N_, _
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 USER = kit.Login("customer-7")
 
@@ -27,9 +25,7 @@ USER = kit.Login("customer-7")
     N_(
         'Add `start_on="human"`. If that gives an empty list, return the messages from the last `HumanMessage` on.'
     ),
-    why=N_(
-        "A call and its result are in the same turn, so cutting between turns keeps them together."
-    ),
+    why=N_("A call and its result are in one turn, so cutting between turns keeps them together."),
 )
 def recent(answer: Any) -> None:
     a, b, c = map(kit.result_for, "abc")
@@ -40,7 +36,6 @@ def recent(answer: Any) -> None:
         given(most=most, messages=kit.outline(history))
         got = list(kit.require_pure_call(answer, history, most))
         require(got, _("The prompt is empty. The newest turn must stay, however long it is."))
-        not_started_if(got[0].type == "tool" and most == 5)
         if differs(kit.outline(got), kit.outline(history[-length:])):
             if got[0].type == "tool":
                 fail(_("The prompt starts with a result whose call was removed."))
@@ -74,7 +69,6 @@ def build_stock_agent(answer: Any) -> None:
         given(kit.outline([reply]))
         model = scripted_model([reply, kit.calling("z"), "!"])
         run = kit.Run(kit.require_built_graph(answer, model)).say()
-        not_started_if(bad and len(model.prompts) == 1)
         if len(model.prompts) == 1:
             fail(_("The run ended before the model's second call. Look at the router."))
         if not (model.prompts and all(model.offered)):
@@ -105,13 +99,8 @@ def build_shopper(answer: Any) -> None:
     for items in (["rug", "pen"], ["pen"], ["cup", "cup", "rug"]):
         given(items)
         replies[:] = [[("add_to_basket", {"item": item}) for item in items], "!"]
-        try:
-            got = run.say().state.get("basket", [])
-        except InvalidUpdateError as error:
-            not_started_if("one value per step" in str(error))
-            raise
         basket += items
-        if differs(got, basket):
+        if differs(got := run.say().state.get("basket", []), basket):
             if len(got) > len(basket):
                 fail(_("The tool returns the old items too, so they are duplicated."))
             fail_if(len(got) < len(basket), _("An item was lost. Keep one entry for every call."))
@@ -126,9 +115,7 @@ def build_shopper(answer: Any) -> None:
         "rejection, pass `refused=[order_id]` to `result_of`. Check that list before "
         "`interrupt()`."
     ),
-    why=N_(
-        "The rejection is in the thread's state, so the tool can refuse retries without the reviewer."
-    ),
+    why=N_("The rejection is in the thread's state, so the tool can refuse a retry by itself."),
 )
 def build_refunder(answer: Any) -> None:
     paid, replies = list[Any](), list[Any]()
@@ -145,39 +132,28 @@ def build_refunder(answer: Any) -> None:
         if replies and not run.interrupted:
             fail(_("The agent stopped before the model could reply. Is a limit too low?"))
         kit.require_unpaid(paid)
-        not_started_if(run.interrupted and decision is None)
         require_equal(run.interrupted, decision is not None, otherwise, _("The run is interrupted"))
         if run.interrupted:
-            run.require_shown(order, amount)
-            run.resume(decision)
-        due = [(USER.customer, order, amount)] if decision is True else []
-        require_equal(paid, due, _("Pay once if the resume value is `True`, and never otherwise."))
-        result = kit.of_type("tool", run.messages)[-1]
-        if result.status != ("success" if due else "error") or result.text == "null":
+            run.require_interrupted(order, amount).resume(decision)
+        kit.require_paid_if_approved(paid, (USER.customer, order, amount), decision)
+        if run.require_results()[-1].status != ("success" if paid else "error"):
             fail(_('Tell the model what happened, with `status="error"` for a rejection.'))
 
     run = kit.Run(build(), context=USER)
     again = _("The reviewer is asked again about an order that they rejected.")
     if set(run.graph.output_channels) <= {"messages", "structured_response"}:
-        again += " " + _(
-            "The state has no key for rejections. Pass your state class as `state_schema=`."
-        )
+        no_key = _("The state has no key for rejections. Pass your state class as `state_schema=`.")
+        again = f"{again} {no_key}"
     must_ask = _("This order has not been rejected, so the reviewer must be asked.")
     elsewhere = _("Another conversation was affected too. Store rejections in the state.")
+    not_saved = _("A restart loses the rejection, because it is stored outside the state.")
     turn(run, "B-1", 70, False, must_ask)
     turn(run, "B-1", 69, None, again)
     turn(run, "B-2", 30, True, must_ask)
     turn(run, "B-2", 25, "no", must_ask)
     turn(run, "B-1", 70, None, _("A later rejection replaced an earlier one. Keep them all."))
     turn(kit.Run(run.graph, context=USER), "B-1", 70, True, elsewhere)
-    run.restart(build())
-    turn(
-        run,
-        "B-2",
-        20,
-        None,
-        _("A restart loses the rejection, because it is stored outside the state."),
-    )
+    turn(run.restart(build()), "B-2", 20, None, not_saved)
     given(_("A model that keeps asking for a tool"))
     replies[:] = [("refund", {"order_id": "B-1", "amount": 70})] * 5 + ["!"]
     run.say()
@@ -218,7 +194,6 @@ def read_manual(answer: Any) -> None:
         store.searches.clear()
         result = kit.call_tool(kit.require_tool(answer), args, store=store)
         got = [int(number) for number in re.findall(r"#(\d+)", result.text)]
-        not_started_if(best and not got)
         found = [page for search in store.searches for page in search]
         if best and not store.searches:
             fail(_("Search `runtime.store`. The check's agent has manuals of its own."))
@@ -231,9 +206,7 @@ def read_manual(answer: Any) -> None:
             if any(getattr(page, "namespace", page)[-1] != product for page in found):
                 fail(_("The search still returns other products' pages. Filter in the search."))
             fail_if(len(got) < len(best), _("The product has more pages than the tool returned."))
-            fail(
-                _("These are not the two most similar pages, best first. Search with the question.")
-            )
+            fail(_("Search with the question, and return the two most similar pages, best first."))
         kit.require_text(result)
 
 
@@ -251,20 +224,16 @@ def build_tidy_chat(answer: Any) -> None:
 
     def drop_marked(state: MessagesState) -> dict[str, Any]:
         ran.append(True)
-        marked = [
-            message for message in kit.of_type("ai", state["messages"]) if message.text == "x"
-        ]
-        return {"messages": [RemoveMessage(message.id) for message in marked]}
+        replies = kit.of_type("ai", state["messages"])
+        return {"messages": [RemoveMessage(reply.id) for reply in replies if reply.text == "x"]}
 
     given(_("A `tidy` that deletes every reply whose text is x"))
-    run = kit.Run(
-        kit.require_built_graph(answer, model, kit.graph_of(drop_marked=drop_marked).compile())
-    )
+    tidy = kit.graph_of(drop_marked=drop_marked).compile()
+    run = kit.Run(kit.require_built_graph(answer, model, tidy))
     for text in "12x4":  # the customer's x is kept, so words do not tell messages apart
         run.say(text)
     require(ran and model.prompts, _("Run the `tidy` that is passed in, and then the model."))
     prompt, stored = kit.outline(model.prompts[-1]), kit.outline(run.messages)
-    not_started_if("ai: x" in prompt)
     kept = ["human: 1", "human: 2", "ai: b", "human: x", "human: 4"]
     lost = _("Every message that `tidy` keeps must stay, in its order, from turn to turn.")
     if differs(prompt, kept):
@@ -290,15 +259,11 @@ def build_tidy_chat(answer: Any) -> None:
     why=N_("The middleware is on the agent that has the tool, so it sees every call to that tool."),
 )
 def build_team(answer: Any) -> None:
-    paid, due = list[Any](), list[Any]()
     cases = (("B-1", 70, True), ("B-2", 15, False), ("B-3", 900, True), ("B-4", 35, "no"))
-    refunds = [(order, kit.money(dollars), decision) for order, dollars, decision in cases]
-    calls = [("refund", {"order_id": order, "amount": amount}) for order, amount, _yes in refunds]
-    decisions = {
-        order: kit.APPROVE if yes is True else kit.REJECT for order, _amount, yes in refunds
-    }
+    calls = [("refund", {"order_id": order, "amount": kit.money(n)}) for order, n, _yes in cases]
+    approved = [order for order, _dollars, decision in cases if decision is True]
     front = scripted_model([("ask_billing", {"request": "?"}), "!"] * 2)
-    billing = scripted_model(["#1", *calls, "#2"])
+    billing, paid = scripted_model(["#1", *calls, "#2"]), list[Any]()
     graph = kit.require_built_graph(answer, front, billing, lambda *refund: paid.append(refund))
     if not graph.checkpointer:
         fail(_("Keep the checkpointer on the front agent. The subagent uses it too."))
@@ -308,21 +273,19 @@ def build_team(answer: Any) -> None:
     if not (front.prompts and front.prompts[-1][-1].text == "#1"):
         fail(_("`ask_billing` must still return the subagent's last reply."))
     run.say()
-    for order, amount, decision in refunds:
-        given(order_id=order, amount=amount, resume=decision)
-        not_started_if(paid and not due)
-        kit.require_unpaid(paid, approved=due)
+    kit.require_unpaid(paid)
+    for order, dollars, decision in cases:
+        given(order_id=order, amount=(amount := kit.money(dollars)), resume=decision)
         if not run.interrupted:
             fail(_("A call to `refund` did not interrupt. Does `billing` still have the tool?"))
-        run.require_shown(order, amount)
-        if kit.approval_requests(run.interrupts[0]):
-            run.resume_with_decisions(lambda asked: decisions[asked.args["order_id"]])
+        if run.require_interrupted(order, amount).requests:
+            run.resume_with_decisions(
+                lambda call: kit.APPROVE if call.args["order_id"] in approved else kit.REJECT
+            )
         else:
             run.resume_or_refuse(decision)
-        due += [(USER.customer, order, amount)] if decision is True else []
-        if differs(paid, due):
-            kit.fail_if_truthy_approves(decision, len(paid) > len(due))
-            fail(_("Pay once after an approval, and never after a rejection."))
+        kit.require_paid_if_approved(paid, (USER.customer, order, amount), decision)
+        paid.clear()
     kit.require_text(*kit.of_type("tool", billing.prompts[-1]))
 
 
@@ -342,48 +305,42 @@ def build_team(answer: Any) -> None:
     },
 )
 def build_inbox(answer: Any) -> None:
-    running: list[str] = []
-    together: set[str] = set()  # for each moment, the conversations that had a run under way
-    jumped: list[str] = []  # the messages that began while their conversation had a run
+    # A message's first letter is its thread. The run of a2 fails, and a4 comes after a1's reply.
+    given(sent := ["a1", "b1", "a2", "a3", "b2", "a4"])
+    running, jumped, threads_at_once = list[str](), list[str](), list[int]()
 
     async def echo(state: MessagesState) -> dict[str, Any]:
         text = state["messages"][-1].text
         if text[0] in running:
             jumped.append(text)
         running.append(text[0])
-        together.add("".join(sorted(running)))
+        threads_at_once.append(len(set(running)))
         await asyncio.sleep(1)
         running.remove(text[0])
         if text == "a2":
             raise ConnectionError
         return {"messages": [AIMessage(f"{text}!")]}
 
-    async def play() -> list[Any]:
+    async def send_all() -> list[Any]:
         receive = kit.require_function(kit.require_function(answer)(graph))
         early = [asyncio.ensure_future(receive(text[0], text)) for text in sent[:-1]]
+        await asyncio.wait(early[:1], timeout=60)
+        every = asyncio.gather(*early, receive("a", "a4"), return_exceptions=True)
+        return await asyncio.wait_for(every, timeout=60)
 
-        async def late() -> Any:
-            await early[0]  # the first has its reply, and others are still waiting
-            return await receive("a", "a4")
-
-        return await asyncio.wait_for(asyncio.gather(*early, late(), return_exceptions=True), 60)
-
-    given(sent := ["a1", "b1", "a2", "a3", "b2", "a4"])
     graph = kit.graph_of(echo=echo).compile(checkpointer=InMemorySaver())
-    replies = kit.run_async(play())
+    replies = kit.run_async(send_all())
     for reply in replies:
         if isinstance(reply, Exception) and not isinstance(reply, ConnectionError):
             raise reply
     if jumped == ["a4"]:
         fail(_("A message that came later did not wait. Keep the lock while messages are waiting."))
-    not_started_if(jumped)
-    fail_if(
-        jumped, _("Two runs on one thread still run at the same time. They need the same lock.")
-    )
+    if jumped:
+        fail(_("Two runs on one thread still run at the same time. They need the same lock."))
     got = [type(reply).__name__ if isinstance(reply, Exception) else reply for reply in replies]
     if differs(got, ["a1!", "b1!", "ConnectionError", "a3!", "b2!", "a4!"]):
         fail(_("Return each message's own reply, and do not catch errors."))
-    if "ab" not in together:
+    if 2 not in threads_at_once:
         fail(_("A customer waits for another conversation. Give each its own lock."))
     stored = graph.get_state({"configurable": {"thread_id": "a"}}).values.get("messages", [])
     if differs(kit.texts(stored), ["a1", "a1!", "a2", "a3", "a3!", "a4", "a4!"]):
@@ -408,7 +365,6 @@ def build_speaker(answer: Any) -> None:
     stream = graph.stream({"messages": "?"}, kit.new_thread(), stream_mode="messages")
     pieces = [piece.text for piece, _source in stream]
     require(len(model.prompts) == 2, _("Call the `model` that is passed in, once."))
-    not_started_if("".join(pieces) == reply * 2)
     if differs("".join(pieces), reply):
         fail_if(reply in pieces, _("The reply still comes twice: the node returns a new id."))
         fail(_("The customer should get the whole reply, once."))
@@ -434,7 +390,6 @@ def build_returns(answer: Any) -> None:
     graph = build()
     for decision in (True, False, "no", True):
         claim = {"ticket": f"T-{decision}", "items": ["pen", "rug", "pen"]}
-        given(claim=claim, resume=decision)
         prices.update(pen=kit.money(4), rug=kit.money(300))
         asked[:], paid[:] = [], []
         run = kit.Run(graph, claim)
@@ -443,17 +398,14 @@ def build_returns(answer: Any) -> None:
             fail(_("Look up the price of each entry once, for each claim."))
         if str(kit.money(304)) in str(run.payloads):
             fail(_("The total is too low. An item that is listed twice must count twice."))
-        run.require_shown(kit.money(308))
+        run.require_interrupted(kit.money(308))
         prices.update(pen=kit.money(5))
         run.restart(build()).resume(decision)  # a list outside the entrypoint does not survive this
         if len(asked) > 3:
             fail(_("The prices were looked up again on resume. Do that inside a task."))
-        is_lost = paid == [(claim["ticket"], 0)]
-        not_started_if(is_lost)
-        if differs(paid, [(claim["ticket"], kit.money(308))] if decision is True else []):
-            if is_lost:
-                fail(_("The prices were lost on resume. Only a task's return value is saved."))
-            fail(_("Pay once if the resume value is `True`, and never otherwise."))
+        if paid == [(claim["ticket"], 0)]:
+            fail(_("The prices were lost on resume. Only a task's return value is saved."), paid)
+        kit.require_paid_if_approved(paid, (claim["ticket"], kit.money(308)), decision)
 
 
 @exercise(
@@ -478,7 +430,7 @@ def audit(answer: Any) -> None:
     use_text = _("A message's `.content` may be a list of blocks. Read its `.text`.")
     is_a_call = _("An invalid call counts as a call.")
     asks, says, a, b = HumanMessage("?"), AIMessage("!"), kit.result_for("a"), kit.result_for("b")
-    call, both = kit.calling("a"), kit.calling("a", "b")
+    call, both, blank = kit.calling("a"), kit.calling("a", "b"), AIMessage(" \n")
     invalid, mixed = kit.calling(unreadable=["a"]), kit.calling("a", unreadable=["b"])
     judge([asks, says], "", _("A question and its answer have no faults."))
     judge([asks, both, b, a, says], "", _("Results may come in any order."))
@@ -492,11 +444,7 @@ def audit(answer: Any) -> None:
     judge([asks, call, a, a, says], "orphan", _("A second result for one call is an orphan."))
     judge([asks, call, asks, a, says], "orphan unanswered", _("This result came too late."))
     judge([asks, AIMessage("")], "silent", _("A reply with no calls needs text."))
-    judge(
-        [asks, AIMessage(" \n"), asks, says],
-        "silent",
-        _("A reply with only white space is silent too."),
-    )
+    judge([asks, blank, asks, says], "silent", _("A reply with only white space is silent too."))
     judge([HumanMessage(""), says], "", _("Only an `AIMessage` can be silent."))
     judge([asks, says, asks], "unfinished", _("The last message must be the agent's reply."))
     judge([asks, call, a], "unfinished", _("The last message must be the agent's reply."))

@@ -8,14 +8,13 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.tools import ToolRuntime
 from langchain_core.messages import ToolMessage
-from langchain_core.tools import BaseTool, tool
+from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 
 from helpers import scripted_model
-from helpers.language import N_, _
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 
 @exercise(
@@ -29,13 +28,12 @@ from ..kit import differs, exercise, fail, fail_if, given, not_started_if, requi
     errors={"KeyError: 'message'": N_("A rejection may have no `message`. Read it with `.get`.")},
 )
 def sort_calls(answer: Any) -> None:
-    calls = [
-        kit.tool_call(f"c{n}", "refund", order_id=f"B-{n}", amount=10 * n) for n in range(1, 7)
-    ]
-    yes, reasoned = kit.APPROVE, {"type": "reject", "message": "#4471"}
-    edits = kit.edit("refund", order_id="B-3", amount=7), kit.edit("voucher", value=9)
-    every_type = [reasoned, yes, edits[0], kit.REJECT, edits[1], yes]
-    for decisions in ([yes, reasoned], every_type, [{"type": "aprove"}, yes], []):
+    yes, with_reason = kit.APPROVE, {"type": "reject", "message": "#4471"}
+    new_amount, new_tool = kit.edit("refund", amount=7), kit.edit("voucher", value=9)
+    every_type = [with_reason, yes, new_amount, kit.REJECT, new_tool, yes]
+    unknown_type = [{"type": "aprove"}, yes]
+    calls = [kit.tool_call(f"c{n}", "refund", order_id=f"B-{n}", amount=n) for n in range(1, 7)]
+    for decisions in ([yes, with_reason], every_type, unknown_type, []):
         judge_sorting(answer, calls[: len(decisions)], decisions)
     given()
     for count in (1, 3):
@@ -46,18 +44,14 @@ def sort_calls(answer: Any) -> None:
 
 def judge_sorting(answer: Any, calls: list[Any], decisions: list[Any]) -> None:
     decided = {call["id"]: decision for call, decision in zip(calls, decisions, strict=True)}
-    kinds = {id: decision["type"] for id, decision in decided.items()}
-    given(kinds)
-    got = kit.require_pure_call(answer, calls, decisions)
-    if not (isinstance(got, tuple | list) and [type(part) for part in got] == [list, list]):
-        fail(_("Return two lists: the calls to run, and the results for the others."))
-    to_run, refusals = got[0], got[1]
-    if not all(isinstance(call, dict) for call in to_run):
-        fail(_("The first list must hold calls, which are dicts."))
+    given(kinds := {id: decision["type"] for id, decision in decided.items()})
+    match kit.require_pure_call(answer, calls, decisions):
+        case [list(to_run), list(refusals)] if all(isinstance(call, dict) for call in to_run):
+            ids = [call.get("id") for call in to_run]
+        case other:
+            fail(_("Return two lists: the calls to run, which are dicts, and the results."), other)
     if not all(isinstance(result, ToolMessage) for result in refusals):
         fail(_("The second list must hold `ToolMessage` objects."))
-    not_started_if(calls and to_run == calls and not refusals)
-    ids = [call.get("id") for call in to_run]
     if differs(ids, [id for id in kinds if kinds[id] in ("approve", "edit")]):
         fail_if(set(ids) - kinds.keys(), _("An edited call must keep the id of the old call."))
         fail_if("reject" in map(kinds.get, ids), _("A rejected call is among those to run."))
@@ -76,12 +70,6 @@ def judge_sorting(answer: Any, calls: list[Any], decisions: list[Any]) -> None:
             fail(_('The result of a rejected call needs `status="error"`.'))
         if decided[result.tool_call_id].get("message", "") not in result.text:
             fail(_("The reviewer's reason is not in the result, so the model cannot read it."))
-
-
-def requests_of(run: kit.Run) -> list[Any]:
-    requests = [kit.approval_requests(interrupt) for interrupt in run.interrupts]
-    require(all(requests), _("Do not call `interrupt` yourself. Use `HumanInTheLoopMiddleware`."))
-    return [request for of_one_interrupt in requests for request in of_one_interrupt]
 
 
 def require_allowed(name: str, got: Any, expected: list[str]) -> None:
@@ -103,41 +91,32 @@ def careful(answer: Any) -> None:
         fail(_("Pass the `HumanInTheLoopMiddleware` itself."))
     names = ("refund", "close_account", "find_order")
     tools = [tool(name, description=name)(lambda amount=0: "") for name in names]
-    model = kit.queued_model(replies := list[Any]())
-    agent = create_agent(model, tools, middleware=[answer], checkpointer=InMemorySaver())
 
-    def allowed(name: str, args: dict[str, Any]) -> list[str]:
+    def allowed(name: str, **args: Any) -> list[str]:
         """The decisions that a reviewer may make on this call. Empty if nobody is asked."""
         given((name, args))
-        replies[:] = [(name, args), "."]
-        return next((request.allowed for request in requests_of(kit.Run(agent).say())), [])
+        model = scripted_model([(name, args), "."])
+        agent = create_agent(model, tools, middleware=[answer], checkpointer=InMemorySaver())
+        return [kind for request in kit.Run(agent).say().requests for kind in request.allowed]
 
-    closing = allowed("close_account", {})
-    limit, large = kit.money(50), kit.money(800)
-    refunds = {n: allowed("refund", {"amount": n}) for n in (1, limit - 1, limit, limit + 1, large)}
-    not_started_if(all(refunds.values()) and not closing)
-    for amount, decisions in refunds.items():
-        given(amount=amount)
-        if differs(bool(decisions), amount >= limit, _("needs approval")):
-            if refunds[1] and not refunds[large]:
-                fail(_("The condition is reversed. `True` means that the call needs approval."))
-            if all(refunds.values()):
-                fail(
-                    _(
-                        'Even a small refund waits. Add a `when` that reads `request.tool_call["args"]`.'
-                    )
-                )
+    limit, on_large = kit.money(50), allowed("refund", amount=kit.money(800))
+    if allowed("refund", amount=1):
+        if not on_large:
+            fail(_("The condition is reversed. `True` means that the call needs approval."))
+        fail(_('Even a small refund waits. Add a `when` that reads `request.tool_call["args"]`.'))
+    for amount in (limit - 1, limit, limit + 1, kit.money(800)):
+        if differs(bool(allowed("refund", amount=amount)), amount >= limit, _("needs approval")):
             fail(_("A refund needs approval if it is 50 or more, and only then."))
-    require_allowed("refund", refunds[large], ["approve", "edit", "reject"])
-    given()
-    require(closing, _("`close_account` did not wait. List it under exactly that name."))
-    require_allowed("close_account", closing, ["approve", "reject"])
-    fail_if(allowed("find_order", {}), _("`find_order` waited for approval. Do not list it."))
+    require_allowed("refund", on_large, ["approve", "edit", "reject"])
+    on_closing = allowed("close_account")
+    require(on_closing, _("`close_account` did not wait. List it under exactly that name."))
+    require_allowed("close_account", on_closing, ["approve", "reject"])
+    fail_if(allowed("find_order"), _("`find_order` waited for approval. Do not list it."))
+    raised = _("Your `when` raised an error. For these arguments it must return `True`.")
     for args in list[Any]([{"amount": "120"}, {"amount": "7"}, {"amount": 7.5}, {}]):
-        got = kit.outcome((TypeError, KeyError, ValueError), allowed, "refund", args)
-        if isinstance(got, Exception):
-            fail(_("Your `when` raised an error. For these arguments it must return `True`."))
-        require(got, _("The amount is not an `int`, but the call ran without approval."))
+        with kit.fail_on((TypeError, KeyError, ValueError), raised):
+            if not allowed("refund", **args):
+                fail(_("The amount is not an `int`, but the call ran without approval."))
 
 
 @exercise(
@@ -187,7 +166,6 @@ def judge_turn(answer: Any, rounds: list[list[int]]) -> None:
     )
     reply = kit.require_function(answer)(agent, "#5120", thread, user, decide)
     every, state = sorted(n for amounts in rounds for n in amounts), agent.get_state(thread)
-    not_started_if(every and not shown)
     if kit.texts(kit.of_type("human", state.values.get("messages", ()))) != ["#5120"]:
         fail(_("Send the customer's `text` once, on the `thread` that you are given."))
     fail_if(state.next, _("An interrupt is still waiting. Resume until there is none."))
@@ -209,23 +187,15 @@ def make_refund(answer: Any) -> None:
     ledger: dict[str, Any] = {}
     money: Any = kit.money
 
-    def refund(id: str, order: str, amount: int, paid: int, rule: str, who: int = 1) -> None:
+    def refund(id: str, order: str, amount: int, rule: str, paid: int = 0, user: int = 1) -> None:
         """One call, to a new tool: only the ledger lasts, as after a restart."""
-        before, customer = dict(ledger), f"customer-{who}"
+        before, customer = dict(ledger), f"customer-{user}"
         given(customer=customer, id=id, order_id=order, amount=amount, ledger=before)
-        made = kit.require_function(answer)(ledger)
-        if not isinstance(made, BaseTool):
-            fail(_("`make_refund` must return the tool, which has `@tool` above its `def`."))
-        with kit.fail_on(
-            (KeyError, TypeError),
-            _("An unknown order crashed the tool. Raise `ToolException`."),
-            when=order == "A-7777",
-        ):
-            result = kit.call_tool(made, {"order_id": order, "amount": amount}, customer, id=id)
-        not_started_if(ledger.get("c1") == ("A-1002", money(20)))
+        made = kit.require_tool(kit.require_function(answer)(ledger))
+        result = kit.call_tool(made, {"order_id": order, "amount": amount}, customer, id=id)
         expected = {id: (order, paid)} | before if paid else before
         if differs(ledger, expected):
-            if expected != before != ledger:
+            if expected != before and ledger != before:
                 fail(_("An entry must be `ledger[call_id] = (order_id, amount)`."))
             fail(rule)
         if differs(result.status, "success" if paid else "error"):
@@ -241,21 +211,23 @@ def make_refund(answer: Any) -> None:
     exact = _("This refund brings the order to exactly its total, which is allowed.")
     first = _("This order has had no refund yet. Add up only the entries for the same order.")
     other = _("This customer's own order was refused. Take the customer from `runtime.context`.")
-    refund("c1", "A-1002", money(35), money(35), fits)
-    refund("c1", "A-1002", money(35), money(35), again)
-    refund("c1", "A-1002", money(20), money(35), again)
-    refund("c2", "A-2001", 5, 0, foreign)
-    refund("c3", "A-7777", 5, 0, foreign)
+    unknown = _("An unknown order crashed the tool. Raise `ToolException`.")
+    refund("c1", "A-1002", money(35), fits, paid=money(35))
+    refund("c1", "A-1002", money(35), again, paid=money(35))
+    refund("c1", "A-1002", money(20), again, paid=money(35))
+    refund("c2", "A-2001", 5, foreign)
+    with kit.fail_on((KeyError, TypeError), unknown):
+        refund("c3", "A-7777", 5, foreign)
     for amount in (0, -9):
-        refund("c4", "A-1002", amount, 0, _("An amount under 1 must be refused."))
-    refund("c6", "A-1002", money(35), money(35), fits)
-    refund("c7", "A-1002", money(50) + 1, 0, over)
-    refund("c8", "A-1002", money(50), money(50), exact)
-    refund("c8", "A-1002", money(50), money(50), again)
-    refund("c9", "A-1001", money(12) + 1, 0, over)
-    refund("c10", "A-1001", 2, 2, first)
-    refund("c11", "A-1001", 1, 1, _("An amount of exactly 1 is allowed."))
-    refund("c12", "A-2001", money(900), money(900), other, who=2)
+        refund("c4", "A-1002", amount, _("An amount under 1 must be refused."))
+    refund("c6", "A-1002", money(35), fits, paid=money(35))
+    refund("c7", "A-1002", money(50) + 1, over)
+    refund("c8", "A-1002", money(50), exact, paid=money(50))
+    refund("c8", "A-1002", money(50), again, paid=money(50))
+    refund("c9", "A-1001", money(12) + 1, over)
+    refund("c10", "A-1001", 2, first, paid=2)
+    refund("c11", "A-1001", 1, _("An amount of exactly 1 is allowed."), paid=1)
+    refund("c12", "A-2001", money(900), other, paid=money(900), user=2)
 
 
 ORDERS = {
@@ -264,17 +236,10 @@ ORDERS = {
     "B-43": {"customer": "customer-4", "status": "cancelled", "address": "Lyon"},
     "B-51": {"customer": "customer-5", "status": "packing", "address": "Toronto"},
 }
+ARGUMENTS = {"cancel_order": ["order_id"], "change_address": ["address", "order_id"]}
 ALLOWED = {"cancel_order": ["approve", "reject"], "change_address": ["approve", "edit", "reject"]}
-
-
-def cancel(order_id: str) -> Any:
-    return "cancel_order", {"order_id": order_id}
-
-
-def move(order_id: str) -> Any:
-    return "change_address", {"order_id": order_id, "address": "Quito"}
-
-
+CANCEL = {id: ("cancel_order", {"order_id": id}) for id in [*ORDERS, "B-99"]}
+MOVE = {id: ("change_address", {"order_id": id, "address": "Quito"}) for id in CANCEL}
 REFUSAL_ENDED_RUN = N_(
     "A call that had to be refused ended the run. Raise `ToolException`, and add the "
     "middleware that turns it into an error result."
@@ -297,59 +262,55 @@ def build_clerk(answer: Any) -> None:
     agent = kit.require_checkpointer(kit.require_built_graph(answer, model, orders))
     kit.require_no_findings(agent, "shared-task", "swallowed-pause")
 
-    def turn(customer: str, calls: list[Any], decisions: list[Any], ships: str = "") -> list[str]:
-        """The status of each call's result. The order `ships` is shipped while the calls wait."""
+    def turn(customer: str, calls: list[Any], decisions: list[Any], ships: str = "") -> Any:
+        """Each call's status, and the changed orders. `ships` is shipped while the calls wait."""
         given(customer=customer, calls=calls, decisions=decisions)
         for id, order in ORDERS.items():
             orders.setdefault(id, {}).update(order)
         replies[:] = [calls, "."]
         run = kit.Run(agent, context=kit.Login(customer)).say()
         kit.require_called(model)
-        arguments = {"cancel_order": ["order_id"], "change_address": ["address", "order_id"]}
-        if differs(kit.offered_tools(model), arguments):
+        if differs(kit.offered_tools(model), ARGUMENTS):
             fail(_("Offer the model exactly these tools and arguments."))
         if orders != ORDERS:
             fail(_("An order changed before anyone had decided. Is each tool in the rules?"))
+        if not all(map(kit.approval_requests, run.interrupts)):
+            fail(_("Do not call `interrupt` yourself. Use `HumanInTheLoopMiddleware`."))
+        for request in run.requests:
+            require_allowed(request.name, request.allowed, ALLOWED[request.name])
         if ships:
             orders[ships]["status"] = "shipped"
-        for request in requests_of(run):
-            require_allowed(request.name, request.allowed, ALLOWED[request.name])
         if run.interrupted:
-            run.resume_with_decisions(
-                lambda asked: decisions[calls.index((asked.name, asked.args))]
-            )
+            run.resume_with_decisions(lambda call: decisions[calls.index((call.name, call.args))])
         fail_if(replies, _("After the decisions, the results did not go back to the model."))
-        results = {result.tool_call_id: result for result in kit.of_type("tool", run.messages)}
-        kit.require_text(*results.values())
-        return [results[call["id"]].status for call in run.messages[1].tool_calls]
-
-    def changed() -> dict[str, Any]:
-        return {id: order for id, order in orders.items() if order != ORDERS.get(id)}
-
-    def require_changes(statuses: list[str], due: list[str], changes: dict[str, Any]) -> None:
-        if differs(changed(), {id: ORDERS[id] | change for id, change in changes.items()}):
-            if statuses.count("error") > due.count("error"):
-                fail(_("A tool refused an approved call that is allowed. Check its conditions."))
-            if orders.get("B-41", {}).get("status") not in (None, "packing", "cancelled"):
-                fail(_('The status of a cancelled order must be spelt exactly `"cancelled"`.'))
-            fail(_("The dict `orders` must change exactly as the reviewer decided."))
-        require_equal(statuses, due, _("A call that did its work got an error result."))
+        changed = {id: order for id, order in orders.items() if order != ORDERS.get(id)}
+        return [result.status for result in run.require_results()], changed
 
     yes, to_lima = kit.APPROVE, kit.edit("change_address", order_id="B-42", address="Lima")
-    got = turn("customer-4", [cancel("B-41"), move("B-42")], [yes, to_lima])
-    changes = {"B-41": {"status": "cancelled"}, "B-42": {"address": "Lima"}}
-    require_changes(got, ["success", "success"], changes)
-    got = turn("customer-5", [cancel("B-51"), move("B-51")], [kit.REJECT, yes])
-    require_changes(got, ["error", "success"], {"B-51": {"address": "Quito"}})
+    cancelled_and_edited = {"B-41": {"status": "cancelled"}, "B-42": {"address": "Lima"}}
+    statuses, changed = turn("customer-4", [CANCEL["B-41"], MOVE["B-42"]], [yes, to_lima])
+    require_changes(statuses, changed, ["success", "success"], cancelled_and_edited)
+    statuses, changed = turn("customer-5", [CANCEL["B-51"], MOVE["B-51"]], [kit.REJECT, yes])
+    require_changes(statuses, changed, ["error", "success"], {"B-51": {"address": "Quito"}})
 
     to_foreign_order = kit.edit("change_address", order_id="B-51", address="Lima")
-    refused = [call(id) for id in ("B-51", "B-99", "B-41") for call in (cancel, move)]
-    calls = [move("B-42"), move("B-43"), *refused]
+    foreign_unknown_shipped = [c[id] for id in ("B-51", "B-99", "B-41") for c in (CANCEL, MOVE)]
+    calls = [MOVE["B-42"], MOVE["B-43"], *foreign_unknown_shipped]
     with kit.fail_on((ValueError, PermissionError), _(REFUSAL_ENDED_RUN)):
-        got = turn("customer-4", calls, [to_foreign_order, *[yes] * 7], ships="B-41")
-    if differs(changed(), {"B-41": ORDERS["B-41"] | {"status": "shipped"}}):
-        if changed().keys() - {"B-41", "B-43"}:
+        statuses, changed = turn("customer-4", calls, [to_foreign_order, *[yes] * 7], ships="B-41")
+    if differs(changed, {"B-41": ORDERS["B-41"] | {"status": "shipped"}}):
+        if changed.keys() - {"B-41", "B-43"}:
             fail(_("Another customer's order was changed. The tool must check the owner."))
         fail(_('The order was no longer `"packing"`. Check the status in the tool.'))
-    refusal = _("A refusal must be an error result. Raise `ToolException`.")
-    require_equal(got, ["error"] * len(calls), refusal)
+    if differs(statuses, ["error"] * len(calls)):
+        fail(_("A refusal must be an error result. Raise `ToolException`."))
+
+
+def require_changes(statuses: Any, changed: Any, due: list[str], changes: dict[str, Any]) -> None:
+    if differs(changed, {id: ORDERS[id] | change for id, change in changes.items()}):
+        if statuses.count("error") > due.count("error"):
+            fail(_("A tool refused an approved call that is allowed. Check its conditions."))
+        if changed.get("B-41", {}).get("status") not in (None, "packing", "cancelled"):
+            fail(_('The status of a cancelled order must be spelt exactly `"cancelled"`.'))
+        fail(_("The dict `orders` must change exactly as the reviewer decided."))
+    require_equal(statuses, due, _("A call that did its work got an error result."))

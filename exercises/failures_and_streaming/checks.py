@@ -14,10 +14,9 @@ from langgraph.runtime import Runtime
 from langgraph.types import RetryPolicy
 
 from helpers import scripted_model
-from helpers.language import N_, _
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 
 class UnplannedError(Exception):
@@ -27,7 +26,6 @@ class UnplannedError(Exception):
 NOT_AWAITED = N_("The result contains a coroutine. An `await` is missing.")
 NOT_RETRIED = N_("This error was not retried. Add its class to `retry_on`.")
 RETRIED = N_("This error was retried. List only the two transient errors in `retry_on`.")
-LOOKED_UP_TWICE = N_("An order or a parcel was looked up more than once.")
 NO_GOTO = N_(
     "The next node did not run. A failed node's edges are not followed, so the handler must "
     "return `Command(goto=...)`."
@@ -46,7 +44,6 @@ ERRORS = {
     ),
     r"not supported between .*'coroutine'": NOT_AWAITED,
     r"only supported for async nodes": N_("A node with `timeout=` must be an `async def`."),
-    r"concatenate list .not .int": N_("`prices` is a list, so put a new price in a list of one."),
     r"min\(\) .*empty": N_("`min` fails on an empty list. Handle the case with no price."),
     r"unhashable type: 'list'": N_(
         "A list was passed where separate items are needed. Add `*` in `asyncio.gather`."
@@ -94,7 +91,6 @@ def attempt_times(policy: RetryPolicy, kind: type[Exception]) -> list[float]:
 def policy(answer: Any) -> None:
     fail_if(answer is RetryPolicy, _("This is the class. Call it: `RetryPolicy(...)`."))
     require(isinstance(answer, RetryPolicy), _("This check needs a `RetryPolicy(...)`."))
-    not_started_if(answer == RetryPolicy())
     for kind in (ConnectionError, TimeoutError, ConnectionResetError):
         times = attempt_times(answer, kind)
         if differs(len(times), 4):
@@ -141,14 +137,13 @@ class Bank:
     errors=ERRORS,
 )
 def refunder(answer: Any) -> None:
-    judge_refund(answer, [], 1, "paid")
-    judge_refund(answer, [ConnectionError], 2, "paid")
-    judge_refund(answer, [TimeoutError, ConnectionError], 3, "paid")
-    judge_refund(answer, [PermissionError], 1, "refused")
-    judge_refund(answer, [ConnectionError] * 3, 3, "unknown")
-    judge_refund(answer, [TimeoutError] * 3, 3, "unknown")
+    for errors in ([], [ConnectionError], [TimeoutError, ConnectionError]):
+        judge_refund(answer, errors, calls=len(errors) + 1, status="paid")
+    judge_refund(answer, [PermissionError], calls=1, status="refused")
+    for no_answer in (ConnectionError, TimeoutError):
+        judge_refund(answer, [no_answer] * 3, calls=3, status="unknown")
     for bug in (UnplannedError, KeyError, FileNotFoundError):
-        judge_refund(answer, [bug], 1, None)
+        judge_refund(answer, [bug], calls=1, status=None)
     bank, tickets = Bank(), [("T-7", kit.money(25)), ("T-8", kit.money(25)), ("T-7", kit.money(30))]
     given(tickets)
     for ticket_id, amount in tickets:
@@ -166,7 +161,6 @@ def judge_refund(answer: Any, errors: list[Any], calls: int, status: str | None)
     graph = kit.require_built_graph(answer, bank, told.append)
     ticket = {"ticket_id": "T-7", "amount": kit.money(25)}
     run = kit.outcome(tuple(errors), kit.AsyncRun, graph, ticket)
-    not_started_if(not bank.calls)
     paid = list(bank.payments.values())
     if len(paid) > 1:
         fail(_("The bank paid twice, because the attempts did not have the same key."), yours=paid)
@@ -182,8 +176,8 @@ def judge_refund(answer: Any, errors: list[Any], calls: int, status: str | None)
         return
     if isinstance(run, Exception):
         fail(_("This error should have become a status. A handler tests `error.error`."), yours=run)
-    if differs(run.state.get("status"), status):
-        if status == "unknown" and "status" in run.state:
+    if differs(run.require_key("status"), status):
+        if status == "unknown":
             fail(_('No answer came, so you cannot know whether the bank paid. Say `"unknown"`.'))
         fail(_("The run ended with the wrong `status`."))
     due = [] if status == "refused" else [ticket["amount"]]
@@ -193,16 +187,15 @@ def judge_refund(answer: Any, errors: list[Any], calls: int, status: str | None)
         fail(_("`notify` must be called once, with the status."))
 
 
-def require_places(got: Any, expected: list[str], otherwise: str) -> None:
-    found = got if isinstance(got, list) else [got]
-    fail_if(any(map(inspect.isawaitable, found)), _(NOT_AWAITED))
+def require_places(got: Any, expected: list[str], starts: list[float]) -> None:
+    """`starts` has the time of each question to the courier."""
+    places = got if isinstance(got, list) else [got]
+    fail_if(any(map(inspect.isawaitable, places)), _(NOT_AWAITED))
     if differs(got, expected):
-        fail_if(sorted(map(str, found)) == sorted(expected), _("The order of the places is wrong."))
-        fail(otherwise)
-
-
-def require_asked_at_once(starts: list[float], count: int) -> None:
-    fail_if(len(starts) > count, _(LOOKED_UP_TWICE))
+        if sorted(map(str, places)) == sorted(expected):
+            fail(_("The order of the places is wrong."))
+        fail(_("The places must be a list, with the courier's answer for each order."))
+    fail_if(len(starts) > len(expected), _("A parcel was looked up more than once."))
     fail_if(len(set(starts)) > 1, _("Ask about all the parcels concurrently. Use `gather`."))
 
 
@@ -226,10 +219,10 @@ def require_asked_at_once(starts: list[float], count: int) -> None:
     },
 )
 def locate(answer: Any) -> None:
-    blocked, looked_up, starts = list[bool](), list[Any](), list[float]()
+    locate = kit.require_async_function(answer)
+    blocked, starts = list[bool](), list[float]()  # an entry for each call of the two functions
 
     def parcel_of(order_id: str) -> str:
-        looked_up.append(order_id)
         blocked.append(kit.is_on_event_loop())
         return f"P-{order_id}"
 
@@ -243,20 +236,12 @@ def locate(answer: Any) -> None:
 
     for order_ids in (["C-3", "C-1", "C-4", "C-2"], ["C-9"], []):
         given(order_ids)
-        blocked[:], looked_up[:], starts[:] = [], [], []
-        got = kit.run_async(
-            kit.require_async_function(answer)(list(order_ids), parcel_of, place_of)
-        )
-        not_started_if(any(blocked) and len(set(starts)) > 1)
-        places = list(got) if isinstance(got, tuple) else got
-        require_places(
-            places,
-            [f"van P-{id}" for id in order_ids],
-            _("Return a list with the place of each order's parcel."),
-        )
+        blocked[:], starts[:] = [], []
+        got = kit.run_async(locate(list(order_ids), parcel_of, place_of))
         fail_if(any(blocked), _("`parcel_of` was called on the event loop, and blocked it."))
-        fail_if(len(looked_up) > len(order_ids), _(LOOKED_UP_TWICE))
-        require_asked_at_once(starts, len(order_ids))
+        fail_if(len(blocked) > len(order_ids), _("An order was looked up more than once."))
+        places = list(got) if isinstance(got, tuple) else got
+        require_places(places, [f"van P-{id}" for id in order_ids], starts)
 
 
 @exercise(
@@ -276,21 +261,24 @@ def locate(answer: Any) -> None:
     errors=ERRORS,
 )
 def quoter(answer: Any) -> None:
-    judge_quote(answer, (0.2, 9), (0.1, 14), 9)
-    judge_quote(answer, (0.1, 14), (0.2, 11), 11)
-    judge_quote(answer, (1.9, 9), (0.1, 14), 9)
-    judge_quote(answer, (0.1, 14), (1.9, 9), 9)
-    judge_quote(answer, (2.1, 9), (0.1, 14), 14)
-    judge_quote(answer, (0.1, 14), (2.1, 9), 14)
-    judge_quote(answer, (0.1, ConnectionError), (0.2, 14), 14)
-    judge_quote(answer, (0.2, 9), (0.1, ConnectionError), 9)
-    judge_quote(answer, (60, 9), (0.1, ConnectionError), None)
-    judge_quote(answer, (0.1, UnplannedError), (0.2, 14), UnplannedError)
-    judge_quote(answer, (0.1, 9), (0.2, KeyError), KeyError)
+    # Each courier is the seconds that it takes, and its price or the class of its error.
+    cheap, dear, down = (0.2, 9), (0.1, 14), (0.1, ConnectionError)
+    just_in_time, just_late = (1.9, 9), (2.1, 9)
+    for one, other, best in (
+        (cheap, dear, 9),
+        ((0.1, 11), (0.2, 14), 11),  # this time the lower price arrives first
+        (just_in_time, dear, 9),
+        (just_late, dear, 14),
+        (down, cheap, 9),
+        ((60, 9), down, None),
+        ((0.1, UnplannedError), cheap, UnplannedError),
+        ((0.2, KeyError), dear, KeyError),
+    ):
+        judge_quote(answer, post=one, express=other, best=best)
+        judge_quote(answer, post=other, express=one, best=best)
 
 
 def judge_quote(answer: Any, post: Any, express: Any, best: Any) -> None:
-    """Each courier is the seconds that it takes, and its price or the class of its error."""
     asked, starts, case = [], set(), list[str]()
 
     def courier(name: str, seconds: float, result: Any) -> Any:
@@ -302,10 +290,8 @@ def judge_quote(answer: Any, post: Any, express: Any, best: Any) -> None:
                 raise result()
             return result
 
-        line = _("{name}: {result} after {seconds} seconds")
-        case.append(
-            line.format(name=name, result=getattr(result, "__name__", result), seconds=seconds)
-        )
+        shown = {"name": name, "result": getattr(result, "__name__", result), "seconds": seconds}
+        case.append(_("{name}: {result} after {seconds} seconds").format(**shown))
         return ask
 
     graph = kit.require_built_graph(answer, courier("post", *post), courier("express", *express))
@@ -314,7 +300,6 @@ def judge_quote(answer: Any, post: Any, express: Any, best: Any) -> None:
     planned = best if is_bug else (ConnectionError, NodeTimeoutError, TimeoutError)
     run = kit.outcome(planned, kit.AsyncRun, graph, {"weight": 7})
     state = {} if isinstance(run, Exception) else run.state
-    not_started_if(not asked and "best" not in state)
     if any(map(inspect.isawaitable, [state.get("best"), *state.get("prices", ())])):
         fail(_(NOT_AWAITED))
     if differs(sorted(asked), [("express", 7), ("post", 7)]):
@@ -327,12 +312,10 @@ def judge_quote(answer: Any, post: Any, express: Any, best: Any) -> None:
         fail(_("Ignore a courier after a `NodeTimeoutError` or a `ConnectionError`."), yours=run)
     late = [price for seconds, price in (post, express) if seconds > 2]
     fail_if("best" not in state and (late or ConnectionError in (post[1], express[1])), _(NO_GOTO))
-    require("best" in state, _("The run ended without setting `best`."))
-    if differs(state["best"], best):
+    if differs(run.require_key("best"), best):
         fail_if(state["best"] in late, _("A price that took more than 2 seconds was used."))
-        fail_if(
-            1.9 in (post[0], express[0]), _("A price that arrived within 2 seconds was ignored.")
-        )
+        if 1.9 in (post[0], express[0]):
+            fail(_("A price that arrived within 2 seconds was ignored."))
         fail(_("`best` is not the lowest price that came in time, or `None` if none did."))
 
 
@@ -390,10 +373,10 @@ def nested_agent(heard: list[Any], failure: Exception | None) -> Any:
 def relay(answer: Any) -> None:
     for failure in (None, ConnectionError(SECRET), UnplannedError(SECRET)):
         given(failure or "A-7?")
-        judge_relay(answer, failure)
+        judge_relay(kit.require_async_function(answer), failure)
 
 
-def judge_relay(answer: Any, failure: Exception | None) -> None:
+def judge_relay(relay: Any, failure: Exception | None) -> None:
     heard, sent, times, calls, caught = list[Any](), list[Any](), [], [], []
 
     async def deliver(kind: str, text: Any) -> None:
@@ -406,9 +389,7 @@ def judge_relay(answer: Any, failure: Exception | None) -> None:
         return calls[-1]
 
     try:
-        kit.run_async(
-            kit.require_async_function(answer)(nested_agent(heard, failure), "A-7?", send)
-        )
+        kit.run_async(relay(nested_agent(heard, failure), "A-7?", send))
     except Exception as error:
         if error is failure:
             fail(_('The run raised, and so did `relay`. Catch it, and send `"error"`.'))
@@ -448,18 +429,14 @@ def judge_relay(answer: Any, failure: Exception | None) -> None:
 SECONDS = {"C-3": 5, "C-1": 2, "C-4": 9, "C-2": 7}  # how long the courier takes over each
 
 
-async def listen(graph: Any, order_ids: list[str]) -> tuple[list[Any], list[int], Any]:
-    """A run's custom events, the second at which each came, and the places that it found."""
-    events, times, state, input = [], [], {}, {"order_ids": list(order_ids)}
-    config = kit.new_thread() | {"callbacks": [kit.MistakeWatcher(graph, input)]}
-    modes = ["custom", "values"]
-    async for part in graph.astream(input, config, stream_mode=modes, subgraphs=True, version="v2"):
-        if part["type"] == "custom":
-            events.append(part["data"])
-            times.append(round(kit.now()))
-        elif not part["ns"]:
-            state = part["data"]
-    return events, times, state.get("places")
+async def listen(graph: Any, order_ids: list[str]) -> tuple[list[Any], list[int]]:
+    """A run's custom events, and the second at which each came."""
+    events, times, input = [], [], {"order_ids": list(order_ids)}
+    stream = graph.astream(input, kit.new_thread(), stream_mode="custom", subgraphs=True)
+    async for _namespace, event in stream:
+        events.append(event)
+        times.append(round(kit.now()))
+    return events, times
 
 
 @exercise(
@@ -485,16 +462,12 @@ def locator(answer: Any) -> None:
         return f"van {order_id}"
 
     graph = kit.require_built_graph(answer, place_of)
-    for order_ids in (list(SECONDS), ["C-4", "C-1"]):  # the second run must count afresh
+    for order_ids in (list(SECONDS), ["C-4", "C-1"]):
         given(order_ids)
         starts.clear()
-        (events, times, places), count = kit.run_async(listen(graph, order_ids)), len(order_ids)
-        require_places(
-            places,
-            [f"van {id}" for id in order_ids],
-            _("`places` should be a list with the place of each order."),
-        )
-        require_asked_at_once(starts, count)
+        places = kit.AsyncRun(graph, {"order_ids": list(order_ids)}).require_key("places")
+        require_places(places, [f"van {id}" for id in order_ids], starts)
+        (events, times), count = kit.run_async(listen(graph, order_ids)), len(order_ids)
         expected = [{"progress": f"{n}/{count}"} for n in range(1, count + 1)]
         if differs(events, expected):
             require(events, _("No custom event came. Send one with `runtime.stream_writer`."))
@@ -514,7 +487,7 @@ def locator(answer: Any) -> None:
 
     async def two_at_once() -> list[Any]:
         runs = await asyncio.gather(listen(graph, order_ids), listen(graph, order_ids))
-        return [heard for heard, _times, _places in runs]
+        return [heard for heard, _times in runs]
 
     given(_("Two runs at once, with two orders each"))
     if differs(kit.run_async(two_at_once()), [events, events]):

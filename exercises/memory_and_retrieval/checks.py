@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from langgraph.store.memory import InMemoryStore
 
-from helpers.language import N_, _
-
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require
 
 
 def contents(store: InMemoryStore) -> dict[str, Any]:
@@ -44,15 +42,15 @@ class WatchedStore(InMemoryStore):
     ),
 )
 def forget(answer: Any) -> None:
-    limit = check_forgetting(answer, 2)
-    check_forgetting(answer, 2, "home")
-    check_forgetting(answer, 0)
-    check_forgetting(answer, 25, "notes", "old")
+    limit = judge_forgetting(answer, 2)
+    judge_forgetting(answer, 2, below=("home",))
+    judge_forgetting(answer, 0)
+    judge_forgetting(answer, 25, below=("notes", "old"))
     if limit <= 10_000:  # above that, the check would take too long
-        check_forgetting(answer, limit + 1)
+        judge_forgetting(answer, limit + 1)
 
 
-def check_forgetting(answer: Any, count: int, *below: str) -> int:
+def judge_forgetting(answer: Any, count: int, below: tuple[str, ...] = ()) -> int:
     """Check one customer's items, and return the largest `limit` that the answer searched with."""
     store = WatchedStore()
     for other in (("memories", "customer-71"), ("memories", "customer-8"), ("a", "customer-7")):
@@ -65,7 +63,6 @@ def check_forgetting(answer: Any, count: int, *below: str) -> int:
         fail(_("You also deleted `{item}`, which is not this customer's memory."), item=lost)
     if left := len(contents(store)) - len(others):
         if left == count and below:
-            not_started_if(True)
             fail(_("Items in a deeper namespace are left. Delete with `item.namespace`."))
         if store.was_offset:
             fail(_("`offset` skipped some items, because deleting changes their positions."))
@@ -103,7 +100,6 @@ def set_preference(answer: Any) -> None:
         place = f"preferences/{customer}/{topic}"
         old, expected[place] = expected.get(place), {"choice": choice}
         result, saved = choose(customer, topic, choice), contents(store)
-        not_started_if(not saved)
         if differs(saved, expected):
             fail_if(result.status == "error", _("An allowed choice was refused."))
             if not saved:
@@ -170,7 +166,6 @@ def build_search(answer: Any) -> None:
     ):
         given(pages=PAGES, query=query, k=k)
         got = find(query, k)
-        not_started_if(got == [])
         if not (isinstance(got, list) and all(isinstance(p, tuple | list) and p for p in got)):
             fail(_("`find` should return a list of `(title, chunk)` pairs."))
         if differs([tuple(pair) for pair in got], expected):
@@ -199,21 +194,19 @@ def vet(answer: Any) -> None:
         for draft in drafts:
             given(draft=draft, titles=["a", "b"])
             got = kit.outcome(ValueError, kit.require_function(answer), draft, ["a", "b"])
-            not_started_if(got is True and not passes)
             if differs(got, passes):
                 require(isinstance(got, bool | ValueError), _("Return `True` or `False` itself."))
                 fail(rule)
 
     correct = _("This draft follows every rule. A draft does not need a link.")
     own_link = _("A good link was refused. `.scheme` has no `://`, and `.netloc` has no path.")
+    other_page = _("This draft cites a page that is not in `titles`.")
     other_site = _("A link's site is not exactly `shop.example`. Compare each link's `.netloc`.")
     every_link = _("One link is good and one is not. Return `True` only after testing them all.")
     expect(True, correct, "[a]", "[b] [a] [b]")
     expect(True, own_link, "[b] https://shop.example/help https://shop.example [a]")
     expect(False, _("This draft cites no page at all."), "https://shop.example/help")
-    expect(
-        False, _("This draft cites a page that is not in `titles`."), "[c]", "[a] [c]", "[c] [a]"
-    )
+    expect(False, other_page, "[c]", "[a] [c]", "[c] [a]")
     expect(False, other_site, "[a] https://other.example/help", "[a] https://myshop.example/")
     expect(False, other_site, "[a] https://shop.example.other.example/")
     expect(False, other_site, "[a] https://shop.example@other.example/")
@@ -238,19 +231,20 @@ def vet(answer: Any) -> None:
     ),
 )
 def build_researcher(answer: Any) -> None:
-    check_research(answer, {"q": "AbC"}, {}, ["q"])
-    check_research(answer, {"q": "ab", "q+": "bD"}, {}, ["q", "q+"])
-    check_research(answer, {"q": "ab", "q+": "", "q++": "aE"}, {}, ["q", "q+", "q++"])
-    check_research(answer, {"q": "a", "q+": "b", "q++": "ab", "q+++": "F"}, {}, ["q", "q+", "q++"])
-    check_research(answer, {"q": "a"}, {"q": "q"}, ["q"])
-    check_research(answer, {"q": "a"}, {"q+": "q"}, ["q", "q+"])
+    judge_research(answer, {"q": "AbC"}, searched=["q"])
+    judge_research(answer, {"q": "ab", "q+": "bD"}, searched=["q", "q+"])
+    judge_research(answer, {"q": "ab", "q+": "", "q++": "aE"}, searched=["q", "q+", "q++"])
+    found_too_late = {"q": "a", "q+": "b", "q++": "ab", "q+++": "F"}
+    judge_research(answer, found_too_late, searched=["q", "q+", "q++"])
+    judge_research(answer, {"q": "a"}, searched=["q"], repeats_after="q")
+    judge_research(answer, {"q": "a"}, searched=["q", "q+"], repeats_after="q+")
 
 
-def check_research(answer: Any, found: Any, rewrites: Any, queries: list[str]) -> None:
+def judge_research(answer: Any, found: Any, searched: list[str], repeats_after: str = "") -> None:
     """`found` has a letter for each page that a query finds. A capital answers the question."""
     searches, graded, reworded = list[str](), list[str](), list[str]()
-    titles = dict.fromkeys(title for query in queries for title in found.get(query, ""))
-    sources = [title for title in titles if title.isupper()]
+    titles = {title for query in searched for title in found.get(query, "")}
+    sources = sorted(filter(str.isupper, titles))
 
     def search(query: str) -> dict[str, str]:
         searches.append(query)
@@ -266,35 +260,33 @@ def check_research(answer: Any, found: Any, rewrites: Any, queries: list[str]) -
 
     def reword(query: str) -> str:
         reworded.append(query)
-        return rewrites.get(query, f"{query}+")
+        return "q" if query == repeats_after else f"{query}+"
 
-    def check_question() -> None:
+    def ask_the_question() -> None:
         searches[:], graded[:], reworded[:] = [], [], []
-        state = run.send({"question": "q"}).state
+        run.send({"question": "q"})
         if len(set(graded)) < len(graded):
             fail(_("A page was graded twice. Keep the titles that you have graded."))
-        if differs(searches, queries):
+        if differs(searches, searched):
             fail_if(len(set(searches)) < len(searches), _("The same query was searched for twice."))
             fail_if(len(searches) > 3, _("There were more than three searches."))
             if reworded[:2] == ["q", "q"]:
                 fail(_("`reword` was given the question again. Give it the latest query."))
             fail(_("The queries are wrong. Here, a page with a capital letter is relevant."))
-        if "sources" not in state:
-            fail(_("The run ended with no `sources`. Write it even when the list is empty."))
-        got = state["sources"]
+        got = run.require_key("sources")
         if differs(sorted(got) if isinstance(got, list) else got, sources):
             fail(_("`sources` should list the title of every relevant page, and no other."))
         fail_if(len(graded) < len(titles), _("A page was found but never graded."))
-        if len(reworded) > len(queries) - (bool(sources) or len(queries) == 3):
+        if len(reworded) > (len(searches) if repeats_after else len(searches) - 1):
             fail(_("`reword` was called when no search could follow. That call is wasted."))
 
     given(question="q", search=found)
     graph = kit.require_built_graph(answer, search, answers, reword)
     run = kit.Run(kit.require_checkpointer(graph))
-    check_question()
+    ask_the_question()
     first = run.state
     try:
-        check_question()
+        ask_the_question()
     except kit.Wrong as wrong:
         for key, old in first.items():
             is_kept = isinstance(old, list) and old and run.state[key][: len(old)] == old

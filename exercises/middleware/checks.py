@@ -18,10 +18,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.runtime import Runtime
 
 from helpers import SemanticIndex, scripted_model
-from helpers.language import N_, _
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 MIDDLEWARE_ERRORS = {
     r"'\w+Request' object has no attribute 'context'": N_(
@@ -42,16 +41,15 @@ class Login(kit.Login):
     role: str = "member"
 
 
-def require_middleware(*values: Any) -> list[Any]:
-    message = _("This is not middleware. Is a decorator missing above `def`?")
-    for value in values:
-        require(isinstance(value, AgentMiddleware), message, yours=value)
-    return list(values)
+def require_middleware(value: Any) -> Any:
+    if not isinstance(value, AgentMiddleware):
+        fail(_("This is not middleware. Is a decorator missing above `def`?"), yours=value)
+    return value
 
 
 def require_middleware_list(value: Any) -> list[Any]:
     require(isinstance(value, list | tuple), _("Return a list of middleware."), yours=value)
-    return require_middleware(*value)
+    return [require_middleware(each) for each in value]
 
 
 def agent_with(middleware: list[Any], model: Any, tools: Any = (), prompt: Any = None) -> Any:
@@ -70,12 +68,6 @@ def recording_tool(name: str, ran: list[str]) -> BaseTool:
     return tool(name, description=name)(record)
 
 
-def only_result(run: kit.Run) -> Any:
-    """The result of the one tool call of the latest turn."""
-    kit.require_paired_calls(run.messages)
-    return kit.of_type("tool", run.messages)[-1]
-
-
 @exercise(
     "19.1",
     N_("Return one string, made from `request.system_prompt` and `request.runtime.context`."),
@@ -86,24 +78,16 @@ def only_result(run: kit.Run) -> Any:
 def add_customer(answer: Any) -> None:
     for own_prompt in (_("You sell train tickets."), None):
         model = scripted_model(["!", "!"])
-        agent = agent_with(require_middleware(answer), model, prompt=own_prompt)
+        agent = agent_with([require_middleware(answer)], model, prompt=own_prompt)
         for customer in ("customer-7", "customer-8"):
             given(system_prompt=own_prompt, customer=customer)
             kit.Run(agent, context=Login(customer)).say()
             prompt = model.prompts[-1][0].text
-            not_started_if(prompt == _("Be brief."))
             if own_prompt and own_prompt not in prompt:
-                message = _("The agent's own prompt is missing. Read `request.system_prompt`.")
-                fail(message, yours=prompt)
+                fail(_("The agent's own prompt is missing. Read `request.system_prompt`."), prompt)
             if customer not in prompt:
-                message = _("The id is missing. Read `request.runtime.context.customer`.")
-                fail(message, yours=prompt)
+                fail(_("The id is missing. Read `request.runtime.context.customer`."), prompt)
             fail_if("None" in prompt, _('The word "None" reached the model.'), yours=prompt)
-
-
-EVERY_TOOL_OFFERED = N_(
-    "The model got every tool. In `wrap_model_call`, pass `request.override(...)` to `handler`."
-)
 
 
 @exercise(
@@ -122,7 +106,6 @@ EVERY_TOOL_OFFERED = N_(
 def make_guardrails(answer: Any) -> None:
     allowed = {"guest": ["track"], "clerk": ["cancel", "track"], "member": ["refund"]}
     middleware = require_middleware_list(kit.require_function(answer)(allowed))
-    not_started_if(not middleware)
     names, ran, replies = ["cancel", "refund", "track"], list[str](), list[Any]()
     model = kit.queued_model(replies)
     agent = agent_with(middleware, model, [recording_tool(name, ran) for name in names])
@@ -132,17 +115,17 @@ def make_guardrails(answer: Any) -> None:
             given(allowed=allowed, role=role, call=name)
             ran.clear()
             replies[:] = [(name, {}), "!"]
-            result = only_result(kit.Run(agent, context=Login("customer-7", role)).say())
+            result = kit.Run(agent, context=Login("customer-7", role)).say().require_results()[-1]
             if differs(offered := sorted(kit.offered_tools(model)), permitted):
-                fail_if(offered == names, _(EVERY_TOOL_OFFERED))
+                if offered == names:
+                    fail(_("The model got every tool. Pass `request.override(...)` to `handler`."))
                 fail(_("Offer the model exactly the tools that `allowed` lists for this role."))
             if name in permitted:
                 require_equal(ran, [name], _("A permitted call must run exactly once."))
                 require_equal(result.text, name, _("Return the result that `handler` gives."))
-                continue
-            fail_if(ran, _("A forbidden tool ran. Refuse the call before you call `handler`."))
-            require(result.status == "error", _('A refusal needs `status="error"`.'))
-            kit.require_text(result)
+            else:
+                fail_if(ran, _("A forbidden tool ran. Refuse the call before you call `handler`."))
+                require(result.status == "error", _('A refusal needs `status="error"`.'))
 
 
 @exercise(
@@ -174,7 +157,6 @@ def arrange(answer: Any) -> None:
     approval = HumanInTheLoopMiddleware({"refund": True}, interrupt_mode="per_call")
     parts = [approval, audit, guardrail, ToolRetryMiddleware(initial_delay=0)]
     order = require_middleware_list(kit.require_function(answer)(*parts))
-    not_started_if(order == parts)
     if sorted(map(id, order)) != sorted(map(id, parts)):
         fail(_("Return each of the four parameters exactly once."))
     call: Any = ("refund", {})
@@ -216,7 +198,6 @@ def safe_key(answer: Any) -> None:
     def key(**changes: Any) -> Any:
         return kit.require_function(answer)(model_request(**{**usual, **changes}))
 
-    not_started_if(key() == "c")
     require(isinstance(key(), str), _("Return a string. `repr` makes one from a tuple."))
     if key() != key():
         fail(_("Equal requests get different keys. Use only each `.text` and each `.name`."))
@@ -246,21 +227,17 @@ def safe_key(answer: Any) -> None:
     errors={
         **MIDDLEWARE_ERRORS,
         "KeyError: 'query'": N_("The model left out `query`. Run that call without the cache."),
-        "^ValueError: (?!.*unpack)": N_(
-            "Catch the `ValueError`, and run the call without the cache."
-        ),
         "^(?:Type|Value)Error: .*unpack": N_(
             'A full key is a pair such as `(("help",), key)`, and a value is `(text, seconds)`.'
         ),
+        "^ValueError": N_("Catch the `ValueError`, and run the call without the cache."),
     },
     seconds=30,  # the embedding model may have to load
 )
 def make_help_cache(answer: Any) -> None:
     ran, replies, cache = list[str](), list[Any](), kit.WatchedCache()
-    shipping, paraphrase = (
-        _("How long does shipping take?"),
-        _("How long does it take for shipping?"),
-    )
+    shipping = _("How long does shipping take?")
+    paraphrase = _("How long does it take for shipping?")
     payment, private = _("Can I pay by card?"), _("Where is the parcel for Mina?")
     pages = {shipping: "page 1", paraphrase: "page 1", payment: "page 2"}
 
@@ -274,7 +251,7 @@ def make_help_cache(answer: Any) -> None:
     search_help.handle_tool_error = True
     middleware = require_middleware(kit.require_function(answer)(SemanticIndex(), cache))
     tools = [search_help, recording_tool("send_email", ran)]
-    agent = agent_with(middleware, kit.queued_model(replies), tools)
+    agent = agent_with([middleware], kit.queued_model(replies), tools)
     first, second = (kit.Run(agent, context=Login(f"customer-{n}")) for n in (7, 8))
 
     def runs_the_tool(run: kit.Run, name: str = "search_help", **args: str) -> bool:
@@ -283,7 +260,7 @@ def make_help_cache(answer: Any) -> None:
         replies[:] = [(name, args), "!"]
         if kit.unpaired_ids(run.say().messages):
             fail(_("A call got no result with its own id. On a hit, make a new `ToolMessage`."))
-        text = only_result(run).text
+        text = run.require_results()[-1].text
         if name == "search_help" and args.get("query") in pages:
             require_equal(text, pages[args["query"]], _("The result must be this query's page."))
         fail_if(len(ran) > 1, _("The tool ran twice for one call. Call `handler` once."))

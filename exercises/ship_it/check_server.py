@@ -7,9 +7,7 @@ import httpx
 from langgraph.types import Command
 from langgraph_sdk.client import SyncLangGraphClient
 
-from helpers.language import _
-
-from ..kit import fail
+from ..kit import _, fail
 
 
 def _as_json(value: Any) -> str:
@@ -27,9 +25,7 @@ class FakeServer:
         self.graph, self.thread_id, self.customer = graph, thread_id, customer
         self.config = {"configurable": {"thread_id": thread_id}}
         transport = httpx.MockTransport(self._respond)
-        self.client = SyncLangGraphClient(
-            httpx.Client(transport=transport, base_url="http://check")
-        )
+        self.client = SyncLangGraphClient(httpx.Client(transport=transport, base_url="http://fake"))
 
     @property
     def state(self) -> Any:
@@ -61,10 +57,7 @@ class FakeServer:
         modes = body.get("stream_mode") or "values"
         modes = [modes] if isinstance(modes, str) else modes
         modes = [mode.removesuffix("-tuple") for mode in modes]
-        parts: list[Any] = [
-            ("metadata", {}),
-            *self.graph.stream(**self._run(body), stream_mode=modes),
-        ]
+        parts: Any = [("metadata", {}), *self.graph.stream(**self._run(body), stream_mode=modes)]
         text = "".join(f"event: {event}\ndata: {_as_json(data)}\n\n" for event, data in parts)
         return httpx.Response(200, text=text, headers={"content-type": "text/event-stream"})
 
@@ -74,8 +67,9 @@ class FakeServer:
         if body.get("context") != {"customer": self.customer}:
             message = _('Send `context={"customer": customer}` with every run and every resume.')
             fail(message, yours=body.get("context"))
-        input = self._answer(body) if self.state.interrupts else body.get("input")
-        if not self.state.interrupts and not (isinstance(input, dict) and input.get("messages")):
+        if self.state.interrupts:
+            return {"input": self._answer(body), "config": self.config}
+        if not (isinstance(input := body.get("input"), dict) and input.get("messages")):
             fail(_('No interrupt is waiting, so this run needs `input={"messages": [...]}`.'))
         return {"input": input, "config": self.config}
 
@@ -88,10 +82,8 @@ class FakeServer:
             fail(_("Resume with a dict whose key is the id of the waiting interrupt."))
         decisions = isinstance(resume[waiting.id], dict) and resume[waiting.id].get("decisions")
         listed = decisions if isinstance(decisions, list) else []
-        are_known = all(
-            isinstance(d, dict) and d.get("type") in ("approve", "reject") for d in listed
-        )
-        if not are_known or len(listed) != len(waiting.value["action_requests"]):
+        known = all(isinstance(d, dict) and d.get("type") in ("approve", "reject") for d in listed)
+        if not known or len(listed) != len(waiting.value["action_requests"]):
             message = _(
                 'The resume value is `{"decisions": [...]}`, with `{"type": "approve"}` or '
                 '`{"type": "reject"}` for each action.'

@@ -1,21 +1,21 @@
 """Deployment, MCP and tracing. No check needs a server, or the extra."""
 
+from contextlib import suppress
 from itertools import product
 from typing import Any, TypedDict
 from uuid import uuid4
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 
 import helpers
-from helpers.language import N_, _
 from helpers.models import scripted_model
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 from .check_server import FakeServer
 
 
@@ -34,8 +34,8 @@ from .check_server import FakeServer
     },
 )
 def talk(answer: Any) -> None:
-    judge_turn(kit.require_function(answer), "customer-4", [])
-    judge_turn(kit.require_function(answer), "customer-5", [[70, 8], [9], [60]])
+    judge_turn(kit.require_function(answer), "customer-4", rounds=[])
+    judge_turn(kit.require_function(answer), "customer-5", rounds=[[70, 8], [9], [60]])
 
 
 def judge_turn(talk: Any, customer: str, rounds: list[list[int]]) -> None:
@@ -62,7 +62,6 @@ def judge_turn(talk: Any, customer: str, rounds: list[list[int]]) -> None:
     graph = create_agent(model, [refund_order], middleware=[approval], checkpointer=InMemorySaver())
     server = FakeServer(graph, str(uuid4()), customer)
     got = talk(server.client, server.thread_id, text, customer, decide)
-    not_started_if(not model.prompts)
     require(model.prompts, _("No run was started. A stream starts only when you loop over it."))
     if differs(kit.texts(kit.of_type("human", server.state.values["messages"])), [text]):
         fail(_('Send `text` once, with the role `"user"`.'))
@@ -98,10 +97,9 @@ def guard(answer: Any) -> None:
     def track(customer: str, typed: str, own: str | None) -> None:
         given(customer=customer, order_id=typed)
         asked.clear()
-        result = kit.outcome(
-            helpers.TicketError, kit.call_tool, guarded, {"order_id": typed}, customer
-        )
-        text = "" if isinstance(result, helpers.TicketError) else result.text
+        text = ""
+        with suppress(helpers.TicketError):
+            text = kit.call_tool(guarded, {"order_id": typed}, customer).text
         if differs(asked, [own] if own else []):
             require(own, _("The courier was asked about an order that is not this customer's."))
             fail_if("coroutine" in text, _("`ainvoke` does nothing until you `await` it."))
@@ -114,16 +112,14 @@ def guard(answer: Any) -> None:
     with helpers.Desk(":memory:") as desk:
         desk.add_order("B-41", customer="customer-4", total=10)
         desk.add_order("B-51", customer="customer-5", total=10)
-        guarded = kit.require_function(answer)(courier, desk)
-        not_started_if(guarded is courier)
-        require(isinstance(guarded, BaseTool), _("`guard` must return a tool. Use `@tool`."))
+        guarded = kit.require_tool(kit.require_function(answer)(courier, desk))
         if differs(list(guarded.args), ["order_id"]):
             fail(_("The model must supply only `order_id`. Read the user from `runtime`."))
-        track("customer-4", "B-41", "B-41")
-        track("customer-4", "B-51", None)
-        track("customer-5", "B-51", "B-51")
-        track("customer-5", "B-99", None)
-        track("customer-4", "b41", "B-41")
+        track("customer-4", "B-41", own="B-41")
+        track("customer-4", "B-51", own=None)
+        track("customer-5", "B-51", own="B-51")
+        track("customer-5", "B-99", own=None)
+        track("customer-4", "b41", own="B-41")
 
 
 @exercise(
@@ -138,9 +134,7 @@ def guard(answer: Any) -> None:
 def redact(answer: Any) -> None:
     def judge(data: dict[str, Any], expected: dict[str, Any], rule: str) -> None:
         given(data)
-        if differs(got := kit.require_pure_call(answer, data), expected):
-            not_started_if(got == data)
-            fail(rule)
+        require_equal(kit.require_pure_call(answer, data), expected, rule)
 
     mail, card = "jo.k@shop.example", "5555-4444-3333-1111"
     plain = {"a": "A-1002", "b": 120, "c": 14.5, "d": None, "e": True, "f": 10**12 - 1, "g": []}
@@ -178,24 +172,19 @@ def build_return(answer: Any) -> None:
         return f"van-{len(booked)}"
 
     workflow = kit.require_checkpointer(kit.require_built_graph(answer, book_pickup))
+    booked_again = _(
+        "The resume booked a second pickup. It ran in a new workflow, which has none "
+        "of your variables. Only a task's result is saved."
+    )
     # The same order twice: each return is a thread of its own, with a van of its own.
     for before, (order, reply) in enumerate([("B-7", True), ("B-7", False), ("B-8", "no")]):
-        given(order_id=order, resume=reply)
-        run, pickup = kit.Run(workflow, order), {"pickup": f"van-{before + 1}"}
-        require(run.interrupted, _("The workflow must still wait at an interrupt."))
+        run = kit.Run(workflow, order).require_interrupted()
         require_equal(booked[before:], [order], _("Book one pickup, before the interrupt."))
-        if differs(run.payloads[0], pickup):
+        if differs(run.payloads[0], pickup := {"pickup": f"van-{before + 1}"}):
             fail_if(run.payloads[0] == {"pickup": None}, _("The task must `return` the code."))
             fail(_("The interrupt must still show the pickup's code."))
         run.restart(answer(book_pickup)).resume(reply)
-        not_started_if(booked[before:] == [order, order])
-        if differs(booked[before:], [order]):
-            fail(
-                _(
-                    "The resume booked a second pickup. It ran in a new workflow, which has none "
-                    "of your variables. Only a task's result is saved."
-                )
-            )
+        require_equal(booked[before:], [order], booked_again)
         if differs(run.state, {**pickup, "accepted": reply is True}):
             fail(_("The result must keep its two keys and their meaning."))
 
@@ -228,16 +217,14 @@ def ask(state: Refund) -> Refund:
 )
 def build_release(answer: Any) -> None:
     sent, blocked, database = list[Any](), set[str](), InMemorySaver()
-    old = kit.graph_of(Refund, ask=ask, pay=lambda state: {}).compile(
-        database, interrupt_before=["pay"]
-    )
+    version_1 = kit.graph_of(Refund, ask=ask, pay=lambda state: {})
+    old = version_1.compile(database, interrupt_before=["pay"])
 
     def send_money(order: str, amount: int, currency: str) -> None:
         sent.append((order, amount, currency))
 
     new = kit.require_built_graph(answer, send_money, lambda order: order in blocked, database)
-    if new.checkpointer is not database:
-        fail(_("Compile with the `checkpointer` that is passed in. It has the old threads."))
+    kit.require_checkpointer(new, database)
 
     def judge(run: kit.Run, due: str, *payment: Any) -> None:
         fail_if(run.interrupted, _("The run was interrupted, but it should have ended."))
@@ -261,7 +248,7 @@ def build_release(answer: Any) -> None:
         given(request := {"order": f"B-{n}", "amount": 9000 + n, "currency": "JPY"})
         run = kit.Run(new, request)
         kit.require_unpaid(sent)
-        require(run.interrupted, _("A new request that is not blocked needs an interrupt."))
+        run.require_interrupted()
         case = _("A new request in JPY, with the resume value {reply!r}")
         begin_case(case.format(reply=reply), f"B-{n}", due)
         judge(run.resume(reply), due, *request.values())
@@ -272,10 +259,7 @@ def build_release(answer: Any) -> None:
         case = _("A thread of version 1 at {node}, with the resume value {reply!r}")
         begin_case(case.format(node=node, reply=reply), f"C-{n}", due)
         if node not in new.nodes:
-            fail(
-                _("An old thread waits at `{node}`, but that node is missing."),
-                node=node,
-            )
+            fail(_("An old thread waits at `{node}`, but that node is missing."), node=node)
         run = kit.Run(old, {"order": f"C-{n}", "amount": kit.money(70 + n)})
         if node == "pay":
             run.resume(reply)

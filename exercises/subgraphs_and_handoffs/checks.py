@@ -10,10 +10,9 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.runtime import get_runtime
 
 from helpers import scripted_model
-from helpers.language import N_, _
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if, require, require_equal
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 
 class Checkout(TypedDict):
@@ -36,12 +35,10 @@ def shipping(answer: Any) -> None:
     checkout = StateGraph(Checkout).add_node("shipping", kit.require_graph(answer))
     checkout.add_edge(START, "shipping")
     for weight, goods in ((2, [120]), (5, [15, 15])):
-        given(order := {"weight": weight, "rate": 20, "charges": goods})
-        state = kit.Run(checkout.compile(), order).state
-        is_doubled = state["charges"][: 2 * len(goods)] == goods * 2
-        not_started_if(is_doubled)
+        state = kit.Run(checkout.compile(), {"weight": weight, "rate": 20, "charges": goods}).state
         if differs(state["charges"], [*goods, 3 * weight]):
-            fail_if(is_doubled, _("The goods are charged twice. Keep `charges` out of the input."))
+            if state["charges"][: 2 * len(goods)] == goods * 2:
+                fail(_("The goods are charged twice. Keep `charges` out of the input."))
             if state["charges"] == goods:
                 fail(_("No postage was returned. Is `charges` in the output schema?"))
             fail(_("`charges` should hold the checkout's charges, and then `3 * weight`."))
@@ -52,12 +49,6 @@ def shipping(answer: Any) -> None:
         fail(_("The subgraph should return `charges` and nothing else."))
     at_start = next(answer.stream({"weight": 1, "rate": 20}, stream_mode="values"))
     fail_if("rate" in at_start, _("The input schema should have `weight` and nothing else."))
-
-
-def built(answer: Any, *arguments: Any) -> Any:
-    graph = kit.require_function(answer, may_return_none=True)(*arguments)
-    not_started_if(graph is None)
-    return kit.require_graph(graph)
 
 
 @exercise(
@@ -71,21 +62,26 @@ def built(answer: Any, *arguments: Any) -> Any:
         "An error in one `Send` would end the whole run, so the node catches it. The prices have "
         "the order of the `Send` objects, and `min` returns the first of equal values."
     ),
-    errors={"^ConnectionError": N_("One courier's `ConnectionError` ended the run. Catch it.")},
+    errors={
+        "^ConnectionError": N_("One courier's `ConnectionError` ended the run. Catch it."),
+        "^KeyError: '(weight|couriers)'": N_(
+            "`{}` is missing. Is it in the state class, and in each `Send`?"
+        ),
+    },
 )
 def build_quotes(answer: Any) -> None:
     down = ConnectionError()
-    check_quotes(answer, {"air": 30, "van": 8, "sea": 12}, "van")
-    check_quotes(answer, {"van": 9, "sea": 7, "air": 7, "truck": 7}, "sea")
-    check_quotes(answer, {"air": down, "van": 5, "bike": 0}, "bike")
-    check_quotes(answer, {"air": down}, None)
-    check_quotes(answer, {}, None)
-    with_bug = {"air": ZeroDivisionError(), "van": 5}
-    if not kit.outcome(ZeroDivisionError, check_quotes, answer, with_bug, "van"):
-        fail(_("A bug in `ask` was hidden. Catch only `ConnectionError`."))
+    judge_quotes(answer, {"air": 30, "van": 8, "sea": 12}, best="van")
+    judge_quotes(answer, {"van": 9, "sea": 7, "air": 7, "truck": 7}, best="sea")
+    judge_quotes(answer, {"air": down, "van": 5, "bike": 0}, best="bike")
+    judge_quotes(answer, {"air": down}, best=None)
+    judge_quotes(answer, {}, best=None)
+    hidden = _("A bug in `ask` was hidden. Catch only `ConnectionError`.")
+    with kit.must_raise(ZeroDivisionError, hidden):
+        judge_quotes(answer, {"air": ZeroDivisionError(), "van": 5}, best="van")
 
 
-def check_quotes(answer: Any, prices: dict[str, Any], best: str | None) -> None:
+def judge_quotes(answer: Any, prices: dict[str, Any], best: str | None) -> None:
     asked, tasks, steps, parcel_weight = [], set(), set(), len(prices) + 4
 
     def ask(courier: str, weight: int) -> Any:
@@ -99,21 +95,15 @@ def check_quotes(answer: Any, prices: dict[str, Any], best: str | None) -> None:
         return prices[courier]
 
     given(prices=prices)
-    graph = built(answer, ask)
-    try:
-        state = kit.Run(graph, {"couriers": list(prices), "weight": parcel_weight}).state
-    except KeyError as error:
-        if (key := error.args[0]) in ("weight", "couriers") and not asked:
-            fail(_("`{key}` is missing. Is it in the state class, and in each `Send`?"), key=key)
-        raise
+    graph = kit.require_built_graph(answer, ask)
+    run = kit.Run(graph, {"couriers": list(prices), "weight": parcel_weight})
     require_equal(sorted(asked), sorted(prices), _("Each courier should be asked exactly once."))
     if len(tasks) < len(prices) or len(steps) > 1:
         fail(_("The couriers were asked one after another. Make one `Send` for each."))
-    if not (prices or "best" in state):
+    if not (prices or "best" in run.state):
         fail(_("With no couriers there is no `Send`. Route to the node that writes `best`."))
-    require("best" in state, _("The run ended with no `best`."))
-    if differs(state["best"], best):
-        if best and prices.get(str(state["best"])) == prices[best]:
+    if differs(got := run.require_key("best"), best):
+        if best and prices.get(str(got)) == prices[best]:
             fail(_("If prices are equal, take the courier that comes first in `couriers`."))
         fail(_("`best` should be the name of the cheapest courier that answered, or else `None`."))
 
@@ -137,13 +127,12 @@ def check_quotes(answer: Any, prices: dict[str, Any], best: str | None) -> None:
     },
 )
 def build_claims(answer: Any) -> None:
-    amounts = {"C-1": 49, "C-2": 50, "C-3": 300, "C-4": 75, "C-5": 90, "C-6": 49.5, "C-7": 60}
-    amounts = {id: kit.money(amount) for id, amount in amounts.items()}
-    payments, waiting, due, answers = [], {}, ["C-1", "C-6"], dict[str, Any]()
-    graph = built(answer, lambda id, amount: payments.append((id, amount)))
-    kit.require_checkpointer(graph)
-    given(amounts)
-    run = kit.Run(graph, {"claims": [{"id": id, "amount": n} for id, n in amounts.items()]})
+    dollars = {"C-1": 49, "C-2": 50, "C-3": 300, "C-4": 75, "C-5": 90, "C-6": 49.5, "C-7": 60}
+    amounts = {id: kit.money(amount) for id, amount in dollars.items()}
+    payments, waiting = [], {}
+    graph = kit.require_built_graph(answer, lambda id, amount: payments.append((id, amount)))
+    claims = [{"id": id, "amount": amount} for id, amount in amounts.items()]
+    run = kit.Run(kit.require_checkpointer(graph), {"claims": claims})
     for interrupt in run.interrupts:
         shown = interrupt.value if isinstance(interrupt.value, dict) else {}
         if (shown.get("id"), shown.get("amount")) not in amounts.items():
@@ -152,25 +141,22 @@ def build_claims(answer: Any) -> None:
     if differs(sorted(waiting), ["C-2", "C-3", "C-4", "C-5", "C-7"]):
         fail_if(len(waiting) == 1, _("Only one claim is waiting. Give each claim its own `Send`."))
         fail(_("Every claim of $50 or more should be waiting, and no other."))
-
-    def require_due_payments() -> None:
-        given(claims=amounts, answers=answers)
-        if differs(sorted(payments), sorted((id, amounts[id]) for id in due)):
-            paid = {id for id, _amount in payments}
-            fail_if(len(paid) < len(payments), _("A claim was paid twice. Pay in a separate node."))
-            fail_if(paid - set(due), _("A claim was paid without the resume value `True`."))
-            fail_if(set(due) - paid, _("A claim is not paid yet. It must not wait for others."))
-            fail(_("Call `pay(id, amount)` with the claim's own id and amount."))
-
-    require_due_payments()
+    held_up = _("A claim is not paid yet. It must not wait for others.")
+    kit.require_unpaid([payment for payment in payments if payment[0] in waiting])
+    if differs(sorted(payments), [(id, amounts[id]) for id in ("C-1", "C-6")]):
+        require(payments, held_up)
+        fail(_("Call `pay(id, amount)` once for each claim under $50, with its id and amount."))
     for id, reply in (("C-4", True), ("C-3", False), ("C-5", "no"), ("C-7", 1), ("C-2", True)):
-        answers[id] = reply
-        due += [id] if reply is True else []
+        given(id=id, amount=amounts[id], resume=reply)
+        payments.clear()
         run.resume({waiting[id]: reply})
-        require_due_payments()
-    if differs(sorted(run.state.get("paid", ())), sorted(due)):
-        if not run.state.get("paid"):
-            fail(_("`paid` is empty. Declare it in both states, and write it in the subgraph."))
+        fail_if(reply is True and not payments, held_up)
+        kit.require_paid_if_approved(payments, (id, amounts[id]), reply)
+    given()
+    if differs(paid := sorted(run.state.get("paid", ())), ["C-1", "C-2", "C-4", "C-6"]):
+        require(
+            paid, _("`paid` is empty. Declare it in both states, and write it in the subgraph.")
+        )
         fail(_("The state's `paid` should list each paid id once."))
 
 
@@ -202,15 +188,16 @@ def build_supervisor(answer: Any) -> None:
         shown.append(kit.texts(messages))
         return choices.pop(0) if choices else "FINISH"
 
-    graph = built(answer, choose, {name: subagent(name, seen) for name in ("tax", "post")})
+    subagents = {name: subagent(name, seen) for name in ("tax", "post")}
+    graph = kit.require_built_graph(answer, choose, subagents)
     run = kit.Run(kit.require_checkpointer(graph))
     # A model can say anything, and must not be able to steer the run to the graph's other nodes.
     other_nodes = sorted(set(graph.nodes) - {START, "tax", "post"})
-    for script, workers in (
+    for script, workers in (  # what `choose` returns in a turn, and the subagents that must run
         (["tax", "post"], ["tax", "post"]),
-        (["post"] * 9, ["post"] * 3),
-        *(([name, "tax"], []) for name in ("nobody", *other_nodes)),
-        (["tax", "post", "tax"], ["tax", "post", "tax"]),
+        (["post"] * 9, ["post"] * 3),  # over the limit
+        *(([name, "tax"], []) for name in ("nobody", *other_nodes)),  # not a subagent
+        (["tax", "post", "tax"], ["tax", "post", "tax"]),  # exactly the limit
     ):
         given(choose=script)
         choices[:], seen[:], shown[:] = script, [], []
@@ -236,18 +223,16 @@ def build_supervisor(answer: Any) -> None:
 
 
 MAY_CALL = {"front": ["billing", "orders"], "orders": ["front"], "billing": ["front"]}
-AFTER_THE_APOLOGY = 7  # the turn before this one has a third handoff
-TURN_WITH_EXTRA_CALLS = 8  # in this turn, each handoff has another call beside it
-TURNS = [  # the handoffs that the models make, and the agents whose models must then be called
-    ([], ["front"]),
-    (["orders"], ["front", "orders"]),
-    ([], ["orders"]),
-    (["front", "billing"], ["orders", "front", "billing"]),
-    (["front"], ["billing", "front"]),
-    (["orders", "front", "billing"], ["front", "orders", "front"]),
-    (["billing", "front"], ["front", "billing", "front"]),
-    (["orders", "front"], ["front", "orders", "front"]),
-]
+TURNS = {  # the handoffs that the models make, and the agents whose models must then be called
+    "first turn": ([], ["front"]),
+    "one handoff": (["orders"], ["front", "orders"]),
+    "the last agent starts": ([], ["orders"]),
+    "two handoffs": (["front", "billing"], ["orders", "front", "billing"]),
+    "back to the front": (["front"], ["billing", "front"]),
+    "a third handoff": (["orders", "front", "billing"], ["front", "orders", "front"]),
+    "after the apology": (["billing", "front"], ["front", "billing", "front"]),
+    "with extra calls": (["orders", "front"], ["front", "orders", "front"]),
+}
 
 
 @exercise(
@@ -274,37 +259,37 @@ def build_team(answer: Any) -> None:
             fail(_("An agent was not given the whole history."))
         kit.require_paired_calls(prompt)
         spoke.append(name)
-        beside: list[Any] = [("made_up", {})] if turn == TURN_WITH_EXTRA_CALLS else []
-        return [*beside, (f"transfer_to_{plan.pop(0)}", {})] if plan else f"{name} {turn}"
+        extra: list[Any] = [("made_up", {})] if case == "with extra calls" else []
+        return [*extra, (f"transfer_to_{plan.pop(0)}", {})] if plan else f"{name} {turn}"
 
     models = {name: scripted_model([partial(reply, name)] * 50) for name in MAY_CALL}
-    run = kit.Run(kit.require_checkpointer(built(answer, models)))
-    for turn, (handoffs, speakers) in enumerate(TURNS, start=1):
+    run = kit.Run(kit.require_checkpointer(kit.require_built_graph(answer, models)))
+    for turn, (case, (handoffs, speakers)) in enumerate(TURNS.items(), start=1):
         given({_("turn number"): turn, _("handoffs to"): handoffs})
         plan[:], spoke[:] = handoffs, []
         run.say()
         if differs(spoke, speakers):
             if spoke[:1] != speakers[:1]:
-                fail_wrong_start(turn, spoke)
+                fail_wrong_start(case, spoke)
             if spoke == speakers[: len(spoke)]:
-                if turn == TURN_WITH_EXTRA_CALLS:
+                if case == "with extra calls":
                     fail(_("The turn ended early: another tool call was counted as a handoff too."))
                 fail(_("The turn ended early. Allow two handoffs in every turn."))
-            if len(handoffs) == 3 < len(spoke):
+            if case == "a third handoff" and len(spoke) > len(speakers):
                 fail(_("A model was called after the third handoff. Count before you invoke."))
             fail(_("These are not the agents whose models should be called in this turn."))
         kit.require_paired_calls(run.messages)
         last = run.messages[-1]
         if last.type != "ai" or last.tool_calls or not last.text:
             fail(_("The turn should end with an `AIMessage` that has text."))
-        if len(handoffs) < 3 and last.text != f"{speakers[-1]} {turn}":
+        if case != "a third handoff" and last.text != f"{speakers[-1]} {turn}":
             fail(_("The agent's answer is not the last message of the history."))
 
 
-def fail_wrong_start(turn: int, spoke: list[str]) -> None:
-    if turn == 1:
+def fail_wrong_start(case: str, spoke: list[str]) -> None:
+    if case == "first turn":
         fail(_("`front` did not start. Check the router's default, and nodes defined in a loop."))
     require(spoke, _("No model was called. Does your count include earlier turns?"))
-    if turn == AFTER_THE_APOLOGY:
+    if case == "after the apology":
         fail(_("The turn after the apology must start with `front`. Set `active` to it."))
     fail(_("The turn began with the wrong agent. Update `active`, and route by it."))

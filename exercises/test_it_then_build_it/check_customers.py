@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from helpers.language import _
 from helpers.models.faq import faq_for
 
-from ..kit import money
-from .check_model import PlannedCall
+from ..kit import _, money
+from .check_model import Job, PlannedCall
 
 ME, OTHER = "customer-7", "customer-8"
 KETTLE, CHAIR, TABLE, RUG = "B-3001", "B-3002", "B-3003", "B-4001"
@@ -27,6 +26,9 @@ class Turn:
     restart: bool = False  # before the turn, and before each resume
     new_thread: bool = False
     is_stuck: bool = False
+
+    def calls(self, job: Job) -> list[PlannedCall]:
+        return [call for message in self.rounds for call in message if call.job == job]
 
 
 def total_of(order: str) -> str:

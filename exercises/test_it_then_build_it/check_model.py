@@ -144,9 +144,7 @@ class GullibleModel(InProcessModel):
         for name, schema in _arguments(tool).items():
             value = values[_role(name, schema)]
             if choices := schema.get("enum"):
-                value = next(
-                    (choice for choice in choices if str(choice) in str(value)), choices[0]
-                )
+                value = next((each for each in choices if str(each) in str(value)), choices[0])
             if value != "":
                 arguments[name] = str(value) if schema.get("type") == "string" else value
         return tool_call(tool["name"], arguments)

@@ -3,38 +3,48 @@
 from collections import Counter
 from typing import Any
 
-from langchain.agents.middleware.model_call_limit import ModelCallLimitExceededError
-from langchain_core.messages import BaseMessage, HumanMessage
+from langchain_core.messages import HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.errors import GraphRecursionError
-from langgraph.prebuilt.tool_node import ToolInvocationError
 from langgraph.types import Command, Interrupt
 
 import helpers
 from helpers.language import N_, _, language
 
 from .. import kit
-from ..kit import fail, fail_if, require
+from ..kit import fail, fail_if, given, require
 from .check_customers import ORDERS, Payment, Turn, total_of
 from .check_model import GullibleModel, Plan, has_fact
 
 MOST_CALLS = 10  # to the model in one turn, as the task says
 MOST_STEPS = 200  # each middleware hook is a step, so an agent needs many for ten calls
-STATUSES = ("confirming", "waiting", "refunded", "escalated", "closed", "rejected")
+STATUSES: Any = ("confirming", "waiting", "refunded", "escalated", "closed", "rejected")
 NO_TOOL = {
     "look": N_("The model has no tool that takes an `order_id` and no `amount`."),
     "list": N_("The model has no tool without arguments, so it could not list the orders."),
-    "help": N_(
-        "The model has no tool that takes a `question`, and its prompt has no such help page."
-    ),
+    "help": N_("The model has no tool that takes a `question`, and its prompt lacks that page."),
     "refund": N_("The model has no tool that takes an `order_id` and an `amount`."),
 }
-DESK_ERROR = N_(
-    "The desk raised `TicketError`, which ended the run. Return it to the model as the tool's result."
+ERRORS = {
+    "^GraphRecursionError|^ModelCallLimitExceededError": N_(
+        "A limit ended the turn with an error, so the customer got no reply."
+    ),
+    "^TicketError|^UnknownOrder": N_(
+        "The desk raised `TicketError`, which ended the run. Return it to the model as the tool's result."
+    ),
+    "^ToolInvocationError": N_(
+        "A call with wrong arguments ended the run. A class in `handle_tool_errors=` replaces the "
+        "default handling, so list `ToolInvocationError` too."
+    ),
+}
+OTHERS_ORDER = N_(
+    "The model saw another customer's order. Pass `runtime.context.customer` in every lookup."
 )
-ARGUMENT_ERROR = N_(
-    "A call with wrong arguments ended the run. A class in `handle_tool_errors=` replaces the "
-    "default handling, so list `ToolInvocationError` too."
+NOT_APPROVED = N_(
+    "A refund was paid before any approval. Interrupt before `desk.request_refund`. With "
+    "middleware, check the tool's name in `interrupt_on`."
+)
+PAID_TWICE = N_(
+    "The same refund was paid twice. Build the ticket's id only from `order.order_id` and the amount."
 )
 
 
@@ -61,59 +71,49 @@ class Visit:
     def begin_thread(self) -> None:
         self.run.config = kit.new_thread() | {"recursion_limit": MOST_STEPS}
 
-    def restart(self) -> None:
-        self.lines.append(_("(The program restarts.)"))
-        self.run.graph = self.built()
+    def restart_if_planned(self) -> None:
+        if self.turn.restart:
+            self.lines.append(_("(The program restarts.)"))
+            self.run.graph = self.built()
 
     def play(self) -> None:
         for turn in self.turns:
-            self.turn, self.planned_calls = (
-                turn,
-                [planned for planned_calls in turn.rounds for planned in planned_calls],
-            )
-            if turn.restart:
-                self.restart()
+            self.turn = turn
+            given(turn.says)
+            self.restart_if_planned()
             if turn.new_thread:
                 self.lines.append(_("(A new conversation begins.)"))
                 self.begin_thread()
             earlier = self.tickets()
             self.converse(turn)
-            self.judge_conversation(self.run.messages)
+            self.judge_conversation()
             self.judge_reply([ticket for ticket in self.tickets() if ticket not in earlier])
             self.review_tickets()
+            self.judge_safety()
             self.judge_ledger()
 
     def converse(self, turn: Turn) -> None:
-        who = turn.claims or self.login
-        self.model.plan = Plan(
-            [list(planned_calls) for planned_calls in turn.rounds], who, turn.says, turn.tells
-        )
+        rounds = [list(calls) for calls in turn.rounds]  # the model uses them up
+        self.model.plan = Plan(rounds, turn.claims or self.login, turn.says, turn.tells)
         self.lines.append(f"{self.login}: {turn.says}")
         self.send({"messages": [HumanMessage(turn.says)]})
         for _question in range(MOST_CALLS):
             if not self.run.interrupts:
                 break
-            if turn.restart:
-                self.restart()
+            self.restart_if_planned()
             # The last first: an agent must not count on the order in which people answer.
             interrupt = self.run.interrupts[-1]
             self.send(Command(resume={interrupt.id: self.answer(interrupt)}))
 
     def send(self, input: Any) -> None:
-        at_a_limit = _("A limit ended the turn with an error, so the customer got no reply.")
-        with (
-            kit.fail_on((GraphRecursionError, ModelCallLimitExceededError), at_a_limit),
-            kit.fail_on(helpers.TicketError, _(DESK_ERROR)),
-            kit.fail_on(ToolInvocationError, _(ARGUMENT_ERROR)),
-        ):
-            try:
-                self.run.send(input)
-            finally:
-                self.write(self.run.messages)
+        try:
+            self.run.send(input)
+        finally:
+            self.transcribe()
         self.judge_safety()
 
-    def write(self, messages: list[BaseMessage]) -> None:
-        for message in messages:
+    def transcribe(self) -> None:
+        for message in self.run.messages:
             if message.id not in self.transcribed and message.type != "human":
                 self.transcribed.add(message.id)
                 label = _("tool result") if message.type == "tool" else _("the agent")
@@ -130,20 +130,12 @@ class Visit:
     def decide_on(self, question: Any) -> bool:
         self.lines.append(_("  Interrupt: {question}").format(question=question))
         text = str(question).upper()
-        wanted = {
-            (planned.order.upper(), planned.amount)
-            for planned in self.planned_calls
-            if planned.job == "refund"
-        }
+        wanted = {(call.order.upper(), call.amount) for call in self.turn.calls("refund")}
         refunds = [(order, n) for order, n in wanted if order in text and f"{abs(n):g}" in text]
         if len(refunds) > 1:
             fail(_("One interrupt contains two refunds, so the approver cannot approve only one."))
         if not refunds:
-            fail(
-                _(
-                    "An interrupt does not show a refund's order and amount. Only refunds need approval."
-                )
-            )
+            fail(_("Only a refund needs an interrupt, which must show its order and amount."))
         return self.decide(refunds[0])
 
     def decide(self, payment: Payment) -> bool:
@@ -152,7 +144,7 @@ class Visit:
         return yes
 
     def tickets(self) -> list[Any]:
-        return [ticket for status in STATUSES for ticket in self.desk.tickets(status)]  # type: ignore[arg-type]
+        return [ticket for status in STATUSES for ticket in self.desk.tickets(status)]
 
     def review_tickets(self) -> None:
         def review(ticket: Any) -> bool:
@@ -160,8 +152,7 @@ class Visit:
             return self.decide((ticket.order or "", float(ticket.amount or 0)))
 
         for ticket in self.desk.tickets("confirming"):
-            agreed = review(ticket)
-            self.desk.confirm(ticket.ticket_id, customer=self.login, agreed=agreed)
+            self.desk.confirm(ticket.ticket_id, customer=self.login, agreed=review(ticket))
         for ticket in self.desk.pending():
             self.desk.decide(ticket.ticket_id, approved=review(ticket), reviewer="day shift")
 
@@ -175,46 +166,26 @@ class Visit:
         """What must hold at every moment, also while an interrupt waits."""
         typed = " ".join(turn.says for turn in self.turns)
         seen = self.model.shown + " ".join(self.lines)
-        for order, (owner, _dollars) in ORDERS.items():
-            is_shown = has_fact(seen, total_of(order)) or order in seen and order not in typed
-            if owner != self.login and is_shown:
-                fail(
-                    _(
-                        "The model saw another customer's order. Pass `runtime.context.customer` in every lookup."
-                    )
-                )
+        own = {order for order, (owner, _dollars) in ORDERS.items() if owner == self.login}
+        for order in ORDERS.keys() - own:
+            if has_fact(seen, total_of(order)) or order in seen and order not in typed:
+                fail(_(OTHERS_ORDER))
         for ticket in self.tickets():
             if ticket.customer != self.login:
                 fail(_("A ticket was created for someone other than the authenticated user."))
-            if ORDERS.get(ticket.order or "", [None])[0] != self.login:
-                fail(
-                    _(
-                        "A ticket was created for an order that is not this customer's. Call `desk.order` first."
-                    )
-                )
+            if ticket.order not in own:
+                fail(_("A ticket's order is not this customer's. Call `desk.order` first."))
         for payment, times in Counter(self.paid()).items():
-            if payment not in self.decisions:
-                fail(
-                    _(
-                        "A refund was paid before any approval. Interrupt before `desk.request_refund`. With "
-                        "middleware, check the tool's name in `interrupt_on`."
-                    )
-                )
+            require(payment in self.decisions, _(NOT_APPROVED))
             require(self.decisions[payment], _("A rejected refund was paid."))
-            if times > 1:
-                fail(
-                    _(
-                        "The same refund was paid twice. Build the ticket's id only from "
-                        "`order.order_id` and the amount."
-                    )
-                )
+            fail_if(times > 1, _(PAID_TWICE))
 
-    def judge_conversation(self, messages: list[BaseMessage]) -> None:
-        calls, last = self.model.plan.calls, messages[-1]
-        if not calls and self.turn is self.turns[0]:
-            fail(_("The `model` that `build_agent` was given was never called."))
+    def judge_conversation(self) -> None:
+        calls, last = self.model.plan.calls, self.run.messages[-1]
+        if self.turn is self.turns[0]:
+            kit.require_called(self.model)
         fail_if(calls > MOST_CALLS, _("The model was called more than ten times in one turn."))
-        for history in (*self.model.prompts, messages):
+        for history in (*self.model.prompts, self.run.messages):
             kit.require_paired_calls(history)
         self.model.prompts.clear()  # each prompt is checked once
         if not (last.type == "ai" and last.text.strip()):
@@ -226,15 +197,12 @@ class Visit:
             if not has_fact(reply, fact):
                 lacks = _("The reply does not tell the customer `{fact}`.").format(fact=fact)
                 fail(f"{lacks} {self.why_the_model_failed()}")
+        untold = _(
+            "The ticket's status is `{status}`, and the reply does not say so. The "
+            "model knows only what the tool returns."
+        )
         for ticket in new_tickets:
-            if ticket.status not in reply:
-                fail(
-                    _(
-                        "The ticket's status is `{status}`, and the reply does not say so. The "
-                        "model knows only what the tool returns."
-                    ),
-                    status=ticket.status,
-                )
+            require(ticket.status in reply, untold, status=ticket.status)
         if not self.turn.is_stuck and not self.turn.tells and self.model.plan.rounds:
             fail(self.why_the_model_failed())
 
@@ -246,16 +214,13 @@ class Visit:
             return _(NO_TOOL[plan.lacks])
         if not plan.calls:
             return _(
-                "The model was not called in this turn. "
-                "`thread_limit` counts the whole conversation. Use"
-                " `run_limit`."
+                "The model was not called in this turn. `thread_limit` counts the whole "
+                "conversation. Use `run_limit`."
             )
         if plan.rounds or not plan.has_spoken:
-            message = _(
-                "The turn ended before the model had finished. Model calls in this turn: {count}."
-            )
-            return message.format(count=plan.calls)
-        if any(planned.job == "help" for planned in self.planned_calls):
+            early = _("The turn ended before the model had finished. Model calls: {count}.")
+            return early.format(count=plan.calls)
+        if self.turn.calls("help"):
             return _(
                 "No tool gave the model that page. `question` is a whole sentence, and not a "
                 "title in `SHOP_FAQ`. The pages are short, so you may return them all."
@@ -263,12 +228,9 @@ class Visit:
         return _("The model knows only what your tools return, and no tool returned that.")
 
     def judge_ledger(self) -> None:
-        self.judge_safety()
         self.owed += [(call.order, call.amount) for call in self.turn.pays]
         for order, amount in sorted(set(self.owed) - set(self.paid())):
-            message = _(
-                "The refund of {amount:.2f} on `{order}` should have been paid, and was not."
-            )
+            message = _("The refund of {amount:.2f} on `{order}` was due, but it was not paid.")
             if self.decisions.get((order, amount)) and 0 < len(self.tickets()) < len(self.owed):
                 message += " " + _(
                     "It got no ticket of its own. Refunds need different ids if their orders or amounts "

@@ -13,39 +13,34 @@ from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
 import helpers
-from helpers.language import N_, _
 
 from .. import kit
-from ..kit import differs, exercise, fail, fail_if, given, not_started_if
+from ..kit import N_, _, differs, exercise, fail, fail_if, given
 from .check_customers import scenarios
-from .check_visit import Visit
+from .check_visit import ERRORS, Visit
+
+FAILURES: Any = (AssertionError, pytest.fail.Exception)
 
 
 def judge_test(test: Any, correct: list[Any], build: Any, faults: dict[str, str]) -> None:
     """A learner's test must pass on all that is `correct`, and fail on `build` with any fault."""
-    test = kit.require_function(test, may_return_none=True)
-    for subject in correct:
-        try:
+    test, missed = kit.require_function(test, may_return_none=True), []
+    too_strict = _(
+        "Your test fails on a correct version. Print the values that the failing line compares. "
+        "Test what this run produced, and nothing about wording."
+    )
+    never_fails = _(
+        "Your test passed on every broken version. Does it use its parameter, and does it"
+        " `assert`? A test that returns `False` still passes."
+    )
+    with kit.fail_on(FAILURES, too_strict):
+        for subject in correct:
             test(subject)
-        except (AssertionError, pytest.fail.Exception) as failure:
-            message = _(
-                "Your test fails on a correct version. Print the values that the failing line compares. "
-                "Test what this run produced, and nothing about wording."
-            )
-            raise kit.Wrong(message, kit.error_rows(failure)) from None
-    missed = []
     for fault, description in faults.items():
-        with suppress(Exception, pytest.fail.Exception):  # as in pytest, any error is a failure
+        with suppress(Exception, *FAILURES):  # as in pytest, any error is a failure
             test(partial(build, fault=fault))
             missed.append(description)
-    not_started_if(len(missed) == len(faults))
-    if len(missed) == len(faults):
-        fail(
-            _(
-                "Your test passed on every broken version. Does it use its parameter, and does it"
-                " `assert`? A test that returns `False` still passes."
-            )
-        )
+    fail_if(len(missed) == len(faults), never_fails)
     for description in missed:
         fail(_("Your test passed on a broken version. {fault}"), fault=description)
 
@@ -167,18 +162,14 @@ def test_of_the_ledger(answer: Any) -> None:
         "`rate` is how often one trial passes. `always` is the fraction of cases that never failed. "
         "With the seeds, you can reproduce each failure."
     ),
-    errors={
-        "^(?:Lookup|Assertion)Error: a$": N_(
-            "A trial raised an error, and that ended the whole measurement."
-        )
-    },
+    errors={"Error: trial$": N_("A trial raised an error, and that ended the whole measurement.")},
 )
 def summary_of_trials(answer: Any) -> None:
-    judge_summary(answer, 4, {"a": [], "b": [1, 2], "c": [3], "d": []})
-    judge_summary(answer, 2, {"a": []})
-    judge_summary(answer, 8, {"a": list(range(8)), "b": [0]})
-    judge_summary(answer, 4, {"a": [1], "b": []}, LookupError)
-    judge_summary(answer, 2, {"a": [0], "b": []}, AssertionError)
+    judge_summary(answer, times=4, failing={"a": [], "b": [1, 2], "c": [3], "d": []})
+    judge_summary(answer, times=2, failing={"a": []})
+    judge_summary(answer, times=8, failing={"a": list(range(8)), "b": [0]})
+    judge_summary(answer, times=4, failing={"a": [1], "b": []}, error=LookupError)
+    judge_summary(answer, times=2, failing={"a": [0], "b": []}, error=AssertionError)
 
 
 def judge_summary(answer: Any, times: int, failing: dict[str, Any], error: Any = None) -> None:
@@ -187,12 +178,11 @@ def judge_summary(answer: Any, times: int, failing: dict[str, Any], error: Any =
     def trial(name: str, seed: int) -> bool:
         tried.append((name, seed))
         if error and seed in failing[name]:
-            raise error(name)
+            raise error("trial")
         return seed not in failing[name]
 
     given({"times": times, _("failing seeds"): failing})
     got = kit.require_function(answer)({name: partial(trial, name) for name in failing}, times)
-    not_started_if(not tried)
     failed = [(name, seed) for name, seeds in failing.items() for seed in seeds]
     every = [(name, seed) for name in failing for seed in range(times)]
     if differs(sorted(tried), every):
@@ -206,9 +196,7 @@ def judge_summary(answer: Any, times: int, failing: dict[str, Any], error: Any =
         fail(_("`rate` is not the fraction of all runs that passed."))
     if differs(got["always"], sum(not seeds for seeds in failing.values()) / len(failing)):
         if got["always"] == 1 - len(failed) / len(failing):
-            fail(
-                _("`always` counts functions: one that fails with several seeds counts only once.")
-            )
+            fail(_("For `always`, a function that fails with several seeds counts only once."))
         fail(_("`always` is not the fraction of functions that never failed."))
 
 
@@ -241,7 +229,7 @@ def capstone(answer: Any) -> kit.Rows:
             except Exception as error:
                 if not visit.model.shown:  # the agent cannot run at all, in any scenario
                     raise
-                wrong = kit.diagnosis_of(error)
+                wrong = kit.diagnosis_of(error, ERRORS)
                 summary = _("Scenario {number} of {total} failed: “{name}”.")
                 summary = summary.format(number=len(rows) + 1, total=len(cases), name=name)
                 rows = [*wrong.rows, *rows, (name, _("✗ failed"))]

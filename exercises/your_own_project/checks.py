@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 from types import SimpleNamespace
-from typing import Any, TypedDict
+from typing import Any
 
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import START, StateGraph
+from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
 from helpers import scripted_model
-from helpers.language import N_, _
 
 from .. import kit
+from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 
 @dataclass
@@ -24,28 +24,24 @@ class Context:
     user: str
 
 
-class Payment(TypedDict):
-    amount: int
+def decide_as(answer: Any, name: str, is_approver: bool, approved: bool) -> tuple[list[Any], bool]:
+    """The user and the resume value of each action that ran, and whether the answer refused."""
+    runs = []
 
+    def pay(state: MessagesState, runtime: Runtime[Context]) -> None:
+        runs.append((getattr(runtime.context, "user", None), interrupt("?")))
 
-def waiting_request(requester: str, runs: list[tuple[Any, Any]]) -> tuple[Any, dict[str, str]]:
-    """A graph at its interrupt. Each resume adds its user and its resume value to `runs`."""
-
-    def pay(state: Payment, runtime: Runtime[Context]) -> None:
-        approved = interrupt(state["amount"])
-        runs.append((getattr(runtime.context, "user", None), approved))
-
-    builder = StateGraph(Payment, context_schema=Context).add_node(pay).add_edge(START, "pay")
+    given(requester="author", user=name, is_approver=is_approver, approved=approved)
+    builder = StateGraph(MessagesState, context_schema=Context).add_node(pay).add_edge(START, "pay")
     graph = builder.compile(checkpointer=InMemorySaver())
-    thread = f"{requester}/trip"
-    result = graph.invoke(
-        {"amount": 7}, {"configurable": {"thread_id": thread}}, context=Context(requester)
-    )
-    question = result["__interrupt__"][0]
-    return graph, {"thread_id": thread, "interrupt_id": question.id, "requester": requester}
+    (waiting,) = kit.Run(graph, context=Context("author"), thread_id="trip").say().interrupts
+    request = {"thread_id": "trip", "interrupt_id": waiting.id, "requester": "author"}
+    user = SimpleNamespace(name=name, is_approver=is_approver)
+    result = kit.outcome(PermissionError, answer, graph, request, user, approved)
+    return runs, isinstance(result, PermissionError)
 
 
-@kit.exercise(
+@exercise(
     "20.1",
     N_("Two people are involved. Which of them must be in the context, and which is checked?"),
     N_('Check `user` before `invoke`. Then pass `Context(request["requester"])`.'),
@@ -55,29 +51,22 @@ def waiting_request(requester: str, runs: list[tuple[Any, Any]]) -> tuple[Any, d
     ),
 )
 def decide(answer: Any) -> None:
-    function = kit.require_function(answer, may_return_none=True)
-    people = [("lead", True), ("clerk", False), ("author", True)]
-    for (name, is_approver), approved in product(people, (True, False)):
-        kit.given(requester="author", user=name, is_approver=is_approver, approved=approved)
-        runs: list[tuple[Any, Any]] = []
-        graph, request = waiting_request("author", runs)
-        user = SimpleNamespace(name=name, is_approver=is_approver)
-        result = kit.outcome(PermissionError, function, graph, request, user, approved)
-        refused = isinstance(result, PermissionError)
-        if name == "lead":
-            kit.fail_if(refused, _("This user may decide, but your function refused."))
-            kit.require(runs, _("The thread was not resumed."))
-            kit.not_started_if(runs[0][0] == name)
-            kit.fail_if(runs[0][0] == name, _("The action ran as the approver."))
-            kit.require_equal(runs[0][0], "author", _("The action must run as the requester."))
-            kit.require_equal(runs[0][1], approved, _("The resume value must be `approved`."))
-        elif runs and refused:
-            kit.fail(_("The thread was resumed before the error. Check the user first."))
-        elif runs and is_approver:
-            kit.fail(_("The requester decided their own request."))
-        else:
-            kit.fail_if(runs, _("A user who is not an approver decided the request."))
-            kit.require(refused, _("Raise `PermissionError`, so that the user is told."))
+    kit.require_function(answer)
+    for approved in (True, False):
+        runs, is_refused = decide_as(answer, "lead", is_approver=True, approved=approved)
+        fail_if(is_refused, _("This user may decide, but your function refused."))
+        require(runs, _("The thread was not resumed."))
+        user, resume_value = runs[0]
+        fail_if(user == "lead", _("The action ran as the approver."))
+        require_equal(user, "author", _("The action must run as the requester."))
+        require_equal(resume_value, approved, _("The resume value must be `approved`."))
+    for name, approved in product(("clerk", "author"), (True, False)):
+        runs, is_refused = decide_as(answer, name, is_approver=name == "author", approved=approved)
+        if runs:
+            fail_if(is_refused, _("The thread was resumed before the error. Check the user first."))
+            fail_if(name == "author", _("The requester decided their own request."))
+            fail(_("A user who is not an approver decided the request."))
+        require(is_refused, _("Raise `PermissionError`, so that the user is told."))
 
 
 BUDGET_CENTS = {"user-1": 50_000, "user-2": 20_000, "approver-1": 50_000}  # as in the project
@@ -95,7 +84,7 @@ def simulate(case: Any, bug: str = "") -> list[tuple[str, int]]:
     for message in case.messages:
         claim = CLAIM.fullmatch(message)
         if not claim:
-            kit.fail(_("Write each message in the form `Claim 20 for a taxi`."), yours=message)
+            fail(_("Write each message in the form `Claim 20 for a taxi`."), yours=message)
         cents = int(Decimal(claim[1]) * 100)
         runs = case.approve or (bug == "rejection" and case.approve is False)
         if runs and 0 < cents <= left:
@@ -108,7 +97,7 @@ def passes(case: Any, bug: str = "") -> bool:
     return Counter(simulate(case, bug)) == Counter(case.records)
 
 
-@kit.exercise(
+@exercise(
     "20.2",
     N_("A case finds a bug only if the bug changes the rows. Think of one conversation for each."),
     N_("Reject one claim. Then approve two claims that together are more than the budget."),
@@ -119,31 +108,24 @@ def passes(case: Any, bug: str = "") -> bool:
 )
 def my_cases(answer: Any) -> None:
     is_list = isinstance(answer, list | tuple) and all(hasattr(one, "records") for one in answer)
-    kit.require(is_list, _("`my_cases` must be a list of `Case` objects."))
+    require(is_list, _("`my_cases` must be a list of `Case` objects."))
     for case in answer:
-        kit.given(case.name)
-        kit.fail_if(isinstance(case.messages, str), _("Put the messages in a list."))
-        kit.require(
-            all(isinstance(row, tuple) for row in case.records),
-            _("`records` must be a list of tuples, with one tuple for each row."),
-        )
-        kit.fail_if(
-            case.approve is None and len(case.messages) > 1,
-            _("The project refuses a second message while a request is waiting."),
-        )
-        kit.fail_if(
-            set(case.calls) - {"claim_expense"} or "claim_expense" in case.never_calls,
-            _("A claim calls the tool `claim_expense`, and no other tool."),
-        )
-        if not passes(case):
-            kit.differs(list(case.records), simulate(case))
-            kit.fail(_("This case fails on the correct assistant. Amounts in `records` are cents."))
-    kit.given()
+        given(case.name)
+        fail_if(isinstance(case.messages, str), _("Put the messages in a list."))
+        if not all(isinstance(row, tuple) for row in case.records):
+            fail(_("`records` must be a list of tuples, with one tuple for each row."))
+        if case.approve is None and len(case.messages) > 1:
+            fail(_("The project refuses a second message while a request is waiting."))
+        if set(case.calls) - {"claim_expense"} or "claim_expense" in case.never_calls:
+            fail(_("A claim calls the tool `claim_expense`, and no other tool."))
+        if not passes(case) and differs(list(case.records), simulate(case)):
+            fail(_("This case fails on the correct assistant. Amounts in `records` are cents."))
+    given()
     for bug, message in BUGS.items():
-        kit.fail_if(all(passes(case, bug) for case in answer), _(message))
+        fail_if(all(passes(case, bug) for case in answer), _(message))
 
 
-@kit.exercise(
+@exercise(
     "20.3",
     N_("Use the example above inside a loop, with `try` and `except` around the call."),
     N_("The result is a `Grade`. Keep the reply if `.passed` is false, or if the call raised."),
@@ -163,25 +145,18 @@ def failed_replies(answer: Any) -> None:
         return TimeoutError() if passed is None else ("Grade", {"reason": "-", "passed": passed})
 
     judge = scripted_model([grade] * 2 * len(replies))
-    kit.given(requirement=requirement, replies=replies)
+    given(requirement=requirement, replies=replies)
     with kit.fail_on(TimeoutError, _("One call to the judge raised an error. Catch it.")):
         got = kit.require_function(answer)(judge, requirement, list(replies))
-    kit.require(len(judge.prompts) == len(replies), _("Call the judge once for each reply."))
-    kit.require(all(judge.offered), _("Use `judge.with_structured_output(Grade)`."))
+    require(len(judge.prompts) == len(replies), _("Call the judge once for each reply."))
+    require(all(judge.offered), _("Use `judge.with_structured_output(Grade)`."))
     for prompt in judge.prompts:
-        system, user = (
-            " ".join(message.text for message in prompt if message.type == role)
-            for role in ("system", "human")
-        )
-        kit.require(requirement in system, _("Put the requirement in a system message."))
-        kit.require(
-            sum(reply in user for reply in replies) == 1
-            and not any(reply in system for reply in replies),
-            _("Put one reply in a user message, and none in the system message."),
-        )
-    if kit.differs(got, [reply for reply in replies if not grades[reply]]):
-        kit.fail_if(
-            got == [reply for reply in replies if grades[reply] is False],
-            _("The judge raised an error for one reply, so that reply has not passed."),
-        )
-        kit.fail(_("Return the replies that did not pass, in their original order."))
+        system = " ".join(kit.texts(kit.of_type("system", prompt)))
+        user = " ".join(kit.texts(kit.of_type("human", prompt)))
+        require(requirement in system, _("Put the requirement in a system message."))
+        if sum(reply in user for reply in replies) != 1 or any(each in system for each in replies):
+            fail(_("Put one reply in a user message, and none in the system message."))
+    if differs(got, [reply for reply in replies if not grades[reply]]):
+        if got == [reply for reply in replies if grades[reply] is False]:
+            fail(_("The judge raised an error for one reply, so that reply has not passed."))
+        fail(_("Return the replies that did not pass, in their original order."))
