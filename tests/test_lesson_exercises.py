@@ -69,7 +69,7 @@ def tries_for(lesson, id):
     solution = solution_code(lesson, id, "en")
     starter = CHECK_LINE.split(lesson.starters[id])[0]
     yield ("not started", ""), starter
-    if not BLANK.fullmatch(lesson.starters[id]):  # edited, but to no effect
+    if not BLANK.fullmatch(lesson.starters[id]):  # an edit that changes nothing gets a diagnosis
         yield ("not yet", ""), "if True:\n" + indent(starter, "    ")
     yield SOLUTION, solution
     for kind, verdict in (("right", "solved"), ("wrong", "not yet")):

@@ -28,7 +28,7 @@ from .answers import (
 from .approvals import APPROVE, REJECT, approval_requests, edit, resume_value
 from .currency import money
 from .defining import exercise
-from .errors import diagnosis_of, error_rows
+from .errors import diagnosis_of
 from .event_loop import is_on_event_loop, now, run_async
 from .fakes import WatchedCache, database_race, offered_tools, queued_model
 from .messages import (
@@ -49,13 +49,12 @@ from .requirements import (
     fail_on,
     given,
     must_raise,
-    not_started_if,
     outcome,
     require,
     require_equal,
 )
 from .runs import AsyncRun, Login, Run, call_tool, graph_of, new_thread
-from .silent_mistakes import QUOTED_END, MistakeWatcher, require_no_silent_mistakes
+from .silent_mistakes import QUOTED_END, require_no_silent_mistakes
 from .structure import (
     cache_policies,
     has_reducer,

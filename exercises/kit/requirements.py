@@ -52,10 +52,6 @@ def require_equal(got: object, expected: object, message: str, label: str = "") 
     fail_if(differs(got, expected, label), message)
 
 
-def not_started_if(_condition: object) -> None:
-    """Does nothing. Delete the call."""
-
-
 @contextmanager
 def fail_on(kinds: ErrorKinds, message: str, when: object = True) -> Iterator[None]:
     """Fail with `message` if the block raises one of `kinds`, and `when` is true."""

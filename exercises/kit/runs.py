@@ -161,14 +161,10 @@ class Run:
         if not self.interrupted:
             require_no_findings(self.graph, "swallowed-pause", "cached-pause")
             fail(_("The run did not interrupt. It must stop here and wait for a person."))
-        self.require_shown(*facts)
-        return self
-
-    def require_shown(self, *facts: object) -> None:
-        """The payloads of the interrupts must hold each of `facts`."""
         if not all(str(fact) in str(self.payloads) for fact in facts):
             message = _("The reviewer must be shown what they are approving: {facts}.")
             fail(message, facts=", ".join(map(str, facts)), yours=self.payloads)
+        return self
 
     def _note(self, mode: str, data: Any) -> None:
         is_start = mode == "tasks" and "input" in data
