@@ -446,6 +446,15 @@ def test_a_saver_with_no_place_for_decisions_still_chats():
 
     chat = Chat(one_node(echo, checkpointer=Elsewhere())).send("a", "b")
     assert texts(chat) == ["a", "heard 1", "b", "heard 3"]
+    chat = Chat(one_node(lambda state: interrupt("?"), checkpointer=Elsewhere())).send("a")
+    assert "Pass db=" in str(chat.decide(True).error)
+
+
+def test_an_error_inside_a_group_is_shown():
+    def fail(state):
+        raise ExceptionGroup("in a TaskGroup", [OSError("bank down")])
+
+    assert "OSError: bank down" in shown(Chat(one_node(fail)).send("a"))
 
 
 def test_only_the_assistants_words_are_markdown_and_other_blocks_leave_no_trace():

@@ -9,6 +9,7 @@ from langgraph.types import Interrupt, StateSnapshot
 from helpers.approvals.answers import tool_calls_in, verdict_of, verdicts_in
 from helpers.approvals.errors import ApprovalError
 from helpers.approvals.storage import Database, Sql, to_the_second
+from helpers.graphs.value_text import call_text
 from helpers.language import N_, _
 
 _COLUMNS = "interrupt_id, answer, reviewer, at"
@@ -92,8 +93,7 @@ def _in_words(verdict: dict[str, Any]) -> str:
 
 
 def _as_call(action: dict[str, Any]) -> str:
-    listed = ", ".join(f"{key}={value!r}" for key, value in action["args"].items())
-    return f"{action['name']}({listed})"
+    return call_text(action["name"], action["args"])
 
 
 class Bookkeeper(Protocol):

@@ -8,11 +8,10 @@ from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 from langchain_core.messages.utils import convert_to_messages
 from langchain_core.runnables import RunnableConfig
 from langgraph.channels import EphemeralValue, LastValue
-from langgraph.pregel import Pregel
 from langgraph.types import StateSnapshot
 
 from helpers.graphs.internals import listening, merge_configs
-from helpers.graphs.running import Graph, call, invoke_stoppably
+from helpers.graphs.running import Graph, call, invoke_stoppably, require_compiled
 from helpers.graphs.thread_status import BREAKPOINT, at_latest_checkpoint
 from helpers.language import N_, _
 
@@ -36,8 +35,7 @@ class Conversation:
         opening: Mapping[str, Any],
         options: dict[str, Any],
     ) -> None:
-        if not isinstance(graph, Pregel):
-            raise TypeError(_("This is the builder. Call .compile() on it to get the graph."))
+        require_compiled(graph)
         if "messages" not in graph.channels:
             raise TypeError(_("A chat needs a graph whose state has the key `messages`."))
         thread_id = config.get("configurable", {}).get("thread_id", str(uuid4()))

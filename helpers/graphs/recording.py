@@ -23,7 +23,7 @@ from langgraph.types import Command, Send, StateSnapshot
 from helpers.graphs.internals import listening, merge_configs
 from helpers.graphs.running import call, invoke_stoppably
 from helpers.graphs.state_changes import MessageRows, StateReader
-from helpers.graphs.value_text import as_text, message_of, shortened
+from helpers.graphs.value_text import as_text, error_text, shortened
 
 Badge = Literal["cached", "miss", "paused", "again", "kept", "handoff", "task", "handler", "error"]
 Namespace = tuple[str, ...]
@@ -49,12 +49,6 @@ class Step:
     changed: set[str] = field(default_factory=set)
     ended: int = 0  # how many of the nodes have
     replays: list[dict[str, Any]] = field(default_factory=list)
-
-
-def error_text(error: BaseException) -> str:
-    """The error, whole, and those that a group holds."""
-    inside = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
-    return "\n".join([f"{type(error).__name__}: {message_of(error)}", *map(error_text, inside)])
 
 
 class _Tries(BaseCallbackHandler):

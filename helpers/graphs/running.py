@@ -15,9 +15,16 @@ from helpers.graphs.event_loop import new_thread_pool, wait_for
 from helpers.graphs.internals import with_new_lock
 from helpers.graphs.source import is_missing_hook, middleware_of
 from helpers.graphs.stopping import is_users, run_stoppably, stoppable
+from helpers.language import _
 
 Graph = Pregel[Any, Any, Any, Any]
 _SAVER_METHODS = ("get_tuple", "put", "put_writes", "get_delta_channel_history", "get_transcript")
+
+
+def require_compiled(graph: object) -> None:
+    if not isinstance(graph, Pregel):
+        message = _("Expected a compiled graph, which builder.compile() returns, but got {kind}.")
+        raise TypeError(message.format(kind=type(graph).__name__))
 
 
 def call(owner: Any, method: str, *args: Any, **kwargs: Any) -> Any:

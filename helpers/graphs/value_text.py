@@ -26,6 +26,20 @@ def message_of(error: BaseException) -> str:
         return f"<str() raised {type(failure).__name__}>"
 
 
+def error_text(error: BaseException) -> str:
+    """The error's class and message, and those of the errors that a group holds."""
+    inside = error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+    own = f"{type(error).__name__}: {message_of(error)}".removesuffix(": ")
+    return "\n".join([own, *map(error_text, inside)])
+
+
+def call_text(name: str | None, arguments: object) -> str:
+    """A tool call as it would be written in Python. Arguments that were not parsed stay text."""
+    if isinstance(arguments, dict):
+        arguments = ", ".join(f"{key}={as_text(value)}" for key, value in arguments.items())
+    return f"{name}({arguments})"
+
+
 def shortened(text: str, longest: int = LONGEST_VALUE) -> str:
     if len(text) <= longest:
         return text
@@ -48,7 +62,7 @@ def _text(value: Any) -> str:
     if isinstance(value, RemoveMessage):
         return "RemoveMessage(…)"
     if isinstance(value, BaseMessage):  # without ids and metadata, which bury the content
-        calls = [f"{c['name']}({c['args']})" for c in getattr(value, "tool_calls", ())]
+        calls = [call_text(c["name"], c["args"]) for c in getattr(value, "tool_calls", ())]
         return repr(" ".join(filter(None, [f"{value.type}:", value.text, *calls])))
     try:
         return re.sub(r" at 0x[0-9a-fA-F]+(?=>)", "", repr(value))

@@ -104,7 +104,7 @@ class Chat(Panel):
 
     def decide(self, answer: Any) -> Self:
         """Answer the one question that the window shows, as `Command(resume=answer)` would."""
-        if len(self._waiting) != 1 or not self._approvals:
+        if len(self._waiting) != 1:
             message = _("The chat showed {count} waiting interrupts. `decide` answers exactly one.")
             message = message.format(count=len(self._waiting))
             self._refresh()
@@ -113,7 +113,8 @@ class Chat(Panel):
         error: BaseException | None = None
         try:
             with stoppable():
-                self._approvals.decide(
+                approvals = self._approvals or Approvals(thread.graph)  # which says why not
+                approvals.decide(
                     thread.config, self._waiting[0].id, answer, reviewer=reviewer, **thread.options
                 )
         except (Exception, KeyboardInterrupt) as failure:

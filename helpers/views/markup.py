@@ -52,12 +52,11 @@ def table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Markup:
 
 def code(text: str, fold_at: int = FOLD_AT) -> Markup:
     """Text in a fixed-width font. A long one folds."""
-    style = "font-family:var(--jp-code-font-family, monospace);white-space:pre-wrap;"
-    span = Markup(f'<span style="{style}overflow-wrap:anywhere">{{}}</span>')
+    sample = Markup('<samp style="white-space:pre-wrap;overflow-wrap:anywhere">{}</samp>')
     if len(text) <= fold_at:
-        return span.format(text)
-    start = span.format(text[: fold_at // 2] + " …")
-    return html("<details><summary>{}</summary>{}</details>", start, span.format(text))
+        return sample.format(text)
+    start = sample.format(" ".join(text[: fold_at // 2].split()) + " …")
+    return html("<details><summary>{}</summary>{}</details>", start, sample.format(text))
 
 
 def prose(text: str) -> Markup:

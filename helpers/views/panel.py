@@ -11,6 +11,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display, update_display
 from markupsafe import Markup
 
+from helpers.graphs.value_text import error_text, shortened
 from helpers.language import _
 from helpers.views.markup import control, html, join, note
 
@@ -22,7 +23,7 @@ def error_note(error: BaseException) -> Markup:
     if isinstance(error, KeyboardInterrupt):
         return note(_("Stopped."), "warn")
     is_ours = type(error).__module__.startswith("helpers.")
-    return note(error if is_ours else f"{type(error).__name__}: {error}".removesuffix(": "), "bad")
+    return note(error if is_ours else shortened(error_text(error)), "bad")
 
 
 class Panel(widgets.VBox):

@@ -16,13 +16,14 @@ from langgraph.graph import END, START
 from langgraph.pregel import Pregel
 from markupsafe import Markup
 
-from helpers.graphs.recording import Badge, NodeRun, Recording, Step, error_text
+from helpers.graphs.recording import Badge, NodeRun, Recording, Step
+from helpers.graphs.running import require_compiled
 from helpers.graphs.state_changes import MessageRows
-from helpers.graphs.value_text import shortened
+from helpers.graphs.value_text import error_text, shortened
 from helpers.language import N_, _
 from helpers.views.drawing import Drawing, draw
-from helpers.views.markup import FOLD_AT, Tone, badge, html, join, note, without_math
-from helpers.views.transcript import folded, message_html
+from helpers.views.markup import FOLD_AT, Tone, badge, code, html, join, note, without_math
+from helpers.views.transcript import message_html
 
 MOST_ROWS = 40  # steps, nodes or messages in one list, which keeps the saved notebook small
 EDGE_STEPS = 5  # the first and the last steps, which are always shown
@@ -54,8 +55,7 @@ def watch(
     `input` may be a `Command(resume=...)`; `options` such as `context=` go to `graph.stream`.
     An error in the run is shown, not raised. The result has `.values`, `.error` and `.steps`.
     """
-    if not hasattr(graph, "stream"):
-        raise TypeError(_("This is the builder. Call .compile() on it to get the graph."))
+    require_compiled(graph)
     for name in sorted(options.keys() & {"stream_mode", "subgraphs", "version"}):
         message = _("watch() sets {name} itself. Leave it out, or call graph.stream() instead.")
         raise TypeError(message.format(name=f"{name}="))
@@ -195,12 +195,12 @@ def _runs(runs: list[NodeRun]) -> Iterator[Markup]:
             labels.append(badge(" ".join([_("subagent"), run.agent]).strip(), "quiet"))
         if run.retried:
             labels.append(badge(_("try {number}").format(number=len(run.retried) + 1), "warn"))
-        goto = html(" <code>goto {}</code>", _counted(run.goto, ", ")) if run.goto else ""
-        outcome = _("did not finish") if run.outcome is None else folded(run.outcome)
+        goto = " " + code(f"goto {_counted(run.goto, ', ')}") if run.goto else ""
+        outcome = _("did not finish") if run.outcome is None else code(run.outcome)
         yield html("<div><b>{}</b>{}{} {}</div>", _name(run), join(labels), goto, outcome)
         for number, error in enumerate(run.retried, 1):
             failed = _("try {number} failed:").format(number=number)
-            yield html("<div>{} {}</div>", failed, folded(error))
+            yield html("<div>{} {}</div>", failed, code(error))
     if len(runs) > MOST_ROWS:
         yield _left_out(len(runs) - MOST_ROWS)
 
@@ -209,9 +209,9 @@ def _value(key: str, value: str | MessageRows, is_changed: bool) -> Markup:
     if not isinstance(value, str):
         body = join(_conversation(value, is_changed))
     elif is_changed:
-        body = folded(value) + _label("changed")
+        body = code(value) + _label("changed")
     else:  # a long one stands whole at the step that set it
-        body = html("<code>{}{}</code>", value[:FOLD_AT], " …" if value[FOLD_AT:] else "")
+        body = html("{}{}", code(value[:FOLD_AT]), " …" if value[FOLD_AT:] else "")
     template = '<div class="state{}">{}: {}</div>'
     return html(template, " changed" if is_changed else "", key or _("State"), body)
 
@@ -226,6 +226,6 @@ def _conversation(rows: MessageRows, is_changed: bool) -> Iterable[Markup]:
         elif is_changed or row[0] != "removed":
             mark, message = _label(row[0]) if row[0] and is_changed else "", row[1]
             if isinstance(message, str):
-                yield html("<div>{} {}</div>", mark, folded(message))
+                yield html("<div>{} {}</div>", mark, code(message))
             else:
                 yield message_html(message, mark, whole=False)

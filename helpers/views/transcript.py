@@ -1,14 +1,15 @@
 """Messages as HTML: who spoke, the tools that were called, and what they returned."""
 
 import re
+from typing import Any
 
 import mistune
 from langchain_core.messages import BaseMessage, ToolMessage
 from markupsafe import Markup
 
-from helpers.graphs.value_text import as_text, shortened
+from helpers.graphs.value_text import call_text, shortened
 from helpers.language import N_, _
-from helpers.views.markup import FOLD_AT, badge, html, join
+from helpers.views.markup import badge, code, html, join
 
 LONGEST_MARKDOWN = 20_000  # characters; a streamed reply is rendered again many times a second
 _SPEAKERS = {
@@ -56,7 +57,7 @@ def message_html(
     if message.additional_kwargs.get("lc_source") == "summarization":
         kind = "summary"
     speaker = _(_SPEAKERS[kind]) if kind in _SPEAKERS else getattr(message, "role", kind)
-    name = html(" <code>{}</code>", message.name) if message.name else ""
+    name = " " + code(message.name) if message.name else ""
     text = str(message.text) if whole else shortened(message.text)
     blocks = () if isinstance(message.content, str) else message.content_blocks
     text += "".join(f" [{block['type']}]" for block in blocks if block["type"] in _ATTACHMENTS)
@@ -64,24 +65,14 @@ def message_html(
     body = markdown(text) if is_markdown else html("{}", text)
     if isinstance(message, ToolMessage):
         name += badge(_("failed"), "bad") if message.status == "error" else ""
-        body = folded(text)
-    calls = [_call(call["name"], call["args"]) for call in getattr(message, "tool_calls", ())]
+        body = code(text)
+    calls = [_call(call) for call in getattr(message, "tool_calls", ())]
     for call in getattr(message, "invalid_tool_calls", ()):
-        calls.append(_call(call["name"], call["args"], badge(_("invalid"), "bad")))
+        calls.append(_call(call, badge(_("invalid"), "bad")))
     style = "margin:.4em 0;white-space:pre-wrap;overflow-wrap:anywhere"
     template = '<div style="{}"><b>{}</b>{}{} {}{}</div>'
     return html(template, style, speaker, name, mark, body, join(calls))
 
 
-def folded(text: str) -> Markup:
-    """Text as code. A long one shows its start, and folds open."""
-    if len(text) <= FOLD_AT:
-        return html("<code>{}</code>", text)
-    template = "<details><summary><code>{} …</code></summary><code>{}</code></details>"
-    return html(template, " ".join(text[: FOLD_AT // 2].split()), text)
-
-
-def _call(name: str | None, arguments: object, mark: str = "") -> Markup:
-    if isinstance(arguments, dict):
-        arguments = ", ".join(f"{key}={as_text(value)}" for key, value in arguments.items())
-    return html("<div>{}{} {}</div>", _("calls"), mark, folded(f"{name}({arguments})"))
+def _call(call: Any, mark: str = "") -> Markup:
+    return html("<div>{}{} {}</div>", _("calls"), mark, code(call_text(call["name"], call["args"])))
