@@ -1,7 +1,6 @@
 """Whether an answer is still its exercise's starter. That picks the wording, never the verdict."""
 
 import ast
-import json
 import re
 
 from IPython.core.getipython import get_ipython
@@ -20,8 +19,7 @@ def is_starter(lesson: Lesson, id: str, answer: object) -> bool:
         return False
     if any(_latest.get(name) != code for name, code in _definitions(starter).items()):
         return False
-    cells = json.loads(lesson.path.read_bytes())["cells"]
-    sources = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+    sources = ["".join(cell["source"]) for cell in lesson.cells if cell["cell_type"] == "code"]
     written = [_definitions(ast.parse(_shell.transform_cell(source))) for source in sources]
     used = _names_from_other_cells(starter) & _latest.keys()
     return all(_latest[name] in [cell.get(name) for cell in written] for name in used)
