@@ -2,16 +2,13 @@
 
 from langchain.agents import create_agent
 from langchain_core.callbacks import BaseCallbackHandler
-from langgraph._internal._config import merge_configs
-from langgraph._internal._constants import CONFIG_KEY_RUNTIME, CONFIG_KEY_STREAM
 from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint, task
-from langgraph.pregel.protocol import StreamProtocol
-from langgraph.runtime import Runtime
 from langgraph.types import CachePolicy
 
 from helpers import scripted_model
+from helpers.graphs.internals import listening, merge_configs
 from tests.graphs import chain, thread
 
 
@@ -40,10 +37,8 @@ def test_a_namespace_names_the_enclosing_task():
 
 
 def test_a_listener_in_the_config_hears_all_graphs():
-    heard = []
-    listener = StreamProtocol(heard.append, {"updates"})
-    parent = {CONFIG_KEY_STREAM: listener, CONFIG_KEY_RUNTIME: Runtime()}
-    chain(("outer", chain(write).compile())).compile().invoke({}, {"configurable": parent})
+    heard, graph = [], chain(("outer", chain(write).compile())).compile()
+    graph.invoke({}, listening(graph, heard.append, {"updates"}))
     depths = [(len(namespace), *update) for namespace, _mode, update in heard]
     assert depths == [(1, "write"), (0, "outer")], "watch would record nothing"
 
