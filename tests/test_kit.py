@@ -87,6 +87,8 @@ MISTAKES = {
     "not awaited": lambda: one(forgets_await),
     "the name `nowhere`": lambda: one(lambda state: eval("nowhere")),
     "was `None`": lambda: one(lambda state: state.get("count") + 1),
+    "payload of `interrupt`": lambda: one(lambda s: interrupt(id), checkpointer=InMemorySaver()),
+    "cannot merge a `dict`": lambda: one(lambda state: state + {}),
     "Is a `return` missing": lambda: None,
 }
 

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import re
 from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
@@ -13,12 +14,14 @@ from langgraph.graph import StateGraph
 from langgraph.pregel import Pregel
 
 from helpers.graphs.value_text import as_text
-from helpers.language import _
+from helpers.language import N_, _
 
 from .attempt import ATTEMPT
 from .errors import NO_CHECKPOINTER
 from .requirements import differs, fail, fail_if, require, require_equal
 from .structure import cache_policies
+
+NOT_CALLED = N_("The method `{name}` was not called. Add parentheses: `.{name}()`.")
 
 
 def require_function(answer: Any, *, may_return_none: bool = False) -> Callable[..., Any]:
@@ -32,9 +35,19 @@ def require_function(answer: Any, *, may_return_none: bool = False) -> Callable[
     def call(*args: Any, **kwargs: Any) -> Any:
         if (result := answer(*args, **kwargs)) is None:
             fail(_("Your function returned `None`. Does every path end in a `return`?"))
+        _require_evaluated(result)
         return result
 
     return answer if may_return_none else call
+
+
+def _require_evaluated(result: Any) -> None:
+    """Two slips give a value and no error: a method that is not called, and a missing `f`."""
+    for value in result.values() if isinstance(result, dict) else [result]:
+        if inspect.isbuiltin(value):
+            fail(_(NOT_CALLED), name=value.__name__)
+        if isinstance(value, str) and re.search(r"\{state[\[.]", value):
+            fail(_("The braces were not filled in. Put `f` before the opening quote."), yours=value)
 
 
 def require_async_function(answer: Any) -> Callable[..., Any]:
@@ -61,6 +74,7 @@ def require_update(answer: Any, state: dict[str, Any]) -> dict[str, Any]:
     copy = dict(state)
     result = require_function(answer, may_return_none=True)(copy)
     if result is None:
+        fail_if(copy == state, _("The node returned `None`. End it with `return` and the update."))
         fail(_("The node returned `None`. Editing `state` changes nothing: return the update."))
     if isinstance(result, set):
         fail(_("That is a set, not a dict. Put a colon between a key and its value."))
@@ -69,6 +83,7 @@ def require_update(answer: Any, state: dict[str, Any]) -> dict[str, Any]:
     if not result and copy != state:
         fail(_("The node edits `state`, which is only its own copy. Return the new value."))
     require(result, _("The update is empty. Return the key that changes, with its new value."))
+    _require_evaluated(result)
     return result
 
 
@@ -77,6 +92,8 @@ def require_graph(answer: Any) -> Any:
     if isinstance(answer, StateGraph):
         fail(_("This is the builder. Call `.compile()` on it to get the graph."))
     fail_if(answer is None, _("The check got `None` in place of a graph. Is a `return` missing?"))
+    if inspect.ismethod(answer):
+        fail(_(NOT_CALLED), name=answer.__name__)
     if not isinstance(answer, Pregel):
         fail(_("This check needs a compiled graph: what `builder.compile()` returns."))
     if isinstance(answer.cache, type):
@@ -125,6 +142,7 @@ def require_tool(answer: Any) -> BaseTool:
     require(
         isinstance(answer, BaseTool), _("This is not a tool. Put `@tool` on the line above `def`.")
     )
+    fail_if("runtime" in answer.args, _("The model sees `runtime`. Annotate it as `ToolRuntime`."))
     return answer
 
 
@@ -158,6 +176,8 @@ def require_paid_if_approved(payments: list[Any], payment: Any, resume_value: ob
         if resume_value is not True:
             fail(_("The reviewer rejected it, but money was sent. Pay only after `True`."))
         if len(payments) == 1:
+            if isinstance(payments[0], dict) and isinstance(payment, int | float):
+                fail(_("The payment got the whole state. Write a node that passes it the amount."))
             fail(_("The payment has the wrong values. Use those of the approved request."))
         fail(_("An approved request must be paid exactly once."))
 

@@ -15,7 +15,7 @@ from helpers.language import _
 from .attempt import ATTEMPT, Attempt, NeedsAsync
 from .errors import diagnosis_of
 from .requirements import fail_if
-from .silent_mistakes import first_silent_mistake
+from .silent_mistakes import QUOTED_END, first_silent_mistake
 
 Check = Callable[[Any], Rows | None]
 SECONDS = 6  # many times what a usual check takes, and short enough to wait for
@@ -57,6 +57,8 @@ def _judge(check: Check, answer: Any, attempt: Attempt, errors: Mapping[str, str
         rows = check(answer)
         # A check that calls `differs` and then finds no cause must not pass the answer.
         fail_if(attempt.difference, _("The result is not what the task asks for."))
+        # `"END"` ends a run only as any unknown name does, with a warning in the log.
+        fail_if(_(QUOTED_END) in attempt.silent_mistakes, _(QUOTED_END))
         return rows or ()
     except (NeedsAsync, Stopped):
         raise

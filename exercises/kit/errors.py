@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pydantic import BaseModel
 
 from helpers.course.verdicts import Rows, Wrong, learners_line
+from helpers.graphs.stopping import is_users
 from helpers.graphs.value_text import as_text, message_of, shortened
 from helpers.language import N_, _
 
@@ -39,6 +40,14 @@ MEANINGS = {
     r"Invalid checkpointer provided.*Received ABCMeta": N_(
         "`checkpointer=` got the class. Add parentheses to make one: `InMemorySaver()`."
     ),
+    r"invoke\(\) missing 1 required positional argument: 'input'": N_(
+        "`invoke` takes its input as the first argument. Put named values in one dict."
+    ),
+    r"^TypeError: '(?:builtin_function_or_method|method|function)' object is not": N_(
+        "A function was used as if it were data. Call it with parentheses, not square brackets. "
+        "To name a node, write its name in quotes."
+    ),
+    r"unsupported type for timedelta seconds": N_("`ttl` is a number of seconds, with no quotes."),
     r"^TypeError: .*?([\w<>]+)\(\) missing \d+ required .*?'(\w+)'": N_(
         "`{}` was called with no value for its parameter `{}`. LangGraph gives a node the state, "
         "and also `config` or `runtime` if a parameter has that name."
@@ -52,6 +61,12 @@ MEANINGS = {
     r"^(?:Type|Attribute)Error: .*\bFuture\b": N_(
         "Calling a task only starts it. Put `.result()` after the call to get its value."
     ),
+    r"not msgpack serializable: Interrupt": N_(
+        "The payload of `interrupt` cannot be saved. Pass plain data, such as a task's `.result()`."
+    ),
+    r"for \+: '(dict|set)' and '\1'": N_("`+` cannot merge a `{}`. Use `|`, or `operator.or_`."),
+    r"Middleware' object is not iterable": N_("`middleware=` takes a list. Add square brackets."),
+    r"'ToolCallRequest' .* attribute '(args|name|id)'": N_('Write `request.tool_call["{}"]`.'),
     r"not msgpack serializable: (\w+)": N_(
         "The state holds a `{}`, which a checkpointer cannot save. Keep plain data in the state."
     ),
@@ -128,6 +143,8 @@ MEANINGS = {
 
 def diagnosis_of(error: BaseException, special: Mapping[str, str] | None = None) -> Wrong:
     """The feedback for any error. The `special` meanings come before the common ones."""
+    while isinstance(error, BaseExceptionGroup):  # as `asyncio.TaskGroup` raises
+        error = error.exceptions[0]
     if isinstance(error, Wrong):
         return error
     if meaning := _look_up(error, special or {}) or _common_meaning(error):
@@ -168,7 +185,7 @@ def _common_meaning(error: BaseException) -> str | None:
         and isinstance(error.obj, BaseModel)
     ):
         return _("A Pydantic object is not a dict, and has no `.get`. Read its fields with a dot.")
-    if meaning := _look_up(error, MEANINGS):
+    if meaning := _wrong_call(error) or _look_up(error, MEANINGS):
         return meaning
     if isinstance(error, TypeError) and "'dict'" in _text(error) and _is_from_routing(error):
         return _(
@@ -185,6 +202,20 @@ def _common_meaning(error: BaseException) -> str | None:
             )
         return message.format(key=as_text(error.args[0]))
     return None
+
+
+def _wrong_call(error: BaseException) -> str | None:
+    """The meaning of a wrong number of arguments, if the learner's own line made the call."""
+    pattern = r"^TypeError: .*?(\w+)(?:\(\))? (?:takes|expected|missing) .*argument"
+    called, frames = re.search(pattern, _text(error)), traceback.extract_tb(error.__traceback__)
+    if not (called and frames and is_users(frames[-1].filename)) or "'input'" in _text(error):
+        return None
+    if called[1] == frames[-1].name:
+        return _("Your `{0}` calls itself: it hides the other `{0}`. Rename it.").format(called[1])
+    if " missing " in called[0]:
+        return _("Your call of `{}` has too few arguments.").format(called[1])
+    message = _("`{}` got the wrong number of arguments. Do some of them belong in one tuple?")
+    return message.format(called[1])
 
 
 def _read_a_missing_context(error: BaseException) -> bool:

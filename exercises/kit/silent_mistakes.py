@@ -14,7 +14,7 @@ from helpers.language import N_, _
 
 from .attempt import ATTEMPT
 from .requirements import fail
-from .structure import state_keys, subgraph_keys, was_changed_after_compile
+from .structure import route_labels, state_keys, subgraph_keys, was_changed_after_compile
 
 QUOTED_END = N_('The string `"END"` is not `END`. Remove the quotes.')
 
@@ -55,10 +55,12 @@ class MistakeWatcher(BaseCallbackHandler):
 
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_run: Any) -> None:
         route = outputs.goto if isinstance(outputs, Command) else outputs
-        if route == "END" and route not in self._destinations:
+        if route == "END" and route not in self._destinations | route_labels(self._graph):
             self._mistakes.append(_(QUOTED_END))
         if run_id in self._nodes:
             update = outputs.update if isinstance(outputs, Command) else outputs
+            if isinstance(outputs, Command) and isinstance(update, str):
+                self._mistakes.append(_("`update=` takes a dict from state keys to new values."))
             # A subgraph returns its own keys too, and it is right that the parent drops them.
             self._note_unknown_keys(update, subgraph_keys(self._graph, self._nodes[run_id]))
 

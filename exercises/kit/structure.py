@@ -34,6 +34,14 @@ def nodes_with_router(graph: Any) -> set[str]:
     return {node for node, routers in graph.builder.branches.items() if routers}
 
 
+def route_labels(graph: Any) -> set[Any]:
+    """What the routers of the graph and its subgraphs may return, as far as they declare it."""
+    graphs = [graph, *dict(graph.get_subgraphs(recurse=True)).values()]
+    builders = [each.builder for each in graphs if isinstance(each, CompiledStateGraph)]
+    routers = [r for each in builders for named in each.branches.values() for r in named.values()]
+    return {label for router in routers for label in router.ends or ()}
+
+
 def node_runnables(graph: Any) -> dict[str, Any]:
     """Each node by itself, which can be invoked outside the graph. `.func` is its function."""
     return {name: node.runnable for name, node in graph.builder.nodes.items()}

@@ -124,6 +124,6 @@ def gate(answer: Any) -> None:
                 fail(_("The run continues after the chosen node. Remove the edge that leaves it."))
             fail(_("`verdict` is right, but these are not the nodes that the table names."))
     given()
-    kit.require_no_silent_mistakes()  # `goto="END"` ends the run too, as any unknown name does
+    kit.require_no_silent_mistakes()
     if kit.nodes_with_router(answer):
         fail(_("That works, with a router. Now let `decide` choose, with a `Command`."))

@@ -5,6 +5,7 @@ from typing import Any
 
 from langchain_core.tools import BaseTool
 from langchain_core.tracers.context import collect_runs
+from langgraph.graph import START
 
 from .. import kit
 from ..kit import N_, _, differs, exercise, fail, fail_if, require, require_equal
@@ -68,6 +69,8 @@ def parcel(answer: Any) -> None:
         if got.count("paid") > 1:
             fail(_("Entries repeat: a node returns the old list, and the reducer adds it again."))
         if "paid" not in got:
+            if kit.has_reducer(answer, "log"):
+                fail(_("The reducer drops the old entries. It must return the old and the new."))
             fail(_("The earlier entries are lost. With no reducer, an update replaces the list."))
         fail(_("Each node should add its own entry to the end of the log, `pick` first."))
     if any("paid" in update.get("log", ()) for update in run.updates):
@@ -85,6 +88,8 @@ def parcel(answer: Any) -> None:
 )
 def checkout(answer: Any) -> None:
     kit.require_no_findings(kit.require_graph(answer))
+    if sum(source == START for source, _target in kit.static_edges(answer)) > 1:
+        fail(_("Both nodes start from `START`, so they run together. Put one after the other."))
     for dollars, discount in (([8, 30, 4], 10), ([], 0), ([6], 15), ([7], 7), ([7.5, 7.5], 14.5)):
         prices, coupon = [*map(kit.money, dollars)], kit.money(discount)
         run = kit.Run(answer, {"prices": prices, "coupon": coupon})

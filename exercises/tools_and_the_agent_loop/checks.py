@@ -36,6 +36,8 @@ def delivery_days(answer: Any) -> None:
     require(answer.description.strip(), _("The tool has no description. Write a docstring."))
     if differs(choices(speed := arguments["speed"]), ["express", "standard"]):
         fail_if("const" in speed, _("The `Literal` has only one string. Quote each word."))
+        if "speed" not in required and not speed.keys() & {"type", "anyOf"}:
+            fail(_("`speed` has a default and no type. A type follows a colon, and not `=`."))
         fail(_("The model is not told the two words that `speed` may be. Use `Literal`."))
     require("speed" in required, _("`speed` has a default, so it is optional. Remove the default."))
     require_equal(arguments["abroad"].get("type"), "boolean", _("Annotate `abroad` as `bool`."))
