@@ -35,6 +35,8 @@ def recent(answer: Any) -> None:
     for most, length in ((5, 3), (7, 3), (8, 8), (9, 8), (10, 10), (3, 3), (2, 3), (1, 3)):
         given(most=most, messages=kit.outline(history))
         got = list(kit.require_pure_call(answer, history, most))
+        if not got and most > len(newest):
+            fail(_('No turn was found. A turn starts at a message whose `.type` is `"human"`.'))
         require(got, _("The prompt is empty. The newest turn must stay, however long it is."))
         if differs(kit.outline(got), kit.outline(history[-length:])):
             if got[0].type == "tool":
@@ -101,6 +103,8 @@ def build_shopper(answer: Any) -> None:
         replies[:] = [[("add_to_basket", {"item": item}) for item in items], "!"]
         basket += items
         if differs(got := run.say().state.get("basket", []), basket):
+            if "".join(map(str, got)) == "".join(basket):
+                fail(_("The item was split into letters. Put it in brackets: `[item]`."))
             if len(got) > len(basket):
                 fail(_("The tool returns the old items too, so they are duplicated."))
             fail_if(len(got) < len(basket), _("An item was lost. Keep one entry for every call."))
@@ -433,6 +437,7 @@ def audit(answer: Any) -> None:
     call, both, blank = kit.calling("a"), kit.calling("a", "b"), AIMessage(" \n")
     invalid, mixed = kit.calling(unreadable=["a"]), kit.calling("a", unreadable=["b"])
     judge([asks, says], "", _("A question and its answer have no faults."))
+    judge([asks, call, a, says], "", _('A result\'s `.tool_call_id` is the `"id"` of its call.'))
     judge([asks, both, b, a, says], "", _("Results may come in any order."))
     judge([asks, call, a, call, a, says], "", _("A later message may use an id again."))
     judge([asks, invalid, a, says], "", is_a_call)

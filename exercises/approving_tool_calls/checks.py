@@ -309,7 +309,11 @@ def build_clerk(answer: Any) -> None:
 def require_changes(statuses: Any, changed: Any, due: list[str], changes: dict[str, Any]) -> None:
     if differs(changed, {id: ORDERS[id] | change for id, change in changes.items()}):
         if statuses.count("error") > due.count("error"):
-            fail(_("A tool refused an approved call that is allowed. Check its conditions."))
+            fail(
+                _(
+                    "A tool refused an approved call. Check its conditions and its `runtime.context`."
+                )
+            )
         if changed.get("B-41", {}).get("status") not in (None, "packing", "cancelled"):
             fail(_('The status of a cancelled order must be spelt exactly `"cancelled"`.'))
         fail(_("The dict `orders` must change exactly as the reviewer decided."))

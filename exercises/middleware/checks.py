@@ -85,6 +85,8 @@ def add_customer(answer: Any) -> None:
             prompt = model.prompts[-1][0].text
             if own_prompt and own_prompt not in prompt:
                 fail(_("The agent's own prompt is missing. Read `request.system_prompt`."), prompt)
+            if prompt == own_prompt:
+                fail(_('Nothing was added. With `or`, use parentheses: `(a or "") + b`.'), prompt)
             if customer not in prompt:
                 fail(_("The id is missing. Read `request.runtime.context.customer`."), prompt)
             fail_if("None" in prompt, _('The word "None" reached the model.'), yours=prompt)
@@ -97,6 +99,9 @@ def add_customer(answer: Any) -> None:
     why=N_("One middleware limits what the model is offered. The other limits what can run."),
     errors={
         **MIDDLEWARE_ERRORS,
+        "^ToolException|^PermissionError": N_(
+            'An error from middleware ends the run. Return a `ToolMessage` with `status="error"`.'
+        ),
         "KeyError: 'visitor'": N_("This role is not in `allowed`. Use `.get` with an empty list."),
         "'NoneType' object has no attribute 'name'": N_(
             'For a tool that does not exist, `request.tool` is `None`. Use `request.tool_call["name"]`.'
@@ -117,6 +122,7 @@ def make_guardrails(answer: Any) -> None:
             replies[:] = [(name, {}), "!"]
             result = kit.Run(agent, context=Login("customer-7", role)).say().require_results()[-1]
             if differs(offered := sorted(kit.offered_tools(model)), permitted):
+                require(offered, _("The model got no tool. Compare each tool's `.name`."))
                 if offered == names:
                     fail(_("The model got every tool. Pass `request.override(...)` to `handler`."))
                 fail(_("Offer the model exactly the tools that `allowed` lists for this role."))
@@ -228,7 +234,8 @@ def safe_key(answer: Any) -> None:
         **MIDDLEWARE_ERRORS,
         "KeyError: 'query'": N_("The model left out `query`. Run that call without the cache."),
         "^(?:Type|Value)Error: .*unpack": N_(
-            'A full key is a pair such as `(("help",), key)`, and a value is `(text, seconds)`.'
+            'A full key is a pair such as `(("help",), key)`, and a value is `(text, seconds)`. '
+            "`cache.get` takes a list of such keys."
         ),
         "^ValueError": N_("Catch the `ValueError`, and run the call without the cache."),
     },

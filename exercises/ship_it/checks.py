@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_core.runnables import ensure_config
 from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
@@ -101,7 +102,9 @@ def guard(answer: Any) -> None:
         with suppress(helpers.TicketError):
             text = kit.call_tool(guarded, {"order_id": typed}, customer).text
         if differs(asked, [own] if own else []):
-            require(own, _("The courier was asked about an order that is not this customer's."))
+            require(
+                own, _("The order is not this customer's. First call `desk.order(..., customer=)`.")
+            )
             fail_if("coroutine" in text, _("`ainvoke` does nothing until you `await` it."))
             fail_if(asked == [typed], _("The courier got the model's spelling. Send `.order_id`."))
             fail(_("The courier should be asked once about the customer's own order."))
@@ -165,10 +168,11 @@ def redact(answer: Any) -> None:
     errors={"^TypeError: .*msgpack": N_("A value could not be saved. Is `.result()` missing?")},
 )
 def build_return(answer: Any) -> None:
-    booked: list[str] = []
+    booked, booked_by = list[str](), set[str]()
 
     def book_pickup(order_id: str) -> str:
         booked.append(order_id)
+        booked_by.add(ensure_config()["metadata"].get("langgraph_node", ""))
         return f"van-{len(booked)}"
 
     workflow = kit.require_checkpointer(kit.require_built_graph(answer, book_pickup))
@@ -184,7 +188,9 @@ def build_return(answer: Any) -> None:
             fail_if(run.payloads[0] == {"pickup": None}, _("The task must `return` the code."))
             fail(_("The interrupt must still show the pickup's code."))
         run.restart(answer(book_pickup)).resume(reply)
-        require_equal(booked[before:], [order], booked_again)
+        if differs(booked[before:], [order]):
+            fail_if(booked_by & workflow.nodes.keys(), booked_again)  # booked by the entrypoint
+            fail(_("An unfinished task runs again on resume. Call `interrupt` after the task."))
         if differs(run.state, {**pickup, "accepted": reply is True}):
             fail(_("The result must keep its two keys and their meaning."))
 

@@ -38,6 +38,8 @@ def shipping(answer: Any) -> None:
         state = kit.Run(checkout.compile(), {"weight": weight, "rate": 20, "charges": goods}).state
         if differs(state["charges"], [*goods, 3 * weight]):
             if state["charges"][: 2 * len(goods)] == goods * 2:
+                if answer.builder.input_schema is answer.builder.state_schema:
+                    fail(_("The goods are charged twice: `StateGraph` got no `input_schema=`."))
                 fail(_("The goods are charged twice. Keep `charges` out of the input."))
             if state["charges"] == goods:
                 fail(_("No postage was returned. Is `charges` in the output schema?"))
@@ -151,6 +153,8 @@ def build_claims(answer: Any) -> None:
         payments.clear()
         run.resume({waiting[id]: reply})
         fail_if(reply is True and not payments, held_up)
+        if payments and reply is not True:
+            kit.require_no_findings(graph, "edge-beside-goto", "unread-answer")
         kit.require_paid_if_approved(payments, (id, amounts[id]), reply)
     given()
     if differs(paid := sorted(run.state.get("paid", ())), ["C-1", "C-2", "C-4", "C-6"]):

@@ -57,6 +57,7 @@ def decide(answer: Any) -> None:
         fail_if(is_refused, _("This user may decide, but your function refused."))
         require(runs, _("The thread was not resumed."))
         user, resume_value = runs[0]
+        require(user, _("The run had no user. Pass `context=Context(...)`, with a name inside."))
         fail_if(user == "lead", _("The action ran as the approver."))
         require_equal(user, "author", _("The action must run as the requester."))
         require_equal(resume_value, approved, _("The resume value must be `approved`."))
@@ -64,7 +65,9 @@ def decide(answer: Any) -> None:
         runs, is_refused = decide_as(answer, name, is_approver=name == "author", approved=approved)
         if runs:
             fail_if(is_refused, _("The thread was resumed before the error. Check the user first."))
-            fail_if(name == "author", _("The requester decided their own request."))
+            fail_if(
+                name == "author", _("The requester decided their own request. Test `user.name`.")
+            )
             fail(_("A user who is not an approver decided the request."))
         require(is_refused, _("Raise `PermissionError`, so that the user is told."))
 
@@ -159,4 +162,8 @@ def failed_replies(answer: Any) -> None:
     if differs(got, [reply for reply in replies if not grades[reply]]):
         if got == [reply for reply in replies if grades[reply] is False]:
             fail(_("The judge raised an error for one reply, so that reply has not passed."))
+        if got == replies:
+            fail(_("Every reply is in your list. Does `except` hide a bug? Print the error."))
+        if got == [reply for reply in replies if grades[reply] is None]:
+            fail(_("A reply that the judge failed is missing. Test the `Grade`'s `.passed`."))
         fail(_("Return the replies that did not pass, in their original order."))
