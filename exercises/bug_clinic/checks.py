@@ -79,7 +79,7 @@ def parallel_writes(answer: Any) -> None:
     "9.4",
     N_("Run `review(case4)`. A `Command` does not cancel a static edge."),
     N_('Delete the edge to `ship`. Return `Command(goto="ship")` for an order within the limit.'),
-    why=N_("No static edge leaves `screen` now, so only its `Command` chooses the next node."),
+    why=N_("Every run follows a static edge, so only a router or a `Command` can skip a node."),
 )
 def command_and_static_edge(answer: Any) -> None:
     for amount, times in ((7000, 0), (1001, 0), (20, 1), (1000, 1)):
@@ -120,7 +120,7 @@ def default_cache_key(answer: Any) -> None:
     "9.6",
     N_("In the second run, `read` is a cache hit. Does its router run?"),
     N_("Add a node with no cache policy after `read`, and start the conditional edge there."),
-    why=N_("The router now follows a node that is not cached, so it runs for every claim."),
+    why=N_("The route is now chosen outside the cached node, so every claim gets its own."),
 )
 def cached_route(answer: Any) -> None:
     def claim(amount: float, otherwise: str) -> kit.Run:
@@ -180,7 +180,9 @@ class FailingState(dict[str, Any]):
     "9.8",
     N_("`interrupt()` raises an exception. Which line catches it?"),
     N_("Remove the `try` and the `except`. If the node fails, the run should stop."),
-    why=N_("Without `except`, the interrupt reaches LangGraph, and a real error stops the run."),
+    why=N_(
+        "The interrupt's exception must reach LangGraph, and a real error must approve nothing."
+    ),
 )
 def caught_interrupt(answer: Any) -> kit.Rows:
     rows = require_own_approvals(answer)
@@ -311,5 +313,8 @@ def build_claims(answer: Any) -> None:
         if differs(run.state.get("outcome"), due):
             fail(stale if is_later else _("The `outcome` is wrong."))
         if len(read_texts) != len(set(read_texts)):
-            kit.require_no_findings(graph, "default-key")
-            fail(_("`read` was called twice for one text. Cache its node with `by_text`."))
+            fail(
+                _(
+                    "`read` was called twice for one text. Cache its node, with only the text as key."
+                )
+            )

@@ -88,7 +88,7 @@ def forgiving_key(answer: Any) -> None:
     "3.3",
     N_("Which of the four fields can change the answer?"),
     N_("Put the user, the model and the question in a tuple, and return its `repr()`."),
-    why=N_("The key has every field that affects the answer, and the tuple keeps them separate."),
+    why=N_("The key has every field that affects the answer, and keeps their values separate."),
 )
 def safe_key(answer: Any) -> None:
     base = {"user": "u1", "model": "1b", "question": "2 left?", "request_id": "r-1"}
@@ -113,7 +113,7 @@ def safe_key(answer: Any) -> None:
     "3.4",
     N_("A hit repeats the cached node's route. Start the conditional edge at another node."),
     N_("After `classify`, add a node that returns `{}`. Start the conditional edge there."),
-    why=N_("The slow classification is cached, but the router runs for every claim."),
+    why=N_("The slow classification is cached, but the route is chosen again for every claim."),
 )
 def claims(answer: Any) -> None:
     kit.require_no_findings(kit.require_cache(kit.require_graph(answer)), "cached-route")

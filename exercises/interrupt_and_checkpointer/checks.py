@@ -120,7 +120,7 @@ def two_keys(answer: Any) -> None:
         "After that node, a router chooses the node that pays, `END`, or the node that asks."
         " The state class needs a key for the answer."
     ),
-    why=N_("The schema checks the type, the router checks the range, and a separate node pays."),
+    why=N_("A resume value comes from outside, so its type and range are checked before payment."),
 )
 def build_partial(answer: Any) -> None:
     graph = kit.require_built_graph(answer, bank := Bank())

@@ -12,6 +12,8 @@ from helpers.graphs.value_text import as_text, message_of, shortened
 from helpers.language import N_, _
 
 LONGEST_TEXT = 2_000  # characters: enough to read an error, and too few to flood the page
+ROUTING = "langgraph.graph"  # the package that looks up what a router has returned
+RUN_LOOP = "langgraph.pregel"  # the package that hashes what a `key_func` has returned
 NO_CHECKPOINTER = N_(
     "The graph has no checkpointer, so it keeps nothing between runs. Pass `checkpointer=` to "
     "`compile()` or to `create_agent`."
@@ -106,6 +108,9 @@ MEANINGS = {
         "A model or a graph is not called like a function. Use its method `invoke`, as in "
         "`model.invoke(messages)`."
     ),
+    r"^AttributeError: 'RunnableSequence' object has no attribute '(\w+)'": N_(
+        "The model itself has no `{}`. To get its reply, call `invoke`."
+    ),
     r"^ValidationError: \d+ validation errors? for (\w+)\n(\w+)": N_(
         "`{}` refused its input: `{}` is missing or of the wrong type."
     ),
@@ -185,15 +190,17 @@ def _common_meaning(error: BaseException) -> str | None:
         and isinstance(error.obj, BaseModel)
     ):
         return _("A Pydantic object is not a dict, and has no `.get`. Read its fields with a dot.")
+    if "bytes-like object is required" in _text(error) and _is_from(error, RUN_LOOP):
+        return _("A `key_func` must return a string. To make one from a tuple, call `repr`.")
     if meaning := _wrong_call(error) or _look_up(error, MEANINGS):
         return meaning
-    if isinstance(error, TypeError) and "'dict'" in _text(error) and _is_from_routing(error):
+    if isinstance(error, TypeError) and "'dict'" in _text(error) and _is_from(error, ROUTING):
         return _(
             "A router returned a dict, as a node does. Give `add_conditional_edges` a function "
             "that reads the state and returns a name."
         )
     if isinstance(error, KeyError) and error.args:
-        if _is_from_routing(error):
+        if _is_from(error, ROUTING):
             message = _("A router returned `{key}`, which is not in its list of destinations.")
         else:
             message = _(
@@ -224,8 +231,8 @@ def _read_a_missing_context(error: BaseException) -> bool:
     return "'NoneType'" in _text(error) and any(f"runtime.context.{name}" in line for line in lines)
 
 
-def _is_from_routing(error: BaseException) -> bool:
-    """Whether LangGraph raised it while looking up what a router had returned."""
+def _is_from(error: BaseException, package: str) -> bool:
+    """Whether a module of that package raised it."""
     frames = traceback.walk_tb(error.__traceback__)
     modules = [frame.f_globals.get("__name__") for frame, _line in frames]
-    return str(modules[-1]).startswith("langgraph.graph.")
+    return str(modules[-1]).startswith(f"{package}.")

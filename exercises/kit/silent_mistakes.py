@@ -58,6 +58,8 @@ class MistakeWatcher(BaseCallbackHandler):
         if route == "END" and route not in self._destinations | route_labels(self._graph):
             self._mistakes.append(_(QUOTED_END))
         if run_id in self._nodes:
+            if isinstance(outputs, Command) and not outputs.graph:
+                self._note_unknown_nodes(route if isinstance(route, list | tuple) else [route])
             update = outputs.update if isinstance(outputs, Command) else outputs
             if isinstance(outputs, Command) and isinstance(update, str):
                 self._mistakes.append(_("`update=` takes a dict from state keys to new values."))
@@ -72,6 +74,12 @@ class MistakeWatcher(BaseCallbackHandler):
                 "returns a dict. Give a router to `add_conditional_edges`, not to `add_node`."
             )
             self._mistakes.append(message.format(node=self._nodes[run_id]))
+
+    def _note_unknown_nodes(self, targets: Collection[Any]) -> None:
+        message = _("A `Command` goes to `{node}`, but the graph has no node of that name.")
+        for target in targets:
+            if isinstance(target, str) and target not in self._destinations:
+                self._mistakes.append(message.format(node=target))
 
     def _note_unknown_keys(self, update: Any, allowed: Collection[str] = ()) -> None:
         if isinstance(update, dict) and self._keys is not None:

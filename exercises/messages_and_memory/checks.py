@@ -89,7 +89,7 @@ def echo(state: MessagesState) -> dict[str, Any]:
     "10.2",
     N_("Refuse a missing user first. Then make one config, and use it for all three actions."),
     N_("Use `own_thread`, `say`, `graph.get_state` and `graph.checkpointer.delete_thread`."),
-    why=N_("Every thread id starts with the user, so no request can name another user's thread."),
+    why=N_("Every thread id depends on the user, so no request can name another user's thread."),
     errors={"KeyError: 'messages'": N_("An empty thread has no key `messages`. Use `.get`.")},
 )
 def serve(answer: Any) -> None:

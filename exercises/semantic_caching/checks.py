@@ -15,7 +15,10 @@ from .. import kit
 from ..kit import N_, _, differs, exercise, fail, fail_if, given, require, require_equal
 
 SAME_KEY = N_("Two different questions share a key.")
-MISSED = N_("A repeat or a paraphrase missed. Use one index, and cache with `match.key`.")
+MISSED = N_(
+    "A repeat or a paraphrase missed. A hit needs a cached node, one index for all runs, and"
+    " `match.key` as the cache key."
+)
 SHARED = N_("One user got another user's answer. Pass the user as the `scope`.")
 REFUSES_ONLY_BOTH = N_(
     "The guard refuses only when both questions contain the word. Compare the two tests with `!=`."
@@ -127,7 +130,7 @@ def pick_threshold(answer: Any) -> None:
     "4.4",
     N_("Write two nodes, and pass them to `two_nodes`. `index.resolve` takes a `scope`."),
     N_('In the first node, call `index.resolve(state["question"], scope=state["user"])`.'),
-    why=N_("The scope is part of the key, so two users never get the same key."),
+    why=N_("The key depends on the user, so two users never get the same key."),
 )
 def personal(answer: Any) -> None:
     kit.require_cache(kit.require_graph(answer))
@@ -209,7 +212,7 @@ def page_finder(answer: Any) -> None:
         if differs(run.state.get("answer"), pages[question]):
             fail(_("Write the result of `find_page` to `answer`."))
 
-    graph = kit.require_built_graph(answer, index, find_page)
+    graph = kit.require_cache(kit.require_built_graph(answer, index, find_page))
     for question, is_new in ((scarf, True), (gift, True), (reworded, False), (gift, False)):
         ask(question)
         if differs(len(asked), int(is_new), "find_page"):
@@ -233,7 +236,7 @@ def page_finder(answer: Any) -> None:
 )
 def customer_chat(answer: Any) -> None:
     model = scripted_model([lambda prompt: " / ".join(kit.texts(prompt))] * 40)
-    graph, ids = kit.require_built_graph(answer, model), set()
+    graph, ids = kit.require_cache(kit.require_built_graph(answer, model)), set()
     first, reworded = "Can I return it?", "Could I return it?"
     unused = _("The given `model` was not called. The lesson's `write` calls `seller` instead.")
     for user, item, last, is_new, diagnosis in (

@@ -40,7 +40,7 @@ def triage(answer: Any) -> None:
         ("a refund, please", "refund", anywhere),
         ("Any refunds?", "refund", anywhere),
         ("REFUND me", "refund", _("The word is in upper case. Call `.lower()` on the text first.")),
-        ("", END, _("An empty ticket goes to `END`. Test for that first.")),
+        ("", END, _("A ticket with an empty text must go to `END`.")),
         (" ", END, spaces),
         ("   ", END, spaces),
     ):
@@ -55,9 +55,7 @@ def triage(answer: Any) -> None:
     "5.3",
     N_("Two edges leave `START`. The branches differ in length, so `confirm` must wait for both."),
     N_('Give `add_edge` a list of sources: `add_edge(["pack", "charge"], "confirm")`.'),
-    why=N_(
-        "One edge with a list of sources waits for all of them. Two separate edges each run the target."
-    ),
+    why=N_("A node after parallel branches must wait for all of them, so that it runs once."),
 )
 def order(answer: Any) -> None:
     kit.require_no_findings(kit.require_graph(answer))
@@ -105,10 +103,7 @@ def courier(answer: Any) -> None:
         "The only edge is the one from `START` to `decide`. For a large amount, use "
         '`Command(update={"verdict": "large"}, goto=END)`.'
     ),
-    why=N_(
-        "`verdict` and the route come from the same `if`, so they always agree. No static edge "
-        "leaves `decide`, so its `goto` alone chooses the next node."
-    ),
+    why=N_("One `Command` holds both `verdict` and the route, and no static edge adds a path."),
 )
 def gate(answer: Any) -> None:
     routes = {"small": ["decide", "pay"], "medium": ["decide", "ask"], "large": ["decide"]}
