@@ -15,6 +15,8 @@ class Attempt:
     difference: Rows = ()  # from `differs`
     graph: Any = None  # the one that ran last
     silent_mistakes: list[str] = field(default_factory=list)
+    # Of the latest run only: such a route ends a run, which may have been right in an earlier one.
+    unknown_routes: list[str] = field(default_factory=list)
 
     @property
     def case(self) -> Rows:

@@ -27,7 +27,7 @@ def first_silent_mistake() -> str | None:
             "The builder was changed after `compile()`, and the compiled graph does not "
             "get that change. Add every node and edge first, and compile last."
         )
-    return next(iter(attempt.silent_mistakes), None)
+    return next(iter(attempt.silent_mistakes + attempt.unknown_routes), None)
 
 
 def require_no_silent_mistakes() -> None:
@@ -45,6 +45,7 @@ class MistakeWatcher(BaseCallbackHandler):
         ATTEMPT.get().graph = self._graph = graph
         self._mistakes, self._nodes = ATTEMPT.get().silent_mistakes, dict[UUID, str]()
         self._keys, self._destinations = state_keys(graph), {END, *graph.nodes}
+        ATTEMPT.get().unknown_routes = self._unknown_routes = list[str]()
         self._root: UUID | None = None
         self._note_unknown_keys(input)
 
@@ -79,7 +80,7 @@ class MistakeWatcher(BaseCallbackHandler):
         message = _("A `Command` goes to `{node}`, but the graph has no node of that name.")
         for target in targets:
             if isinstance(target, str) and target not in self._destinations:
-                self._mistakes.append(message.format(node=target))
+                self._unknown_routes.append(message.format(node=target))
 
     def _note_unknown_keys(self, update: Any, allowed: Collection[str] = ()) -> None:
         if isinstance(update, dict) and self._keys is not None:
