@@ -146,7 +146,7 @@ def build_refunder(answer: Any) -> None:
     run = kit.Run(build(), context=USER)
     again = _("The reviewer is asked again about an order that they rejected.")
     if set(run.graph.output_channels) <= {"messages", "structured_response"}:
-        no_key = _("The state has no key for rejections. Pass your state class as `state_schema=`.")
+        no_key = _("If you store rejections in a state key, pass its class as `state_schema=`.")
         again = f"{again} {no_key}"
     must_ask = _("This order has not been rejected, so the reviewer must be asked.")
     elsewhere = _("Another conversation was affected too. Store rejections in the state.")
@@ -221,7 +221,7 @@ def read_manual(answer: Any) -> None:
         "Call `tidy.invoke(state)` in a node of your own. Return a `RemoveMessage` for each "
         "message whose id is not in the result."
     ),
-    why=N_("The parent's reducer gets a `RemoveMessage` for each deleted message."),
+    why=N_("A message leaves the parent only when a `RemoveMessage` reaches its reducer."),
 )
 def build_tidy_chat(answer: Any) -> None:
     ran, model = [], scripted_model(["x", "b", "x", "c"])
@@ -260,7 +260,7 @@ def build_tidy_chat(answer: Any) -> None:
     "18.7",
     N_("Which agent's model calls `refund`, and which agent has the middleware?"),
     N_("Move the middleware to `billing`. It uses the front agent's checkpointer."),
-    why=N_("The middleware is on the agent that has the tool, so it sees every call to that tool."),
+    why=N_("The approval is in the agent that has the tool, so it covers every call."),
 )
 def build_team(answer: Any) -> None:
     cases = (("B-1", 70, True), ("B-2", 15, False), ("B-3", 900, True), ("B-4", 35, "no"))
@@ -281,7 +281,7 @@ def build_team(answer: Any) -> None:
     for order, dollars, decision in cases:
         given(order_id=order, amount=(amount := kit.money(dollars)), resume=decision)
         if not run.interrupted:
-            fail(_("A call to `refund` did not interrupt. Does `billing` still have the tool?"))
+            fail(_("Each call to `refund` must interrupt the parent's run, and this one did not."))
         if run.require_interrupted(order, amount).requests:
             run.resume_with_decisions(
                 lambda call: kit.APPROVE if call.args["order_id"] in approved else kit.REJECT
@@ -343,7 +343,7 @@ def build_inbox(answer: Any) -> None:
         fail(_("Two runs on one thread still run at the same time. They need the same lock."))
     got = [type(reply).__name__ if isinstance(reply, Exception) else reply for reply in replies]
     if differs(got, ["a1!", "b1!", "ConnectionError", "a3!", "b2!", "a4!"]):
-        fail(_("Return each message's own reply, and do not catch errors."))
+        fail(_("Each message must get its own reply, or the error of its own run."))
     if 2 not in threads_at_once:
         fail(_("A customer waits for another conversation. Give each its own lock."))
     stored = graph.get_state({"configurable": {"thread_id": "a"}}).values.get("messages", [])

@@ -207,8 +207,8 @@ def require_places(got: Any, expected: list[str], starts: list[float]) -> None:
         "one such coroutine for each order to `asyncio.gather`."
     ),
     why=N_(
-        "`to_thread` lets the event loop serve other customers. `gather` overlaps the waits, and "
-        "returns the results in the order of its arguments."
+        "The blocking call runs on another thread, so the event loop can serve other "
+        "customers. The waits overlap, and the results keep the order of the ids."
     ),
     errors={
         "'str' object is not callable": N_(
@@ -255,8 +255,8 @@ def locate(answer: Any) -> None:
         'returns `Command(goto="choose")`. `min(prices, default=None)` accepts an empty list.'
     ),
     why=N_(
-        "The two nodes run in the same super-step, and each has its own timeout. A node and its "
-        "handler both lead to `choose`, which runs once."
+        "Both couriers are asked at once, and each has its own timeout. So a slow or failed"
+        " courier does not cost you the other's price."
     ),
     errors=ERRORS,
 )

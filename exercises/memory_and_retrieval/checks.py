@@ -40,6 +40,11 @@ class WatchedStore(InMemoryStore):
         "One `search` returns a limited number of items, also from deeper namespaces. `delete` "
         "needs the item's own namespace, and raises no error if the item is not there."
     ),
+    errors={
+        "'NoneType' and 'int'|'int' and 'NoneType'": N_(
+            "`limit` and `offset` must be numbers. `None` does not mean all items."
+        )
+    },
 )
 def forget(answer: Any) -> None:
     limit = judge_forgetting(answer, 2)

@@ -96,7 +96,7 @@ def add_customer(answer: Any) -> None:
     "19.2",
     N_("Define two functions inside yours, like `hide_refund` and `members_only`. Return both."),
     N_("In each of them, the permitted names are `allowed.get(request.runtime.context.role, [])`."),
-    why=N_("One middleware limits what the model is offered. The other limits what can run."),
+    why=N_("Hiding a tool limits what the model is offered. Refusing limits what can run."),
     errors={
         **MIDDLEWARE_ERRORS,
         "^ToolException|^PermissionError": N_(
@@ -195,7 +195,7 @@ def model_request(customer: str, prompt: str | None, tools: list[str], texts: li
     "19.4",
     N_("Make a list of the tools' `.name`, and a list of the messages' `.text`."),
     N_("Put the four parts in a tuple, and return its `repr`, as in lesson 03."),
-    why=N_("The key has the user and all that the model reads. `repr` keeps the parts separate."),
+    why=N_("The key has the user and all that the model reads, with each part kept separate."),
     errors=SYSTEM_PROMPT_ERRORS,
 )
 def safe_key(answer: Any) -> None:

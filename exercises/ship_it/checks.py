@@ -217,8 +217,9 @@ def ask(state: Refund) -> Refund:
         '`pay`, call `is_blocked` again, and read `state.get("currency", "USD")`.'
     ),
     why=N_(
-        "The saved node names still exist, and the new key has a default. Old threads skip the "
-        "first node, so `pay` must check for a blocked order too."
+        "The saved node names still exist, and the new key has a default. Old threads are "
+        "already past the start, so the check for a block must also come just before "
+        "paying."
     ),
 )
 def build_release(answer: Any) -> None:

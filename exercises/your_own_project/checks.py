@@ -66,7 +66,8 @@ def decide(answer: Any) -> None:
         if runs:
             fail_if(is_refused, _("The thread was resumed before the error. Check the user first."))
             fail_if(
-                name == "author", _("The requester decided their own request. Test `user.name`.")
+                name == "author",
+                _("A user whose `.name` is the requester's may neither approve nor reject."),
             )
             fail(_("A user who is not an approver decided the request."))
         require(is_refused, _("Raise `PermissionError`, so that the user is told."))
