@@ -45,6 +45,12 @@ saver = SqliteSaver(sqlite3.connect(work_file("reload.db"), check_same_thread=Fa
 graph = builder.add_edge(START, "ask").compile(saver)
 config = {"configurable": {"thread_id": "1"}}
 """
+# A click is stored a moment after the page has shown its result.
+UNTIL_STORED = """async (word) => {
+  const { storedWorkFiles } = await import(new URL("../course/work-files.js", location.href));
+  const holdsWord = ([_name, bytes]) => new TextDecoder().decode(bytes).includes(word);
+  while (!(await storedWorkFiles()).some(holdsWord)) await new Promise((go) => setTimeout(go, 50));
+}"""
 ASYNC_GRAPH = """
 import asyncio
 from langgraph.graph import START, StateGraph
@@ -147,6 +153,7 @@ def test_edits_progress_and_a_waiting_approval_survive_a_reload(server, profile,
     card = tab.page.locator(".jp-CodeCell.jp-mod-active")
     card.get_by_role("button", name="Approve", exact=True).click()
     expect(card.get_by_role("button", name="Approve", exact=True)).to_have_count(0)
+    tab.page.evaluate(UNTIL_STORED, "approved")
     tab.reload()
 
     assert tab.run(APPROVAL + "graph.get_state(config).values") == "{'approved': True}"
