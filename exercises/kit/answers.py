@@ -34,7 +34,11 @@ def require_function(answer: Any, *, may_return_none: bool = False) -> Callable[
     @functools.wraps(answer)
     def call(*args: Any, **kwargs: Any) -> Any:
         if (result := answer(*args, **kwargs)) is None:
-            fail(_("Your function returned `None`. Does every path end in a `return`?"))
+            message = _(
+                "Your function returned `None`. Each path must end in a `return` with a value. "
+                "A method that changes a list in place, such as `reverse`, gives `None`."
+            )
+            fail(message)
         _require_evaluated(result)
         return result
 

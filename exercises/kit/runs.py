@@ -144,7 +144,11 @@ class Run:
     def require_key(self, key: str) -> Any:
         """The value that the state has for `key`."""
         if key not in self.state:
-            fail(_("No node wrote `{key}`. Return it in an update."), key=key)
+            message = _(
+                "The state has no value for `{key}`. A node must return it in an update, and "
+                "that node's state class must declare it."
+            )
+            fail(message, key=key)
         return self.state[key]
 
     def require_results(self) -> list[ToolMessage]:
