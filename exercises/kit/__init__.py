@@ -57,6 +57,7 @@ from .runs import AsyncRun, Login, Run, call_tool, graph_of, new_thread
 from .silent_mistakes import QUOTED_END, require_no_silent_mistakes
 from .structure import (
     cache_policies,
+    has_input_schema,
     has_reducer,
     node_runnables,
     nodes_with_router,

@@ -21,6 +21,10 @@ def subgraph_keys(graph: Any, node: str) -> set[str]:
     return {key for inner in subgraphs for key in getattr(inner, "channels", ())}
 
 
+def has_input_schema(graph: Any) -> bool:
+    return graph.builder.input_schema is not graph.builder.state_schema
+
+
 def has_reducer(graph: Any, key: str) -> bool:
     return isinstance(graph.channels.get(key), BinaryOperatorAggregate)
 

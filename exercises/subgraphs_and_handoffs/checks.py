@@ -38,7 +38,7 @@ def shipping(answer: Any) -> None:
         state = kit.Run(checkout.compile(), {"weight": weight, "rate": 20, "charges": goods}).state
         if differs(state["charges"], [*goods, 3 * weight]):
             if state["charges"][: 2 * len(goods)] == goods * 2:
-                if answer.builder.input_schema is answer.builder.state_schema:
+                if not kit.has_input_schema(answer):
                     fail(_("The goods are charged twice: `StateGraph` got no `input_schema=`."))
                 fail(_("The goods are charged twice. Keep `charges` out of the input."))
             if state["charges"] == goods:
