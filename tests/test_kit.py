@@ -26,6 +26,18 @@ def verdict(check, answer=None):
     return wrong.value
 
 
+@pytest.mark.parametrize("end", [lambda: kit.fail("No."), lambda: 1 / 0])
+def test_a_failure_in_an_exception_group_shows_its_case_once(end):
+    def check(answer):
+        kit.given(7)
+        try:
+            end()
+        except Exception as error:
+            raise ExceptionGroup("as a TaskGroup raises", [error]) from None
+
+    assert verdict(check).rows.count(("Given", "7")) == 1
+
+
 def edge_after_compile():
     builder = chain(("a", lambda state: {})).add_node("b", lambda state: {"count": 1})
     graph = builder.compile()

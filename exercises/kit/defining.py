@@ -64,8 +64,6 @@ def _judge(check: Check, answer: Any, attempt: Attempt, errors: Mapping[str, str
         raise
     except BaseException as error:  # an answer may even call `exit()`
         wrong = diagnosis_of(error, errors)
-        if wrong is not error:
-            wrong.rows = [*attempt.case, *wrong.rows]
         # Release coroutines that were never awaited, or Python warns of them under a later cell.
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
             traceback.clear_frames(error.__traceback__)

@@ -8,8 +8,10 @@ from pydantic import BaseModel
 
 from helpers.course.verdicts import Rows, Wrong, learners_line
 from helpers.graphs.stopping import is_users
-from helpers.graphs.value_text import as_text, message_of, shortened
+from helpers.graphs.value_text import as_text, error_text, shortened
 from helpers.language import N_, _
+
+from .attempt import ATTEMPT
 
 LONGEST_TEXT = 2_000  # characters: enough to read an error, and too few to flood the page
 ROUTING = "langgraph.graph"  # the package that looks up what a router has returned
@@ -164,14 +166,14 @@ def diagnosis_of(error: BaseException, special: Mapping[str, str] | None = None)
 
 
 def error_rows(error: BaseException) -> Rows:
-    """The error's text, and the learner's line that led to it."""
+    """The case that was tried, the error's text, and the learner's line that led to it."""
     without_links = re.sub(r"\s*For (troubleshooting|further information).*", "", _text(error))
     line = learners_line(traceback.extract_tb(error.__traceback__))
-    return [(_("Error"), without_links), *line]
+    return [*ATTEMPT.get().case, (_("Error"), without_links), *line]
 
 
 def _text(error: BaseException) -> str:
-    return f"{type(error).__name__}: {shortened(message_of(error), LONGEST_TEXT)}"
+    return shortened(error_text(error), LONGEST_TEXT)
 
 
 def _look_up(error: BaseException, meanings: Mapping[str, str]) -> str | None:

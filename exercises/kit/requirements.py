@@ -60,7 +60,7 @@ def fail_on(kinds: ErrorKinds, message: str, when: object = True) -> Iterator[No
     except kinds as error:
         if not when or isinstance(error, Wrong):
             raise
-        raise Wrong(message, [*ATTEMPT.get().case, *error_rows(error)]) from None
+        raise Wrong(message, error_rows(error)) from None
 
 
 @contextmanager
