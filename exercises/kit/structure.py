@@ -71,9 +71,5 @@ def require_no_findings(graph: Any, *codes: str) -> None:
     """`review` must find nothing of the kinds in `codes`, or else of any kind."""
     if not isinstance(graph, CompiledStateGraph):  # an `@entrypoint` has no nodes to review
         return
-    try:
-        review = helpers.review
-    except ImportError:  # it needs LangGraph's private names. Without it, behaviour alone decides.
-        return
-    for finding in review(graph):
+    for finding in helpers.review(graph):  # imported on first use
         fail_if(finding.code in codes or not codes, f"`{finding.node}`: {finding.message}")

@@ -1,11 +1,10 @@
 """Whether an answer is still its exercise's starter. That picks the wording, never the verdict."""
 
 import ast
-import re
 
 from IPython.core.getipython import get_ipython
 
-from helpers.course.lessons import Lesson
+from helpers.course.lessons import CHECK_LINE, Lesson
 
 Definitions = dict[str, list[str]]  # for each name, the statements of one cell that set it
 _latest: Definitions = {}  # each name's, from the last cell that set it
@@ -13,8 +12,8 @@ _latest: Definitions = {}  # each name's, from the last cell that set it
 
 def is_starter(lesson: Lesson, id: str, answer: object) -> bool:
     """Whether the starter made `answer`, and each name that it uses is as the lesson wrote it."""
-    source, variable, _below = re.split(r'(?m)^check\(".*", (\w+)\)$', lesson.starters[id])
-    starter = ast.parse(source)
+    (line,) = CHECK_LINE.finditer(source := lesson.starters[id])
+    starter, variable = ast.parse(source[: line.start()]), line[0].split()[-1].removesuffix(")")
     if not _shell or answer is not _shell.user_ns.get(variable):
         return False
     if any(_latest.get(name) != code for name, code in _definitions(starter).items()):

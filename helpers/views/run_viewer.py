@@ -211,7 +211,7 @@ def _value(key: str, value: str | MessageRows, is_changed: bool) -> Markup:
     elif is_changed:
         body = code(value) + _label("changed")
     else:  # a long one stands whole at the step that set it
-        body = html("{}{}", code(value[:FOLD_AT]), " …" if value[FOLD_AT:] else "")
+        body = code(value[:FOLD_AT]) + (" …" if value[FOLD_AT:] else "")
     template = '<div class="state{}">{}: {}</div>'
     return html(template, " changed" if is_changed else "", key or _("State"), body)
 
