@@ -23,11 +23,11 @@ from langgraph.types import Command, RetryPolicy, Send, interrupt
 
 from helpers import Chat, scripted_model
 from helpers.approvals import AmbiguousPause, Approvals, NotWaiting
-from helpers.approvals.delivery import TasksReordered
 from helpers.graphs.event_loop import in_thread
 
 SOUND = ("batched", "per_call", "send")  # these must never be refused
-STYLES = (*SOUND, "retry outside", "tool node", "loop", "parallel", "tasks", "split tasks")
+WITH_TASKS = ("tasks", "split tasks")
+STYLES = (*SOUND, "retry outside", "tool node", "loop", "parallel", *WITH_TASKS, "mixed")
 GATED = ("batched", "per_call", "retry outside")
 ASK = {"messages": [("user", "Refund these orders.")]}
 MOST_TRIES = 12  # a reviewer gives up on a thread that refuses this often
@@ -77,11 +77,28 @@ def agent(style, orders, ran, saver=None, *, is_async=False, jitter=lambda: 0, *
             scripted_model([reply] * 9), [tool], middleware=layers, checkpointer=saver
         )
 
+    async def apay(order, amount):
+        pay(order, amount)
+        await asyncio.sleep(jitter())
+
+    def way_for(args):
+        ways = (*WITH_TASKS, "parallel", "subgraph")
+        return ways[args["amount"] % len(ways)] if style == "mixed" else style
+
+    def refund_node(state):
+        refund(**state["args"])
+
+    async def arefund_node(state):
+        await arefund(**state["args"])
+
+    inner = StateGraph(dict).add_node("refund", arefund_node if is_async else refund_node)
+    subgraph = inner.add_edge(START, "refund").compile()
+
     def handle(args):
-        if style not in ("tasks", "split tasks"):
-            return refund(**args)
+        if (way := way_for(args)) not in WITH_TASKS:
+            return subgraph.invoke({"args": args}) if way == "subgraph" else refund(**args)
         time.sleep(jitter())  # so a replay calls the tasks in another order
-        if style == "tasks":
+        if way == "tasks":
             return task(refund)(**args).result()
         return task(asks)(args).result() and task(pay)(**args).result()
 
@@ -92,9 +109,11 @@ def agent(style, orders, ran, saver=None, *, is_async=False, jitter=lambda: 0, *
 
     async def ahandle(args):
         await asyncio.sleep(jitter())
-        if style == "split tasks":
-            return await task(asks)(args) and await task(pay)(**args)
-        return await (task(arefund) if style == "tasks" else arefund)(**args)
+        if (way := way_for(args)) == "split tasks":
+            return await task(asks)(args) and await task(apay)(**args)
+        if way == "subgraph":
+            return await subgraph.ainvoke({"args": args})
+        return await (task(arefund) if way == "tasks" else arefund)(**args)
 
     async def gathered(state):
         await asyncio.gather(*(ahandle(call["args"]) for call in state["messages"][-1].tool_calls))
@@ -144,6 +163,7 @@ async def trial(seed, url=None):
     verdicts = {order: rng.choice(["approve", "reject", "edit"]) for order, _amount in orders}
     outages = [o for o, _a in orders if style in (*GATED, "send") and rng.random() < 0.3]
     kind = rng.choice(["memory", "sqlite", "postgres" if url else "memory"])
+    can_edit = not depth and style != "mixed"  # a subgraph that waits keeps its stored input
     config, is_refused = {"configurable": {"thread_id": uuid.uuid4().hex}}, False
 
     def answer_to(request):
@@ -179,7 +199,7 @@ async def trial(seed, url=None):
                     continue
                 asked = rng.choice(waiting)
                 decision = (config, asked.id, answer_to(asked.value))
-                if attempt == 0 and not depth and rng.random() < 0.2:  # after the reviewer looked
+                if attempt == 0 and can_edit and rng.random() < 0.2:  # after the reviewer looked
                     await run(
                         Command(update={"messages": [calls_for((o, 9999) for o, _ in orders)]})
                     )
@@ -191,7 +211,7 @@ async def trial(seed, url=None):
                     await asyncio.gather(approvals.adecide(*decision, reviewer="day shift"), turn)
                 else:
                     approvals.decide(*decision, reviewer="day shift")
-            except (AmbiguousPause, TasksReordered):
+            except AmbiguousPause:
                 is_refused = True
                 if all(
                     approvals.ambiguity(config, i.id) for i in approvals.waiting(config) or [asked]

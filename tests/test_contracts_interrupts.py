@@ -1,5 +1,6 @@
 """The behaviour of LangGraph that internals.py, thread_status.py and delivery.py rely on."""
 
+import asyncio
 import sqlite3
 from dataclasses import make_dataclass
 
@@ -8,6 +9,7 @@ from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.func import entrypoint, task
+from langgraph.graph import START
 from langgraph.types import CachePolicy, Command, interrupt
 
 from helpers.graphs import internals
@@ -86,6 +88,20 @@ def test_a_listener_hears_a_task_call_with_its_arguments_and_can_stop_it():
     graph = entrypoint()(lambda given: task(lambda n: 1 / 0, name="divide")(5).result())
     with pytest.raises(LookupError):
         graph.invoke(0, internals.merge_configs(internals.listening(graph, refuse, {"tasks"})))
+
+
+def test_an_error_marked_as_an_invalid_resume_cancels_no_other_node():
+    async def fail(state):
+        internals.mark_invalid_resume(error := LookupError())
+        raise error
+
+    async def slow(state):
+        ended.append(await asyncio.sleep(0.1, True))
+
+    ended, graph = [], chain(fail).add_node(slow).add_edge(START, "slow").compile()
+    with pytest.raises(LookupError):
+        asyncio.run(graph.ainvoke({"count": 0}))
+    assert ended, "a changed order of calls would cancel a payment that is under way"
 
 
 def test_a_wrong_context_is_found_without_a_run():

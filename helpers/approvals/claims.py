@@ -155,6 +155,8 @@ class Approvals:
             questions = self._read_to_run(config)
             state, due = questions.state, questions.undelivered
             if due or (state.tasks and not state.interrupts):
+                if why := questions.why_reordered():
+                    raise AmbiguousPause(why)
                 if node := questions.status.node_with_lost_route():
                     message = _(
                         "The router after {node} failed, and LangGraph would skip it and end "
@@ -233,8 +235,8 @@ class Approvals:
             self._save_last_run(config, last_run)
             if isinstance(error, ValidationError) and is_invalid_resume(error):
                 raise self._refused_by_validator(config, due, error) from error
-            if isinstance(error, TasksReordered) and (unused := due - stops - delivery.delivered):
-                for key in unused:
+            if isinstance(error, TasksReordered):
+                for key in due - stops - delivery.delivered:
                     self._withdraw(config, decisions[key], type(self).__name__)
                 raise AmbiguousPause(str(error)) from error
             raise
@@ -245,7 +247,7 @@ class Approvals:
         self._save_last_run(config, after.after_run(before, delivery, has_returned=True))
         self._settle(config, after.state)
         if unused:
-            raise AmbiguousPause(after.why_unused(unused.pop(), before))
+            raise AmbiguousPause(before.why_unused(unused.pop()))
         return result
 
     def _refused_by_validator(

@@ -21,14 +21,20 @@ from pydantic import BaseModel
 
 from helpers.approvals.answers import may_approve
 from helpers.approvals.records import Decision
+from helpers.approvals.running_tasks import RunningTasks
 from helpers.graphs import internals
 from helpers.graphs.internals import CONTROL_WRITES, ERROR, RESUME, ResumeValues
 from helpers.graphs.running import Graph, call
 from helpers.graphs.stopping import stoppable
 from helpers.graphs.thread_status import StoredTask, ThreadStatus, namespace_of, stored_tasks
-from helpers.language import _
+from helpers.language import N_, _
 
 Writes = Sequence[tuple[str, Any]]
+REORDERED = N_(
+    "The calls in {task} came in another order or with other arguments on a resume, so this run "
+    "cannot continue safely. Start every @task or subgraph in a fixed order, or use one Send for "
+    "each. Check what has already run, then make the request again."
+)
 
 
 class TasksReordered(RuntimeError):
@@ -79,7 +85,8 @@ class Delivery:
         self.task_calls = dict(task_calls)
         self._to_replay: dict[str, tuple[str, StoredTask]] = {}
         self._siblings = status.inputs_of_sibling_runs()
-        self._calling, self._reordered = threading.Lock(), ""
+        self._calling, self.reordered = threading.Lock(), ""
+        self._running = RunningTasks()
         self.delivered: set[str] = set()
 
     def run(self, config: RunnableConfig, options: dict[str, Any]) -> Any:
@@ -89,17 +96,23 @@ class Delivery:
             config,
             internals.listening(self._graph, self._on_task, {"tasks"}),
             internals.NO_CACHE if self._status.may_cache_an_answer() else None,
-            {"callbacks": [_LatestInput()]} if self._siblings else None,
+            {"callbacks": [self._running, *([_LatestInput()] if self._siblings else [])]},
         )
         graph = self._graph.copy({"checkpointer": saver})
-        with stoppable():
-            result = call(graph, "invoke", None, config, **options)
+        try:
+            with stoppable():
+                result = call(graph, "invoke", None, config, **options)
+        except Exception:  # an Interrupt does not wait
+            self._running.wait()
+            raise
+        self._running.wait()
         self._require_order()
         return result
 
     def loaded(self, saved: CheckpointTuple | None) -> CheckpointTuple | None:
         """The checkpoint, with each waiting task's resume values left to `_choose`."""
         if saved:
+            self._require_running_caller()
             self._require_own_input(namespace_of(saved.config))
         if not saved or not saved.pending_writes:
             return saved
@@ -112,10 +125,11 @@ class Delivery:
         return saved._replace(pending_writes=writes)
 
     def _choose(self, task: StoredTask, ids: list[str], question: Any) -> Any:
+        self._require_running_caller()
         *before, key = ids
         decision, is_asked_now = self._decisions.get(key), task.has_interrupt(key)
         is_new = any(map(task.has_interrupt, before))
-        if is_new or self._reordered or (is_asked_now and key not in self._due):
+        if is_new or self.reordered or (is_asked_now and key not in self._due):
             return None
         # An earlier question that has no decision was answered by a plain Command(resume=...).
         stored = task.resume_values[len(before)] if len(before) < len(task.resume_values) else None
@@ -139,6 +153,7 @@ class Delivery:
         started = event[2]
         if not isinstance(started.get("input"), tuple):  # a `@task` has (args, kwargs)
             return
+        self._require_running_caller()
         key, now = started["id"], fingerprint([started["name"], started["input"]])
         with self._calling:
             earlier, task = self._to_replay.get(key, (now, None))
@@ -147,26 +162,29 @@ class Delivery:
             elif (task and task.status.interrupts) or any(
                 now == other for other, _task in self._to_replay.values()
             ):
-                self._reordered = self._reordered or started["name"]
+                self.reordered = self.reordered or started["name"]
             self._require_order()
             self.task_calls[key] = earlier
+
+    def _require_running_caller(self) -> None:
+        """What an ended task's code does now may not be stored, and the next resume would repeat it."""
+        if self._running.has_current_task_ended():
+            raise GraphInterrupt(())
 
     def _require_own_input(self, namespace: str) -> None:
         """LangGraph also finds a subgraph's checkpoints by the order of the calls alone."""
         for inputs in (inputs for inputs in self._siblings if namespace in inputs):
             now = fingerprint(_LatestInput.value.get())
             if now != fingerprint(inputs[namespace]) and now in map(fingerprint, inputs.values()):
-                self._reordered = self._reordered or namespace.partition(":")[0]
+                self.reordered = self.reordered or namespace.partition(":")[0]
             self._require_order()
 
     def _require_order(self) -> None:
         """Raise again each time, because `gather` and thread pools keep only one exception."""
-        if self._reordered:
-            message = _(
-                "The calls in {task} came in another order or with other arguments this time, so the "
-                "run was stopped. Start every @task or subgraph in a fixed order, or use one Send for each."
-            )
-            raise TasksReordered(message.format(task=self._reordered))
+        if self.reordered:
+            error = TasksReordered(_(REORDERED).format(task=self.reordered))
+            internals.mark_invalid_resume(error)  # any other error would cancel approved work
+            raise error
 
 
 def _without_failed_output(writes: Writes) -> Writes:

@@ -9,7 +9,7 @@ from langgraph.types import Interrupt
 
 from helpers.approvals import records
 from helpers.approvals.answers import may_approve
-from helpers.approvals.delivery import Delivery, fingerprint
+from helpers.approvals.delivery import REORDERED, Delivery, fingerprint
 from helpers.approvals.errors import AmbiguousPause, NotWaiting
 from helpers.approvals.storage import Sql
 from helpers.graphs.running import Graph
@@ -54,6 +54,7 @@ class OpenQuestions:
     def __init__(self, graph: Graph, config: RunnableConfig, sql: Sql) -> None:
         self._thread = config["configurable"]["thread_id"]
         self.status = ThreadStatus(graph, config)
+        self._checkpoint_id = self.status.snapshot.config["configurable"].get("checkpoint_id", "")
         self.history = records.history(sql, self._thread)
         self.decisions = records.standing(self.history)
         self.last_run = records.last_run(sql, self._thread)
@@ -111,6 +112,8 @@ class OpenQuestions:
 
     def ambiguity(self, key: str) -> str | None:
         """Why an answer to this interrupt is known to be unsafe, and how to fix the graph."""
+        if why := self.why_reordered():
+            return why
         if key.startswith(BREAKPOINT) or key not in self._asked:
             return None
         tasks = self.status.tasks_waiting_for(key)
@@ -125,16 +128,19 @@ class OpenQuestions:
         found = (_(why).format(node=self.status.node_of(key)) for why in reasons if reasons[why])
         return next(found, None)
 
-    def why_unused(self, key: str, before: "OpenQuestions") -> str:
-        """Why the run between `before` and now did not take this answer."""
-        if self._asked.get(key) == before._asked[key]:
-            return _(_SECOND_QUESTION).format(node=self.status.node_of(key))
+    def why_reordered(self) -> str | None:
+        """A run that was stopped for this may have acted on an approval, and a resume would again."""
+        task = self.last_run.reordered.get(self._checkpoint_id)
+        return task and _(REORDERED).format(task=task)
+
+    def why_unused(self, key: str) -> str:
+        """What to say if the next run does not take this answer."""
         message = _(
             "The node {node} did not ask the same question when it ran again, so the answer was "
             "not used. Look at the thread again. If this repeats, build the question from the "
             "state alone, and give parallel work one Send each."
         )
-        return message.format(node=before.status.node_of(key))
+        return message.format(node=self.status.node_of(key))
 
     def decided_for_another_question(self) -> set[str]:
         decided = ((key, self.decisions[key]) for key in self._asked if key in self.decisions)
@@ -167,7 +173,8 @@ class OpenQuestions:
         stop = self.new_stop_id() if is_stopped else "" if has_returned else self.last_run.stop
         calls = delivery.task_calls if self.state.tasks else {}
         has_ended = has_returned or any(task.error for task in self.state.tasks)
-        return records.LastRun(has_ended, stop, changed, calls)
+        reordered = {self._checkpoint_id: delivery.reordered} if delivery.reordered else {}
+        return records.LastRun(has_ended, stop, changed, calls, reordered)
 
     def _breakpoint(self) -> list[Interrupt]:
         if not self.status.snapshot.next:

@@ -78,6 +78,7 @@ class LastRun:
     stop: str = ""  # the id of a breakpoint that the compiled graph does not show
     changed: list[str] = field(default_factory=list)  # ids that have stood for several questions
     task_calls: dict[str, str] = field(default_factory=dict)  # see Delivery
+    reordered: dict[str, str] = field(default_factory=dict)  # by checkpoint id, a task's name
 
 
 def utc_time(at: str) -> str:

@@ -21,6 +21,7 @@ from langgraph._internal._constants import (
 )
 from langgraph.config import get_config
 from langgraph.errors import GraphInterrupt
+from langgraph.errors import _mark_invalid_resume as mark_invalid_resume
 from langgraph.pregel import Pregel
 from langgraph.pregel._task_status import CONTROL_WRITES, TaskStatus, read_task_statuses
 from langgraph.pregel.main import _coerce_context as coerce_context
@@ -37,6 +38,7 @@ __all__ = [
     "TaskStatus",
     "coerce_context",
     "interrupt_id",
+    "mark_invalid_resume",
     "merge_configs",
     "read_task_statuses",
 ]
