@@ -21,10 +21,10 @@ from pydantic import BaseModel
 
 from helpers.approvals.answers import may_approve
 from helpers.approvals.records import Decision
-from helpers.approvals.running_tasks import RunningTasks
 from helpers.graphs import internals
 from helpers.graphs.internals import CONTROL_WRITES, ERROR, RESUME, ResumeValues
 from helpers.graphs.running import Graph, call
+from helpers.graphs.running_tasks import RunningTasks
 from helpers.graphs.stopping import stoppable
 from helpers.graphs.thread_status import StoredTask, ThreadStatus, namespace_of, stored_tasks
 from helpers.language import N_, _
