@@ -104,6 +104,8 @@ def test_starters_attempts_and_mutants(lesson, code):
     faults, survivors = [], set()
     tries = {id: list(tries_for(lesson, id)) for id in ids}
     for id, (verdict, words), text in try_in_lesson(lesson, tries):
+        if "Traceback (most recent call last)" in text:
+            faults.append(f"{id} ({words}) shows a library's traceback:\n{text}")
         if verdict == "mutant":
             survivors |= {f"{id} {words}"} if f"{id}: solved" in text else set()
         elif f"{id}: {verdict}" not in text or verdict == "not yet" and words not in text:

@@ -1,6 +1,7 @@
 """Run a judge so that nothing a learner wrote can raise out of the cell, hang it or flood it."""
 
 import io
+import logging
 from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from typing import Any
@@ -29,12 +30,16 @@ class _Printed(io.StringIO):
 def supervise(exercise: Exercise, answer: Any) -> Rows:
     """The rows to show for a right answer. Raises `Wrong` for any other."""
     printed, judge = _Printed(), partial(exercise.judge, answer)
+    # A thread pool logs the traceback of an error that the verdict then explains.
+    pool_log, silence = logging.getLogger("concurrent.futures"), logging.NullHandler()
+    pool_log.addHandler(silence)
     try:
         with capture_output(False, False), redirect_stdout(printed), redirect_stderr(printed):
             return run_stoppably(judge, exercise.seconds, MOST_MEGABYTES)
     except LimitReached as limit:
         raise _stopped(limit, exercise.seconds) from None
     finally:
+        pool_log.removeHandler(silence)
         print(printed.getvalue(), end="")
 
 
