@@ -23,6 +23,7 @@ from langgraph.types import Command, RetryPolicy, Send, interrupt
 
 from helpers import Chat, scripted_model
 from helpers.approvals import AmbiguousPause, Approvals, NotWaiting
+from helpers.approvals.default_database import database_of
 from helpers.graphs.event_loop import in_thread
 
 SOUND = ("batched", "per_call", "send")  # these must never be refused
@@ -179,6 +180,7 @@ async def trial(seed, url=None):
 
     async with AsyncExitStack() as stack:
         saver = await _saver(stack, kind, is_async, url)
+        stack.callback(database_of(saver).close)  # a Chat widget would keep it open for ever
         timing = {"is_async": is_async, "jitter": lambda: random.random() * 0.003}
         graph = agent(style, orders, ran, None if depth else saver, outages=outages, **timing)
         for level in range(depth):

@@ -1,9 +1,10 @@
 """A node that one interrupt has ended may still have work running. It must not pay twice."""
 
 import asyncio
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 import pytest
+from langchain_core.callbacks import AsyncCallbackHandler
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import task
 from langgraph.graph import START
@@ -185,3 +186,65 @@ def test_finish_does_not_repeat_what_ran_before_a_changed_order():
     paid, is_second_try = [], False
     asyncio.run(run())
     assert paid == ["A"]
+
+
+def test_a_decision_does_not_wait_for_a_graph_that_runs_in_the_background():
+    async def serve(state):
+        await asyncio.Event().wait()
+
+    async def start_worker(state):
+        interrupt("A")
+        workers.append(asyncio.create_task(chain(serve).compile().ainvoke(state)))
+        await asyncio.sleep(0.1)
+
+    async def run():
+        await approve(await started(chain(start_worker)), "A")
+        assert not workers[0].done()
+
+    workers = []
+    asyncio.run(run())
+
+
+def test_a_decision_does_not_wait_for_a_run_that_was_cancelled_as_it_started():
+    class Stalls(AsyncCallbackHandler):
+        async def on_chain_start(self, *args, name, **details):
+            if name == "look_up":
+                await asyncio.Event().wait()
+
+    async def give_up(state):
+        interrupt("A")
+        inner = chain(("look_up", lambda state: {})).compile()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(inner.ainvoke(state), 0.1)
+        return {"log": ["gave up"]}
+
+    async def run():
+        approvals = await started(chain(give_up))
+        config = T | {"callbacks": [Stalls()]}
+        return await approvals.adecide(config, approvals.waiting(T)[0].id, True, reviewer="day")
+
+    assert asyncio.run(run())["log"] == ["gave up"]
+
+
+def test_work_that_a_finished_task_started_may_still_call_a_task():
+    async def pay_later():
+        await has_returned.wait()
+        await task(asyncio.sleep)(0)
+        return {"log": ["paid"]}
+
+    @task
+    async def ask():
+        interrupt("A")
+        payments.append(asyncio.create_task(pay_later()))
+
+    async def refund(state):
+        await ask()
+        has_returned.set()
+        return await payments[0]
+
+    async def run():
+        await approve(approvals := await started(chain(refund)), "A")
+        assert approvals.state(T).values["log"] == ["paid"]
+
+    payments, has_returned = [], asyncio.Event()
+    asyncio.run(run())

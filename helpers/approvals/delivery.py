@@ -8,11 +8,9 @@ import copy
 import hashlib
 import threading
 from collections.abc import Mapping, Sequence
-from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple
@@ -39,16 +37,6 @@ REORDERED = N_(
 
 class TasksReordered(RuntimeError):
     """A replay called its `@task`s or subgraphs in another order, so a result would be misplaced."""
-
-
-class _LatestInput(BaseCallbackHandler):
-    """A subgraph loads its checkpoint just after it starts, so this is then that graph's input."""
-
-    run_inline = True  # in the caller's own context
-    value: ContextVar[Any] = ContextVar("latest input", default=None)
-
-    def on_chain_start(self, serialized: Any, inputs: Any, **details: Any) -> None:
-        self.value.set(inputs)
 
 
 def fingerprint(value: Any) -> str:
@@ -96,16 +84,16 @@ class Delivery:
             config,
             internals.listening(self._graph, self._on_task, {"tasks"}),
             internals.NO_CACHE if self._status.may_cache_an_answer() else None,
-            {"callbacks": [self._running, *([_LatestInput()] if self._siblings else [])]},
+            {"callbacks": [self._running]},
         )
         graph = self._graph.copy({"checkpointer": saver})
         try:
             with stoppable():
                 result = call(graph, "invoke", None, config, **options)
         except Exception:  # an Interrupt does not wait
-            self._running.wait()
+            self._running.wait_for_resumed_graphs()
             raise
-        self._running.wait()
+        self._running.wait_for_resumed_graphs()
         self._require_order()
         return result
 
@@ -113,7 +101,7 @@ class Delivery:
         """The checkpoint, with each waiting task's resume values left to `_choose`."""
         if saved:
             self._require_running_caller()
-            self._require_own_input(namespace_of(saved.config))
+            self._require_own_input(namespace_of(saved.config), self._running.note_resumed_graph())
         if not saved or not saved.pending_writes:
             return saved
         writes = [write for write in saved.pending_writes if write[1] != RESUME]
@@ -153,7 +141,8 @@ class Delivery:
         started = event[2]
         if not isinstance(started.get("input"), tuple):  # a `@task` has (args, kwargs)
             return
-        self._require_running_caller()
+        if self._running.current_task() == "raised":  # the next resume runs that task again,
+            raise GraphInterrupt(())  # and this call's result might not have been stored
         key, now = started["id"], fingerprint([started["name"], started["input"]])
         with self._calling:
             earlier, task = self._to_replay.get(key, (now, None))
@@ -167,14 +156,14 @@ class Delivery:
             self.task_calls[key] = earlier
 
     def _require_running_caller(self) -> None:
-        """What an ended task's code does now may not be stored, and the next resume would repeat it."""
-        if self._running.has_current_task_ended():
+        """Code that an ended task left running could take an answer after it was withdrawn."""
+        if self._running.current_task() != "running":
             raise GraphInterrupt(())
 
-    def _require_own_input(self, namespace: str) -> None:
+    def _require_own_input(self, namespace: str, given: Any) -> None:
         """LangGraph also finds a subgraph's checkpoints by the order of the calls alone."""
         for inputs in (inputs for inputs in self._siblings if namespace in inputs):
-            now = fingerprint(_LatestInput.value.get())
+            now = fingerprint(given)
             if now != fingerprint(inputs[namespace]) and now in map(fingerprint, inputs.values()):
                 self.reordered = self.reordered or namespace.partition(":")[0]
             self._require_order()
