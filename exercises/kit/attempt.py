@@ -14,6 +14,7 @@ class Attempt:
     latest_input: Rows = ()  # what the kit last gave the answer
     difference: Rows = ()  # from `differs`
     graph: Any = None  # the one that ran last
+    unfinished_steps: list[list[str]] = field(default_factory=list)  # of a run that raised
     silent_mistakes: list[str] = field(default_factory=list)
     # Of the latest run only: such a route ends a run, which may have been right in an earlier one.
     unknown_routes: list[str] = field(default_factory=list)

@@ -14,6 +14,7 @@ from helpers.language import N_, _
 from .attempt import ATTEMPT
 
 LONGEST_TEXT = 2_000  # characters: enough to read an error, and too few to flood the page
+LONGEST_PATH = 200  # characters: a few rounds of an endless loop
 ROUTING = "langgraph.graph"  # the package that looks up what a router has returned
 RUN_LOOP = "langgraph.pregel"  # the package that hashes what a `key_func` has returned
 NO_CHECKPOINTER = N_(
@@ -32,6 +33,9 @@ MEANINGS = {
     r"^InvalidUpdateError: Expected dict, got \[?Send\(": N_(
         "A function that returns `Send` objects is a router, and not a node. Give it to "
         "`add_conditional_edges`, and not to `add_node`."
+    ),
+    r"^InvalidUpdateError: Expected dict, got \(\{.*\},\)": N_(
+        "A comma after the returned dict makes it a tuple. Remove the comma."
     ),
     r"^InvalidUpdateError: Expected dict": N_(
         "A node returns a dict from state keys to new values, not the bare value."
@@ -143,7 +147,7 @@ MEANINGS = {
     ),
     r"^(?:Type|Attribute)Error: .*\bNoneType\b": N_(
         "A value was `None` where something else was needed. A function with no `return` gives "
-        "`None`, and so does `.get` for a key that is not there."
+        "`None`. So do `.append`, `.sort` and `.update`, and `.get` for a key that is not there."
     ),
 }
 
@@ -166,10 +170,12 @@ def diagnosis_of(error: BaseException, special: Mapping[str, str] | None = None)
 
 
 def error_rows(error: BaseException) -> Rows:
-    """The case that was tried, the error's text, and the learner's line that led to it."""
+    """The case that was tried, the error's text, and the nodes and the line that led to it."""
     without_links = re.sub(r"\s*For (troubleshooting|further information).*", "", _text(error))
     line = learners_line(traceback.extract_tb(error.__traceback__))
-    return [*ATTEMPT.get().case, (_("Error"), without_links), *line]
+    steps = [", ".join(step) for step in ATTEMPT.get().unfinished_steps]
+    path = [(_("Nodes that ran"), shortened(" → ".join(steps), LONGEST_PATH))] if steps[1:] else []
+    return [*ATTEMPT.get().case, *path, (_("Error"), without_links), *line]
 
 
 def _text(error: BaseException) -> str:

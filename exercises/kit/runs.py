@@ -97,6 +97,7 @@ class Run:
     def _run(self, input: Any) -> Self:
         ATTEMPT.get().latest_input = self._sent
         self._forget_events()
+        ATTEMPT.get().unfinished_steps = self.steps
         config = {**self.config, "callbacks": [MistakeWatcher(self.graph, input)]}
         options = {"context": self.context, "stream_mode": ["tasks", "updates", "values"]}
 
@@ -106,14 +107,15 @@ class Run:
 
         if self.is_async or ATTEMPT.get().is_async:
             run_async(stream())
-            return self
-        try:
-            for event in self.graph.stream(input, config, **options):
-                self._note(*event)
-        except (TypeError, NotImplementedError) as error:
-            if _ONLY_ASYNC.search(str(error)):
-                raise NeedsAsync from None
-            raise
+        else:
+            try:
+                for event in self.graph.stream(input, config, **options):
+                    self._note(*event)
+            except (TypeError, NotImplementedError) as error:
+                if _ONLY_ASYNC.search(str(error)):
+                    raise NeedsAsync from None
+                raise
+        ATTEMPT.get().unfinished_steps = []
         return self
 
     def say(self, text: str = "?") -> Self:

@@ -280,7 +280,11 @@ def build_team(answer: Any) -> None:
                     fail(_("The turn ended early: another tool call was counted as a handoff too."))
                 fail(_("The turn ended early. Allow two handoffs in every turn."))
             if case == "a third handoff" and len(spoke) > len(speakers):
-                fail(_("A model was called after the third handoff. Count before you invoke."))
+                fail(
+                    _(
+                        "A model was called after the third handoff. Print your count before `invoke`."
+                    )
+                )
             fail(_("These are not the agents whose models should be called in this turn."))
         kit.require_paired_calls(run.messages)
         last = run.messages[-1]
