@@ -5,6 +5,7 @@ from contextlib import nullcontext, suppress
 
 import pytest
 from langchain_core.callbacks import AsyncCallbackHandler
+from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import task
 from langgraph.graph import START
@@ -96,7 +97,7 @@ def test_a_decision_returns_only_when_the_approved_subgraph_has_ended(fails):
     asyncio.run(run())
 
 
-@pytest.mark.parametrize("place", ["node", "subgraph"])
+@pytest.mark.parametrize("place", ["node", "tool", "subgraph"])
 def test_an_answer_that_was_withdrawn_is_not_delivered_late(place):
     def pay(state):
         paid.append(interrupt("A"))
@@ -106,7 +107,8 @@ def test_an_answer_that_was_withdrawn_is_not_delivered_late(place):
         await chain(pay).compile().ainvoke(state) if place == "subgraph" else pay(state)
 
     async def both(state):
-        await asyncio.gather(late(state), *([] if may_ask.is_set() else [gate("B")]))
+        run_late = tool(late, description="Pay.").ainvoke if place == "tool" else late
+        await asyncio.gather(run_late({"state": state}), *([] if may_ask.is_set() else [gate("B")]))
 
     async def run():
         may_ask.set()
@@ -248,3 +250,24 @@ def test_work_that_a_finished_task_started_may_still_call_a_task():
 
     payments, has_returned = [], asyncio.Event()
     asyncio.run(run())
+
+
+def test_a_task_that_has_started_gets_its_answer_even_after_its_node_has_ended():
+    @task
+    async def ask(order):
+        await turns(100 * (order == slow[-1]))
+        return interrupt(order)
+
+    async def both(state):
+        return {"log": await asyncio.gather(ask("A"), ask("B"))}
+
+    async def run():
+        approvals = await started(chain(both))
+        slow.append("B")
+        for order in "BA":
+            (asked,) = [asked for asked in approvals.waiting(T) if asked.value == order]
+            result = await approvals.adecide(T, asked.id, order, reviewer="day")
+        return result["log"]
+
+    slow = ["A"]
+    assert asyncio.run(run()) == ["A", "B"]
